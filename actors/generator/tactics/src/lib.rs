@@ -1,0 +1,1 @@
+//! Internal to restest, with no stable interface: which request to send next.

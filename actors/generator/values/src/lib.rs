@@ -1,0 +1,1 @@
+//! Internal to restest, with no stable interface: values that fit a schema, and changes to them.

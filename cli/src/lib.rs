@@ -1,0 +1,1 @@
+//! A REST API tester: give it an OpenAPI document and an address.

@@ -1,0 +1,1 @@
+//! Internal to restest, with no stable interface: settings, plans and dictionaries.

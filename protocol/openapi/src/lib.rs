@@ -1,0 +1,1 @@
+//! Internal to restest, with no stable interface: API documents in one model.
