@@ -1,1 +1,27 @@
 //! Internal to restest, with no stable interface: what the actors say to each other, and how.
+
+mod actor;
+mod case;
+mod credit;
+mod finding;
+mod interaction;
+mod mailbox;
+mod notes;
+mod phase;
+mod ring;
+mod run;
+mod step;
+mod tool_failures;
+
+pub use actor::*;
+pub use case::*;
+pub use credit::*;
+pub use finding::*;
+pub use interaction::*;
+pub use mailbox::*;
+pub use notes::*;
+pub use phase::*;
+pub use ring::*;
+pub use run::*;
+pub use step::*;
+pub use tool_failures::*;

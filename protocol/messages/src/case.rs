@@ -1,0 +1,266 @@
+//! A request as structured values, apart from its bytes, with where each value came from.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use restest_openapi::{Location, OperationId};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Step;
+
+/// The number of the turn that a request was made on. A test case and its interaction share it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CaseId(pub u64);
+
+#[derive(Clone, Debug, Default)]
+pub struct TestCase {
+    pub id: CaseId,
+    pub operation: OperationId,
+    pub parameters: Vec<ParameterValue>,
+    pub body: Option<BodyValue>,
+    /// The values, at any depth, that were taken from earlier exchanges.
+    pub derivations: Vec<Derivation>,
+    /// The places whose values were invented to be unique: sending the case again needs new ones there.
+    pub fresh: Vec<Place>,
+    pub intent: Intent,
+    pub purpose: Purpose,
+    pub identity: Identity,
+    pub mutation: Option<Mutation>,
+    pub step: Option<Step>,
+}
+
+impl TestCase {
+    pub fn parameter(&self, location: Location, name: &str) -> Option<&ParameterValue> {
+        self.parameters.iter().find(|parameter| parameter.location == location && parameter.name == name)
+    }
+
+    pub fn value_at(&self, place: &Place) -> Option<&Value> {
+        match place.location {
+            Location::Body => self.body.as_ref()?.value.pointer(&place.pointer),
+            location => self.parameter(location, &place.name)?.value.pointer(&place.pointer),
+        }
+    }
+
+    pub fn value_at_mut(&mut self, place: &Place) -> Option<&mut Value> {
+        let whole = match place.location {
+            Location::Body => &mut self.body.as_mut()?.value,
+            location => {
+                let mut parameters = self.parameters.iter_mut();
+                &mut parameters.find(|parameter| parameter.location == location && parameter.name == place.name)?.value
+            }
+        };
+        whole.pointer_mut(&place.pointer)
+    }
+
+    /// Puts `value` where there already is one, and forgets where the old one came from. False if there is none.
+    pub fn replace(&mut self, place: &Place, value: Value) -> bool {
+        let Some(old) = self.value_at_mut(place) else { return false };
+        *old = value;
+        self.forget_within(place);
+        true
+    }
+
+    /// Forgets where the values at and below `place` came from.
+    pub fn forget_within(&mut self, place: &Place) {
+        self.derivations.retain(|derivation| !place.holds(&derivation.place));
+        self.fresh.retain(|fresh| !place.holds(fresh));
+    }
+
+    /// The same values as a new, ordinary request: no step of a sequence, and sent for `purpose`.
+    pub fn again(&self, purpose: Purpose) -> Self {
+        Self { purpose, step: None, ..self.clone() }
+    }
+
+    /// The requests that supplied its values, and theirs, oldest first.
+    pub fn prerequisites(&self) -> Vec<Arc<Self>> {
+        let mut found = BTreeMap::new();
+        let mut waiting: Vec<&Derivation> = self.derivations.iter().collect();
+        while let Some(Derivation { from, .. }) = waiting.pop() {
+            if found.insert(from.case.id, Arc::clone(&from.case)).is_none() {
+                waiting.extend(&from.case.derivations);
+            }
+        }
+        found.into_values().collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParameterValue {
+    pub name: String,
+    pub location: Location,
+    pub value: Value,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodyValue {
+    pub media_type: String,
+    /// A `binary` string holds text to send; the wire makes a real file of it where the media type asks for one.
+    pub value: Value,
+    pub origin: Origin,
+    /// These bytes go out in place of the value.
+    pub sent_as: Option<Bytes>,
+}
+
+/// Where a whole parameter or body came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Declared(Stated),
+    /// By the named source, such as `random` or `dictionary:clinic`.
+    Generated(std::borrow::Cow<'static, str>),
+    /// From an earlier exchange; [`TestCase::derivations`] says from which part of it.
+    Derived(CaseId),
+}
+
+impl Origin {
+    pub const RANDOM: Self = Self::Generated(std::borrow::Cow::Borrowed("random"));
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Stated {
+    Default,
+    Enumeration,
+    Example,
+}
+
+/// One exact spot in a request.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    #[serde(rename = "in")]
+    pub location: Location,
+    /// The parameter's name; empty in a body.
+    pub name: String,
+    /// A JSON pointer into the parameter or the body; empty for the whole.
+    pub pointer: String,
+}
+
+impl Place {
+    pub fn parameter(location: Location, name: &str) -> Self {
+        Self { location, name: name.to_owned(), pointer: String::new() }
+    }
+
+    pub fn in_body(pointer: &str) -> Self {
+        Self { location: Location::Body, name: String::new(), pointer: pointer.to_owned() }
+    }
+
+    /// The place of a property or an item of the value here.
+    pub fn child(&self, key: &str) -> Self {
+        Self { pointer: pointer_to(&self.pointer, key), name: self.name.clone(), location: self.location }
+    }
+
+    /// Whether `other` is this place or lies below it.
+    pub fn holds(&self, other: &Self) -> bool {
+        let below = other.pointer.strip_prefix(&self.pointer);
+        self.location == other.location
+            && self.name == other.name
+            && below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// As plans and dictionaries write it: `ownerId`, `body.tags[].label`.
+    pub fn dotted(&self) -> String {
+        let mut text = if self.location == Location::Body { "body".to_owned() } else { self.name.clone() };
+        for key in self.pointer.split('/').skip(1) {
+            if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_digit()) {
+                text.push_str("[]");
+            } else {
+                text.push('.');
+                text.push_str(&key.replace("~1", "/").replace("~0", "~"));
+            }
+        }
+        text
+    }
+}
+
+/// The JSON pointer of `key` inside `parent`.
+pub fn pointer_to(parent: &str, key: &str) -> String {
+    if key.contains(['~', '/']) {
+        format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+    } else {
+        [parent, "/", key].concat()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    pub place: Place,
+    pub from: Provenance,
+}
+
+/// Where a remembered value was seen. Sending `case` again shows its successor at the same spot.
+#[derive(Clone, Debug)]
+pub struct Provenance {
+    pub case: Arc<TestCase>,
+    pub spot: Spot,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Spot {
+    /// A JSON pointer into the reply.
+    ReplyBody(String),
+    /// The last path segment of the reply's `Location`.
+    ReplyLocation,
+    ReplyHeader(String),
+    /// The request itself chose the value, and the API accepted it.
+    Request(Place),
+}
+
+/// What the request expects of the API.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Intent {
+    #[default]
+    Acceptable,
+    /// The validator confirmed that it breaks the document as it goes over the wire.
+    RefusalExpected,
+    /// Awkward, though not known to be forbidden.
+    Pushing,
+    Unknown,
+}
+
+/// Why the request is sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    #[default]
+    Explore,
+    /// To create something that another request needs.
+    Prerequisite,
+    /// To see a suspected or new problem a second time.
+    Confirm,
+    Shrink,
+    CleanUp,
+    /// To learn whether the API is still there.
+    Probe,
+}
+
+/// Whose keys the sender adds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Identity {
+    /// A position in the roster. The first stands for the run's keys, also when it has none.
+    User(u8),
+    Nobody,
+    WrongKey,
+}
+
+impl Default for Identity {
+    fn default() -> Self {
+        Self::User(0)
+    }
+}
+
+/// The one change that was made to an accepted request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mutation {
+    pub of: CaseId,
+    /// Its name in the settings, such as `dropRequired`.
+    pub operator: String,
+    pub place: Place,
+    pub description: String,
+    /// Common frameworks turn the value into a valid one, so its acceptance is only a warning.
+    pub coercible: bool,
+}

@@ -1,0 +1,97 @@
+//! What the judge says of one exchange.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Interaction;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A kind of fault, as the Web Fuzzing Commons catalogue names it. Each check declares its own.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FaultKind {
+    /// Its switch under `checks.`, and its name in a plan's `ignoreChecks`.
+    pub check: &'static str,
+    pub code: u16,
+    pub id: &'static str,
+    pub descriptive_name: &'static str,
+    pub test_case_label: &'static str,
+    pub title: &'static str,
+    pub advice: &'static str,
+}
+
+/// The same for one operation, kind and signature in every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ProblemId(pub u64);
+
+impl fmt::Display for ProblemId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:012x}", self.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub kind: &'static FaultKind,
+    pub severity: Severity,
+    pub problem: ProblemId,
+    /// What sets the problem apart, without ids, numbers, times or echoed input.
+    pub signature: Arc<str>,
+    pub summary: String,
+    pub details: Vec<String>,
+    pub context: Option<String>,
+}
+
+/// Why a check could not judge a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Unjudgeable {
+    NoShapeDeclared,
+    NotJson,
+    CutShort,
+    NotUtf8,
+    ShapeUnusable,
+    KeyHidden,
+    NoReplyDeclared,
+    ReadInPart,
+    NoContentTypeDeclared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NotChecked {
+    pub kind: &'static FaultKind,
+    pub reason: Unjudgeable,
+}
+
+#[derive(Debug)]
+pub struct Judged {
+    pub interaction: Arc<Interaction>,
+    pub findings: Vec<Finding>,
+    pub not_checked: Vec<NotChecked>,
+    /// It failed because the API was away, so no check was made.
+    pub during_outage: bool,
+}
+
+/// A problem that an exchange showed, as the generator hears of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub problem: ProblemId,
+    pub kind: &'static FaultKind,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Not reported until a request whose purpose is to confirm shows it again.
+    Suspected,
+    /// Reported for the first time.
+    New,
+    Known,
+}

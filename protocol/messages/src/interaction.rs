@@ -1,0 +1,134 @@
+//! One request that went out, and how it ended. Keys are already masked.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, Method, Version, header};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::TestCase;
+
+/// What stands in place of a key.
+pub const MASK: &str = "REDACTED-AUTH";
+
+#[derive(Clone, Debug, Default)]
+pub struct HttpRequest {
+    pub method: Method,
+    /// Whole, and already escaped so that no client rewrites it.
+    pub url: String,
+    pub headers: HeaderMap,
+    pub body: Option<Bytes>,
+}
+
+#[derive(Debug)]
+pub struct Interaction {
+    pub case: Arc<TestCase>,
+    /// Time since the run's start.
+    pub sent: Duration,
+    pub elapsed: Duration,
+    /// Exactly what went over the wire.
+    pub request: HttpRequest,
+    pub ending: Ending,
+}
+
+impl Interaction {
+    pub fn reply(&self) -> Option<&Reply> {
+        match &self.ending {
+            Ending::Answered(reply) => Some(reply),
+            Ending::Malformed { .. } | Ending::Failed(_) => None,
+        }
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.reply().map(|reply| reply.status)
+    }
+
+    pub fn succeeded(&self) -> bool {
+        matches!(self.status(), Some(200..=299))
+    }
+
+    pub fn json(&self) -> Option<&Value> {
+        self.reply()?.json()
+    }
+
+    /// Roughly the memory that it keeps alive.
+    pub fn bytes_held(&self) -> usize {
+        // Parsed JSON takes several times the room of its text.
+        self.request.body.as_ref().map_or(0, Bytes::len) + self.reply().map_or(0, |reply| reply.body.len() * 8)
+    }
+}
+
+#[derive(Debug)]
+pub enum Ending {
+    /// A status line came, whatever became of the body.
+    Answered(Reply),
+    /// Bytes came that are not HTTP.
+    Malformed {
+        reason: String,
+    },
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FailureKind {
+    /// Refused, an unknown host, or a failed TLS handshake.
+    NoConnection,
+    ConnectionTimedOut,
+    /// Connected, and no status line came in time.
+    ReplyTimedOut,
+    /// Closed or reset before a status line. On a reused connection that proves nothing.
+    Dropped,
+    Other,
+}
+
+/// How much of a reply's body is held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Extent {
+    #[default]
+    Whole,
+    /// Longer than is kept; `wire_length` bytes came.
+    #[serde(rename_all = "camelCase")]
+    CutShort { wire_length: u64 },
+    /// It broke off, ran out of time, could not be decompressed, or is a stream that was left.
+    ReadInPart,
+}
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub status: u16,
+    pub version: Version,
+    pub headers: HeaderMap,
+    /// Decompressed.
+    pub body: Bytes,
+    pub extent: Extent,
+    /// It echoed a key, so it is no longer what the API sent.
+    pub key_hidden: bool,
+    /// Filled by [`Reply::json`].
+    pub parsed: OnceLock<Option<Value>>,
+}
+
+impl Reply {
+    pub fn header(&self, name: impl header::AsHeaderName) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn media_type(&self) -> Option<&str> {
+        self.header(header::CONTENT_TYPE)
+    }
+
+    /// The body as JSON, whatever type it claims. It is parsed once for all readers.
+    pub fn json(&self) -> Option<&Value> {
+        let text = self.body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.body);
+        self.parsed.get_or_init(|| if text.is_empty() { None } else { serde_json::from_slice(text).ok() }).as_ref()
+    }
+}

@@ -1,0 +1,98 @@
+//! The messages that carry a credit round the ring: scheduler, generator, sender, judge, generator, scheduler.
+
+use std::sync::Arc;
+
+use restest_openapi::{OperationId, OperationSet};
+
+use crate::{Credit, HttpRequest, Interaction, Judged, Note, Sighting, TestCase};
+
+pub enum ToScheduler {
+    /// Look at the clock and the phase. The first one starts the run.
+    Wake,
+    Outcome {
+        turn: u64,
+        outcome: Outcome,
+    },
+    /// From the sender, when its limit or its stalled operations change.
+    Pace(Pace),
+}
+
+pub enum ToGenerator {
+    Turn(Turn, Credit),
+    Lesson(Lesson, Credit),
+    /// From the sender: the request never left, so there is no exchange.
+    NotSent(Arc<TestCase>, Credit),
+}
+
+/// To the sender.
+pub struct Request {
+    pub case: Arc<TestCase>,
+    /// Without keys.
+    pub http: HttpRequest,
+    pub credit: Credit,
+}
+
+/// To the judge.
+pub struct Exchange {
+    pub interaction: Arc<Interaction>,
+    pub credit: Credit,
+}
+
+pub enum ToReporter {
+    Judged(Arc<Judged>),
+    Note(Note),
+    /// Time to refresh the live view, and perhaps to save a checkpoint.
+    Tick,
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    /// Counted from 1.
+    pub number: u64,
+    /// The generator may spend the turn on another operation that a job needs.
+    pub operation: OperationId,
+    pub kind: TurnKind,
+    /// Operations that rest or are stalled: nothing is sent to them on this turn.
+    pub barred: Arc<OperationSet>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnKind {
+    /// One best guess at exactly this operation.
+    OpeningLap,
+    Ordinary,
+    /// Repeat a read that succeeded, to see whether the API is there.
+    Probe,
+    /// Delete something that the run created. Declined when nothing is left.
+    CleanUp,
+}
+
+#[derive(Debug)]
+pub struct Lesson {
+    pub interaction: Arc<Interaction>,
+    pub sightings: Vec<Sighting>,
+}
+
+/// What became of a turn.
+#[derive(Debug)]
+pub enum Outcome {
+    Exchanged {
+        interaction: Arc<Interaction>,
+        /// The operation gave a kind of answer that it had not given before.
+        novel: bool,
+    },
+    /// Nothing was sent: no request could be built or carried, or the run was stopping.
+    Declined,
+    /// The operation has had its `mostRequests`, and needs no more turns.
+    Exhausted(OperationId),
+    /// The credit was dropped: in a panic, or with a request that was given up.
+    Lost,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pace {
+    /// The requests that the sender now keeps on the wire, stalled ones aside.
+    pub limit: usize,
+    /// One entry for each request that is far past its operation's usual time.
+    pub stalled: Vec<OperationId>,
+}
