@@ -44,6 +44,7 @@ pub struct Finding {
     pub problem: ProblemId,
     /// What sets the problem apart, without ids, numbers, times or echoed input.
     pub signature: Arc<str>,
+    /// This and the two below are empty once a problem has been seen more often than any report writes it up.
     pub summary: String,
     pub details: Vec<String>,
     pub context: Option<String>,
