@@ -1,1 +1,126 @@
-//! Internal to restest, with no stable interface: the actor that turns signals into a stop.
+//! Internal to restest, with no stable interface: SIGINT, SIGTERM and SIGHUP become a stop.
+
+use std::sync::{Arc, OnceLock};
+use std::{io, thread};
+
+use restest_messages::{Phase, PhaseCell};
+use tokio::signal::unix::{SignalKind, signal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Interrupt,
+    Terminate,
+    Hangup,
+}
+
+impl Signal {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Interrupt => 130,
+            Self::Terminate => 143,
+            Self::Hangup => 129,
+        }
+    }
+}
+
+/// What the signals so far mean for one run. A run inside another program has one that nothing listens for.
+#[derive(Clone, Debug, Default)]
+pub struct Stop {
+    phase: PhaseCell,
+    first: Arc<OnceLock<Signal>>,
+    testing: Arc<OnceLock<bool>>,
+}
+
+/// What is left to do about a signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reaction {
+    /// Testing has not begun, and now never will.
+    ExitUntouched,
+    /// The first signal of a run: it drains, and whoever listens keeps a watch on the writers.
+    Drain,
+    /// The second: no answer is waited for.
+    Abandon,
+    /// The third.
+    ExitAtOnce,
+}
+
+impl Stop {
+    /// The cell that signals advance, for `Run::phase`.
+    pub fn phase(&self) -> PhaseCell {
+        self.phase.clone()
+    }
+
+    /// The first signal, which gives the exit code.
+    pub fn signal(&self) -> Option<Signal> {
+        self.first.get().copied()
+    }
+
+    /// False if a signal came first. Nothing may be sent or written before this is true.
+    #[must_use]
+    pub fn begin_testing(&self) -> bool {
+        *self.testing.get_or_init(|| true)
+    }
+
+    pub fn receive(&self, signal: Signal) -> Reaction {
+        self.first.get_or_init(|| signal);
+        let before = self.phase.get();
+        let testing = *self.testing.get_or_init(|| false);
+        self.phase.advance(if before < Phase::Interrupted { Phase::Interrupted } else { Phase::Abandoned });
+        match before {
+            _ if !testing => Reaction::ExitUntouched,
+            Phase::Running | Phase::Draining => Reaction::Drain,
+            Phase::Interrupted => Reaction::Abandon,
+            Phase::Abandoned => Reaction::ExitAtOnce,
+        }
+    }
+
+    /// Takes the process's signals from now on, and calls `react` with the first signal after each one.
+    ///
+    /// It has a thread of its own and no mailbox, so it works before a run exists and while the run's thread is
+    /// stuck. Handlers are what let PID 1 be stopped at all. `react` must not block for long.
+    pub fn listen(&self, mut react: impl FnMut(Reaction, Signal) + Send + 'static) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+        let (mut interrupt, mut terminate, mut hangup) = {
+            let _inside = runtime.enter();
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?)
+        };
+        let stop = self.clone();
+        let listening = async move {
+            loop {
+                let signal = tokio::select! {
+                    _ = interrupt.recv() => Signal::Interrupt,
+                    _ = terminate.recv() => Signal::Terminate,
+                    _ = hangup.recv() => Signal::Hangup,
+                };
+                let reaction = stop.receive(signal);
+                react(reaction, stop.signal().unwrap_or(signal));
+            }
+        };
+        thread::Builder::new().name("signals".to_owned()).spawn(move || runtime.block_on(listening))?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stop_before_testing_wins() {
+        let stop = Stop::default();
+        assert_eq!(stop.receive(Signal::Hangup), Reaction::ExitUntouched);
+        assert!(!stop.begin_testing());
+        assert_eq!(stop.receive(Signal::Hangup), Reaction::ExitUntouched);
+    }
+
+    #[test]
+    fn each_signal_waits_for_less_and_the_first_gives_the_code() {
+        let stop = Stop::default();
+        assert!(stop.begin_testing());
+        stop.phase().advance(Phase::Draining);
+        assert_eq!((stop.receive(Signal::Terminate), stop.phase().get()), (Reaction::Drain, Phase::Interrupted));
+        assert_eq!((stop.receive(Signal::Interrupt), stop.phase().get()), (Reaction::Abandon, Phase::Abandoned));
+        assert_eq!(stop.receive(Signal::Interrupt), Reaction::ExitAtOnce);
+        assert_eq!(stop.signal().map(Signal::exit_code), Some(143));
+    }
+}
