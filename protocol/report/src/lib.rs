@@ -1,1 +1,25 @@
-//! Internal to restest, with no stable interface: the report's data model.
+//! Internal to restest, with no stable interface: the data of `report.json`, and how reports add up.
+
+mod case;
+mod counts;
+mod faults;
+mod interaction;
+mod model;
+mod operations;
+mod problem;
+mod read;
+mod scalars;
+mod totals;
+mod verdict;
+
+pub use case::*;
+pub use counts::*;
+pub use faults::*;
+pub use interaction::*;
+pub use model::*;
+pub use operations::*;
+pub use problem::*;
+pub use read::NotAReport;
+pub use scalars::{Id, Span};
+pub use totals::*;
+pub use verdict::*;

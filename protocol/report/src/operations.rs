@@ -1,0 +1,93 @@
+//! What the report says of each operation.
+
+use restest_openapi::Location;
+use serde::{Deserialize, Serialize};
+
+use crate::scalars::is_default;
+use crate::{Span, StatusCounts};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OperationRow {
+    pub operation: String,
+    pub method: String,
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    pub state: OperationState,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub requests: u64,
+    pub replies: StatusCounts,
+    /// The sum over its requests.
+    pub response_time: Span,
+    /// How far into the run it first answered 2xx.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_2xx_after: Option<Span>,
+    /// Of the requests that were meant to be accepted, until the first that was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commonest_refusal: Option<Refusal>,
+    /// Another shard gives it turns.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_another_shard: bool,
+    /// Things that it created and the run did not delete.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_behind: u64,
+    /// Where the document declares it, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+impl OperationRow {
+    /// Whether this run was meant to test it.
+    pub fn is_in_scope(&self) -> bool {
+        matches!(self.state, OperationState::Tested | OperationState::NotReached) && !self.in_another_shard
+    }
+
+    pub fn answered_2xx(&self) -> bool {
+        self.replies.by_class.success > 0
+    }
+
+    /// `METHOD /path`.
+    pub fn route(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+}
+
+/// In the order of how much was learned about the operation, least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum OperationState {
+    LeftAloneByThePlan,
+    #[default]
+    NotReached,
+    CouldNotBeTested,
+    Tested,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Refusal {
+    /// None when no reply came.
+    pub status: Option<u16>,
+    pub message: String,
+    pub count: u64,
+    pub curl: String,
+    /// The required values of that request, which a dictionary could supply.
+    pub values: Vec<SentValue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SentValue {
+    #[serde(rename = "in")]
+    pub location: Location,
+    /// As dictionaries write it.
+    pub place: String,
+    pub value: serde_json::Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkippedOperation {
+    pub operation: String,
+    pub reason: String,
+}

@@ -1,0 +1,69 @@
+//! A distinct problem, with the requests that show it.
+
+use jiff::Timestamp;
+use restest_messages::{Place, Severity};
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseRecord, InteractionRecord, Kind, RequestRecord};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Problem {
+    pub id: String,
+    pub operation: String,
+    #[serde(flatten, with = "KindBesideAnId")]
+    pub kind: Kind,
+    pub signature: String,
+    pub count: u64,
+    /// It is in the baseline.
+    pub known: bool,
+    /// None if it was not tried again.
+    pub reproduced: Option<bool>,
+    /// In order; the last one shows the problem.
+    pub steps: Vec<StepRecord>,
+    /// Its switch under `checks.`.
+    pub check: String,
+    pub summary: String,
+    pub details: Vec<String>,
+    /// The value of the last step without which it goes away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Place>,
+    pub first_seen_at: Timestamp,
+    /// In a merged report, the run that saw it first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_found_by: Option<String>,
+    /// The last step as it was sent and answered.
+    pub interaction: InteractionRecord<'static>,
+}
+
+impl Problem {
+    pub fn is_error(&self) -> bool {
+        self.kind.severity == Severity::Error
+    }
+
+    /// Sorts what fails a run first.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.known, self.kind.severity, self.kind.code, self.operation.clone(), self.id.clone())
+    }
+}
+
+/// A problem has an `id` of its own, so its kind's goes by another name.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Kind")]
+struct KindBesideAnId {
+    code: u16,
+    #[serde(rename = "kindId")]
+    id: String,
+    label: String,
+    severity: Severity,
+    title: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepRecord {
+    pub curl: String,
+    /// Whole, so that it can be sent again; see [`CaseRecord::to_case`].
+    pub test_case: CaseRecord<'static>,
+    pub request: RequestRecord<'static>,
+}
