@@ -1,8 +1,14 @@
 //! Internal to restest, with no stable interface: settings, plans and dictionaries.
 
-#[derive(Debug, Default)]
-pub struct Settings;
-#[derive(Debug, Default)]
-pub struct Plan;
-#[derive(Debug, Default)]
-pub struct Dictionaries;
+mod dictionary;
+mod duration;
+mod nearest;
+mod plan;
+mod settings;
+mod yaml;
+
+pub use dictionary::{Dictionaries, Dictionary, DictionaryError, RefusedDictionary};
+pub use duration::{DurationError, duration_text, parse_duration};
+pub use plan::{BUILT_IN_PLAN, Narrowing, Plan, PlanError, Source, Strategy, StrategyKind};
+pub use settings::groups::*;
+pub use settings::{Layer, SettingRow, SettingSource, Settings, SettingsError};

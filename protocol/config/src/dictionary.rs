@@ -1,0 +1,135 @@
+//! Dictionaries: values that the user knows the API to accept.
+
+use indexmap::IndexMap;
+use restest_openapi::Operation;
+use serde_json::{Map, Value};
+
+use crate::nearest::names_of;
+use crate::yaml::Node;
+
+/// The name by which a plan means restest's own awkward values.
+const RESERVED_NAME: &str = "fuzzing";
+const KEYS: [&str; 5] = ["version", "name", "description", "keyedBy", "values"];
+
+/// The dictionaries of a run, in the order in which they were handed over.
+#[derive(Clone, Debug, Default)]
+pub struct Dictionaries {
+    pub read: Vec<Dictionary>,
+    pub refused: Vec<RefusedDictionary>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dictionary {
+    pub name: String,
+    /// Its file.
+    pub from: String,
+    /// By operation, then by dotted place.
+    values: IndexMap<String, IndexMap<String, Vec<Value>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RefusedDictionary {
+    pub from: String,
+    pub reason: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DictionaryError {
+    #[error(transparent)]
+    Syntax(#[from] serde_yaml::Error),
+    #[error("it needs {0}")]
+    Needs(&'static str),
+    #[error("`{0}` is not one of its keys, which are {keys}", keys = KEYS.join(", "))]
+    UnknownKey(String),
+    #[error("the name `{RESERVED_NAME}` is reserved")]
+    ReservedName,
+    #[error("its name, `{name}`, is already that of {by}")]
+    NameTaken { name: String, by: String },
+    #[error("`{0}` must hold places, each with a list of values")]
+    NoPlaces(String),
+    #[error("`{place}` of `{operation}` must be a list of values, such as [1, 2]")]
+    NoList { operation: String, place: String },
+}
+
+impl Dictionaries {
+    /// Reads one more. One that cannot be used is listed as refused, and never stops a run.
+    pub fn add(&mut self, from: &str, text: &str) {
+        let dictionary = Dictionary::read(from, text).and_then(|new| {
+            match self.read.iter().find(|earlier| earlier.name == new.name) {
+                Some(earlier) => Err(DictionaryError::NameTaken { name: new.name, by: earlier.from.clone() }),
+                None => Ok(new),
+            }
+        });
+        match dictionary {
+            Ok(dictionary) => self.read.push(dictionary),
+            Err(error) => self.refuse(from, error.to_string()),
+        }
+    }
+
+    pub fn refuse(&mut self, from: &str, reason: String) {
+        self.refused.push(RefusedDictionary { from: from.to_owned(), reason });
+    }
+
+    /// The dictionary's name, the dotted place and the values, of which there is at least one.
+    pub fn for_operation<'a>(
+        &'a self,
+        operation: &Operation,
+    ) -> impl Iterator<Item = (&'a str, &'a str, &'a [Value])> + use<'a> {
+        let mut names = Vec::from(names_of(operation));
+        names.dedup();
+        self.read.iter().flat_map(move |dictionary| {
+            let places = names.clone().into_iter().filter_map(|name| dictionary.values.get(&name)).flatten();
+            let filled = places.filter(|(_, values)| !values.is_empty());
+            filled.map(|(place, values)| (dictionary.name.as_str(), place.as_str(), values.as_slice()))
+        })
+    }
+}
+
+impl Dictionary {
+    fn read(from: &str, text: &str) -> Result<Self, DictionaryError> {
+        // YAML refuses the surrogate escapes that JSON writers use.
+        let root = serde_json::from_str(text).or_else(|_| Node::read(text).map(Node::into_json))?;
+        let Value::Object(mut root) = root else {
+            return Err(DictionaryError::Needs("`version`, `name` and `values`"));
+        };
+        let name = name_in(&root)?;
+        let Some(Value::Object(operations)) = root.remove("values") else {
+            return Err(DictionaryError::Needs("`values`, by operation"));
+        };
+        let values =
+            operations.into_iter().map(|(operation, places)| Ok((operation.clone(), lists(operation, places)?)));
+        Ok(Self { name, from: from.to_owned(), values: values.collect::<Result<_, DictionaryError>>()? })
+    }
+}
+
+/// Checks everything but the values.
+fn name_in(root: &Map<String, Value>) -> Result<String, DictionaryError> {
+    if let Some(unknown) = root.keys().find(|key| !KEYS.contains(&key.as_str())) {
+        return Err(DictionaryError::UnknownKey(unknown.clone()));
+    }
+    if root.get("version").is_none_or(|version| version != 1 && version != "1") {
+        return Err(DictionaryError::Needs("`version: 1`"));
+    }
+    if root.get("keyedBy").is_some_and(|keyed_by| keyed_by != "operationAndParameter") {
+        return Err(DictionaryError::Needs("`keyedBy: operationAndParameter`"));
+    }
+    match root.get("name") {
+        Some(Value::String(name)) if name == RESERVED_NAME => Err(DictionaryError::ReservedName),
+        Some(Value::String(name)) if !name.is_empty() => Ok(name.clone()),
+        Some(Value::Number(name)) => Ok(name.to_string()),
+        _ => Err(DictionaryError::Needs("a `name`")),
+    }
+}
+
+fn lists(operation: String, places: Value) -> Result<IndexMap<String, Vec<Value>>, DictionaryError> {
+    let places = match places {
+        Value::Object(places) => places,
+        Value::Null => Map::new(),
+        _ => return Err(DictionaryError::NoPlaces(operation)),
+    };
+    let list = |(place, values)| match values {
+        Value::Array(values) => Ok((place, values)),
+        _ => Err(DictionaryError::NoList { operation: operation.clone(), place }),
+    };
+    places.into_iter().map(list).collect()
+}

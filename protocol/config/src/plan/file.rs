@@ -1,0 +1,103 @@
+//! Reads a plan. Whatever is doubtful is refused, because a plan may be all that keeps a run from writing.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, Visitor};
+use serde_json::Value;
+
+use super::{BUILT_IN_PLAN, Entry, Plan, Scope, Strategy};
+use crate::Settings;
+use crate::nearest::nearest;
+use crate::yaml::Node;
+
+const METHODS: [&str; 10] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a plan, which starts with `version: 2`")]
+struct Written {
+    #[serde(rename = "version")]
+    _version: Version,
+    strategies: Option<Vec<Strategy>>,
+    #[serde(default)]
+    operations: Scope,
+    /// Its values are taken from the tree of nodes, where scalars keep their spelling.
+    #[serde(default, rename = "fixed")]
+    _fixed: IndexMap<String, IgnoredAny>,
+    #[serde(default)]
+    most_requests: IndexMap<Entry, u64>,
+    #[serde(default)]
+    ignore_checks: IndexMap<Entry, Vec<String>>,
+}
+
+/// Refuses any version but 2 while it is being read, so that the error has its line.
+struct Version;
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Self)
+    }
+}
+
+impl Visitor<'_> for Version {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("2")
+    }
+
+    fn visit_str<E: de::Error>(self, version: &str) -> Result<Self, E> {
+        if version == "2" { Ok(self) } else { Err(E::custom("only version 2 can be read (see --print-campaign)")) }
+    }
+}
+
+pub(super) fn built_in_strategies() -> Vec<Strategy> {
+    serde_yaml::from_str::<Written>(BUILT_IN_PLAN).ok().and_then(|written| written.strategies).unwrap_or_default()
+}
+
+pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
+    let Node::Map(mut root) = Node::read(text).map_err(|error| error.to_string())? else {
+        return Err("it must start with `version: 2` (see --print-campaign)".to_owned());
+    };
+    let written: Written = serde_yaml::from_str(text).map_err(|error| error.to_string())?;
+    known_methods(written.operations.methods.iter().flatten())?;
+    known_checks(written.ignore_checks.values().flatten())?;
+    Ok(Plan {
+        name: name.to_owned(),
+        strategies: written.strategies.map_or_else(|| Ok(built_in_strategies()), completed)?,
+        fixed: match root.swap_remove("fixed").map(Node::into_json) {
+            Some(Value::Object(fixed)) => fixed.into_iter().collect(),
+            _ => IndexMap::new(),
+        },
+        scope: written.operations,
+        most_requests: written.most_requests,
+        ignored_checks: written.ignore_checks,
+    })
+}
+
+/// A strategy that lists no sources has those of the built-in one of its kind.
+fn completed(mut strategies: Vec<Strategy>) -> Result<Vec<Strategy>, String> {
+    let sum: u64 = strategies.iter().map(|strategy| u64::from(strategy.share)).sum();
+    if sum != 100 {
+        return Err(format!("the shares of the strategies add up to {sum}, not to 100"));
+    }
+    let built_in = built_in_strategies();
+    for strategy in strategies.iter_mut().filter(|strategy| strategy.sources.is_empty()) {
+        let model = built_in.iter().find(|model| model.kind == strategy.kind);
+        strategy.sources = model.map(|model| model.sources.clone()).unwrap_or_default();
+    }
+    Ok(strategies)
+}
+
+fn known_methods<'a>(mut methods: impl Iterator<Item = &'a String>) -> Result<(), String> {
+    let Some(unknown) = methods.find(|method| !METHODS.iter().any(|known| known.eq_ignore_ascii_case(method))) else {
+        return Ok(());
+    };
+    Err(format!("`{unknown}` is no HTTP method; the nearest is {}", nearest(unknown, METHODS).unwrap_or_default()))
+}
+
+fn known_checks<'a>(mut checks: impl Iterator<Item = &'a String>) -> Result<(), String> {
+    let switches = Settings::switches("checks").filter(|(key, _)| *key != "checks.failOnWarnings");
+    let known: Vec<_> = switches.map(|(_, name)| name).collect();
+    let Some(unknown) = checks.find(|check| !known.contains(check)) else { return Ok(()) };
+    Err(format!("`{unknown}` is no check; the nearest is {}", nearest(unknown, known).unwrap_or_default()))
+}

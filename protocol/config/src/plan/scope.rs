@@ -1,0 +1,87 @@
+//! Which operations a plan allows.
+
+use restest_openapi::{Api, Operation, OperationSet};
+use serde::{Deserialize, Deserializer};
+
+use super::{Entry, Plan, PlanError};
+use crate::nearest::{nearest, nearest_operation};
+
+/// A list that is absent allows everything. One that is present and empty allows nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, default, expecting = "methods, tags, only or except")]
+pub(super) struct Scope {
+    #[serde(deserialize_with = "present")]
+    pub methods: Option<Vec<String>>,
+    #[serde(deserialize_with = "present")]
+    tags: Option<Vec<String>>,
+    #[serde(deserialize_with = "present")]
+    only: Option<Vec<Entry>>,
+    except: Vec<Entry>,
+}
+
+/// Keeps `methods:` with nothing after it from meaning "every method".
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+impl Scope {
+    fn allows(&self, operation: &Operation) -> bool {
+        let method = |method: &String| method.eq_ignore_ascii_case(operation.method.as_str());
+        self.methods.as_ref().is_none_or(|methods| methods.iter().any(method))
+            && self.tags.as_ref().is_none_or(|tags| tags.iter().any(|tag| operation.tags.contains(tag)))
+            && self.only.as_ref().is_none_or(|only| only.iter().any(|entry| entry.matches(operation)))
+            && !self.except.iter().any(|entry| entry.matches(operation))
+    }
+}
+
+/// `--only` and `--except`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Narrowing<'a> {
+    pub only: &'a [String],
+    pub except: &'a [String],
+}
+
+impl Narrowing<'_> {
+    fn scope(self) -> Scope {
+        let entries = |patterns: &[String]| patterns.iter().cloned().map(Entry).collect();
+        let only = (!self.only.is_empty()).then(|| entries(self.only));
+        Scope { only, except: entries(self.except), ..Scope::default() }
+    }
+}
+
+impl Plan {
+    /// The operations in scope, the untestable ones too. An entry that matches nothing is refused.
+    pub fn in_scope(&self, api: &Api, narrowing: Narrowing<'_>) -> Result<OperationSet, PlanError> {
+        let narrower = narrowing.scope();
+        all_match(api, "the plan's operations.only", self.scope.only.iter().flatten())?;
+        all_match(api, "the plan's operations.except", &self.scope.except)?;
+        all_match(api, "the plan's mostRequests", self.most_requests.keys())?;
+        all_match(api, "the plan's ignoreChecks", self.ignored_checks.keys())?;
+        all_match(api, "--only", narrower.only.iter().flatten())?;
+        all_match(api, "--except", &narrower.except)?;
+        all_are_tags(api, self.scope.tags.iter().flatten())?;
+        let allows = |operation: &&Operation| {
+            self.scope.allows(operation) && narrower.allows(operation) && self.most_requests(operation) != Some(0)
+        };
+        let allowed: OperationSet = api.operations.iter().filter(allows).map(|operation| operation.id).collect();
+        if allowed.is_empty() && !api.operations.is_empty() { Err(PlanError::NothingLeft) } else { Ok(allowed) }
+    }
+}
+
+fn all_match<'a>(api: &Api, list: &'static str, entries: impl IntoIterator<Item = &'a Entry>) -> Result<(), PlanError> {
+    let matches_nothing = |entry: &&Entry| !api.operations.iter().any(|operation| entry.matches(operation));
+    let Some(Entry(entry)) = entries.into_iter().find(matches_nothing) else { return Ok(()) };
+    Err(PlanError::MatchesNothing {
+        entry: entry.clone(),
+        list,
+        what: "operation",
+        nearest: nearest_operation(api, entry),
+    })
+}
+
+fn all_are_tags<'a>(api: &Api, mut tags: impl Iterator<Item = &'a String>) -> Result<(), PlanError> {
+    let declared = || api.operations.iter().flat_map(|operation| &operation.tags);
+    let Some(tag) = tags.find(|tag| !declared().any(|known| known == *tag)) else { return Ok(()) };
+    let nearest = nearest(tag, declared()).cloned();
+    Err(PlanError::MatchesNothing { entry: tag.clone(), list: "the plan's operations.tags", what: "tag", nearest })
+}
