@@ -1,0 +1,162 @@
+//! An API that goes away or locks the run out: confirm it, pause, keep trying, and resume or give up.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_messages::{Interaction, Outage, Outcome, Run, StopReason, TurnKind};
+use restest_openapi::OperationId;
+
+use crate::symptoms::{Symptoms, Trouble};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(25);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+/// A trial that has been silent for this long no longer holds up the end.
+const TRIAL_PATIENCE: Duration = Duration::from_secs(2);
+const MOST_OUTAGES_LISTED: usize = 100;
+
+/// From a suspicion until the API is seen to work. A trial is a turn given to find out.
+struct Episode {
+    trouble: Trouble,
+    /// Set once a trial has failed. Until then ordinary turns go on.
+    outage: Option<Outage>,
+    /// Answers to turns up to this one may be older than the trouble.
+    after_turn: u64,
+    trial: Option<(u64, Duration)>,
+    trials: usize,
+    next_trial: Duration,
+    pause: Duration,
+}
+
+#[derive(Default)]
+pub(crate) struct Outages {
+    symptoms: Symptoms,
+    episode: Option<Episode>,
+    past: Vec<Outage>,
+    last_failed_trial: Duration,
+    pub(crate) remarks: Vec<String>,
+}
+
+impl Outages {
+    pub(crate) fn observe(&mut self, turn: u64, outcome: &Outcome, run: &Run, last_turn: u64, now: Duration) {
+        let was_trial = self.episode.as_mut().is_some_and(|episode| episode.end_trial(turn, now));
+        let Outcome::Exchanged { interaction, .. } = outcome else { return };
+        let suspicion = self.symptoms.observe(interaction, run);
+        let Some(episode) = &self.episode else {
+            self.episode = suspicion.map(|trouble| Episode::new(trouble, last_turn, now));
+            return;
+        };
+        match Trouble::shown_by(interaction) {
+            Some(trouble) if was_trial && (trouble == episode.trouble || episode.outage.is_some()) => {
+                self.trial_failed(trouble, run, now);
+            }
+            // A refused key is still an answer.
+            Some(_) if was_trial => self.resume(now),
+            None if turn > episode.after_turn && self.clears(episode.trouble, interaction, was_trial, run) => {
+                self.resume(now);
+            }
+            Some(_) | None => {}
+        }
+    }
+
+    fn clears(&self, trouble: Trouble, interaction: &Arc<Interaction>, was_trial: bool, run: &Run) -> bool {
+        match trouble {
+            Trouble::Away => interaction.succeeded() || (was_trial && interaction.reply().is_some()),
+            Trouble::LockedOut => self.symptoms.shows_keys_work(interaction, run),
+        }
+    }
+
+    fn trial_failed(&mut self, trouble: Trouble, run: &Run, now: Duration) {
+        let Some(episode) = &mut self.episode else { return };
+        self.last_failed_trial = now;
+        episode.trouble = trouble;
+        let outage = episode.outage.get_or_insert_with(|| {
+            if self.past.len() < MOST_OUTAGES_LISTED {
+                self.remarks.push(pause_remark(trouble, run));
+            }
+            let began = self.symptoms.began(trouble).unwrap_or(now);
+            Outage { locked_out: false, began, ended: None, suspects: self.symptoms.suspects(trouble, began) }
+        });
+        outage.locked_out = trouble == Trouble::LockedOut;
+    }
+
+    fn resume(&mut self, now: Duration) {
+        self.symptoms.forget();
+        let outage = self.episode.take().and_then(|episode| episode.outage);
+        let Some(outage) = outage.filter(|_| self.past.len() < MOST_OUTAGES_LISTED) else { return };
+        let lasted = now.saturating_sub(outage.began).as_secs_f64();
+        self.remarks.push(format!("The API works again after {lasted:.1} s."));
+        self.past.push(Outage { ended: Some(now), ..outage });
+        if self.past.len() == MOST_OUTAGES_LISTED {
+            self.remarks.push(format!("That was outage {MOST_OUTAGES_LISTED}; later ones are not listed."));
+        }
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.episode.as_ref().is_some_and(|episode| episode.outage.is_some())
+    }
+
+    /// The trial that is due, and the operation that would tell most.
+    ///
+    /// Every other one is an ordinary request: there may be no read to repeat, or that one read may be what broke.
+    pub(crate) fn trial_due(&self, now: Duration) -> Option<(TurnKind, Option<OperationId>)> {
+        let episode = self.episode.as_ref().filter(|episode| episode.trial.is_none() && now >= episode.next_trial)?;
+        let kind = if episode.trials.is_multiple_of(2) { TurnKind::Probe } else { TurnKind::Ordinary };
+        let witnesses = self.symptoms.witnesses();
+        Some((kind, (episode.trials / 2).checked_rem(witnesses.len()).map(|index| witnesses[index])))
+    }
+
+    pub(crate) fn begin_trial(&mut self, turn: u64, now: Duration) {
+        if let Some(episode) = &mut self.episode {
+            episode.trial = Some((turn, now));
+            episode.trials += 1;
+        }
+    }
+
+    /// Why the run must end, once a trial has failed or stayed silent with the patience used up.
+    pub(crate) fn verdict(&self, run: &Run, now: Duration) -> Option<StopReason> {
+        let episode = self.episode.as_ref().filter(|_| run.settings.schedule.stop_when_the_api_is_gone)?;
+        let outage = episode.outage.as_ref()?;
+        let end = outage.began.saturating_add(run.settings.schedule.outage_patience);
+        let silent = episode.trial.is_some_and(|(_, given)| now >= end.max(given + TRIAL_PATIENCE));
+        let reason = if outage.locked_out { StopReason::LockedOut } else { StopReason::StoppedAnswering };
+        (silent || self.last_failed_trial >= end).then_some(reason)
+    }
+
+    pub(crate) fn next_trial(&self) -> Option<Duration> {
+        self.episode.as_ref().map(|episode| episode.next_trial)
+    }
+
+    pub(crate) fn figures(&self) -> Vec<Outage> {
+        let ongoing = self.episode.iter().filter_map(|episode| episode.outage.as_ref());
+        self.past.iter().chain(ongoing).cloned().collect()
+    }
+}
+
+impl Episode {
+    fn new(trouble: Trouble, after_turn: u64, now: Duration) -> Self {
+        Self { trouble, outage: None, after_turn, trial: None, trials: 0, next_trial: now, pause: FIRST_PAUSE }
+    }
+
+    /// Whether `turn` was the trial.
+    fn end_trial(&mut self, turn: u64, now: Duration) -> bool {
+        let was_trial = self.trial.take_if(|(trial, _)| *trial == turn).is_some();
+        if was_trial {
+            self.next_trial = now + self.pause;
+            self.pause = LONGEST_PAUSE.min(self.pause * 2);
+        }
+        was_trial
+    }
+}
+
+fn pause_remark(trouble: Trouble, run: &Run) -> String {
+    let settings = &run.settings.schedule;
+    let what = match trouble {
+        Trouble::Away => "The API has stopped answering",
+        Trouble::LockedOut => "The API now answers 401 to requests that it had accepted",
+    };
+    if settings.stop_when_the_api_is_gone {
+        format!("{what}; waiting up to {} s for it (schedule.outagePatience).", settings.outage_patience.as_secs_f64())
+    } else {
+        format!("{what}; waiting for it.")
+    }
+}

@@ -1,0 +1,103 @@
+//! The actor around [`Schedule`]: a mailbox, a clock and an alarm.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_messages::{
+    Actor, Credit, Mailbox, Note, Phase, Run, Running, SpawnError, ToGenerator, ToReporter, ToScheduler, spawn,
+};
+use tokio::task::JoinHandle;
+
+use crate::Schedule;
+
+const FIGURES_EVERY: Duration = Duration::from_secs(1);
+
+/// Gives the first turns at once, so every other actor must be running.
+pub async fn start(
+    run: Arc<Run>,
+    own: &Mailbox<ToScheduler>,
+    generator: Mailbox<ToGenerator>,
+    reporter: Mailbox<ToReporter>,
+) -> Result<Running, SpawnError> {
+    let scheduler = Scheduler {
+        schedule: Schedule::new(Arc::clone(&run)),
+        run: Arc::clone(&run),
+        own: own.clone(),
+        generator,
+        reporter,
+        alarm: None,
+        figures_due: Duration::ZERO,
+    };
+    let running = spawn(scheduler, own, &run.failures).await?;
+    own.post(ToScheduler::Wake);
+    Ok(running)
+}
+
+struct Scheduler {
+    schedule: Schedule,
+    run: Arc<Run>,
+    own: Mailbox<ToScheduler>,
+    generator: Mailbox<ToGenerator>,
+    reporter: Mailbox<ToReporter>,
+    alarm: Option<(Duration, JoinHandle<()>)>,
+    figures_due: Duration,
+}
+
+impl Actor for Scheduler {
+    type Message = ToScheduler;
+    const NAME: &'static str = "scheduler";
+
+    async fn handle(&mut self, message: ToScheduler) {
+        let now = self.run.started.elapsed();
+        // Set first, so that the deadline still comes if the rest panics.
+        self.wake_by(now + FIGURES_EVERY, now);
+        self.schedule.receive(message, now);
+        while let Some(turn) = self.schedule.next_turn(now) {
+            let credit = Credit::new(turn.number, self.own.clone());
+            self.generator.send(ToGenerator::Turn(turn, credit)).await;
+        }
+        if self.schedule.stopped().is_some() {
+            self.run.phase.advance(Phase::Draining);
+            self.own.drain();
+        }
+        self.tell_reporter(now);
+        self.wake_by(self.schedule.wake_at(now), now);
+    }
+
+    async fn drain(&mut self) {
+        if let Some((_, alarm)) = self.alarm.take() {
+            alarm.abort();
+        }
+        self.figures_due = Duration::ZERO;
+        self.tell_reporter(self.run.started.elapsed());
+        self.run.phase.advance(Phase::Draining);
+        self.generator.drain();
+    }
+}
+
+impl Scheduler {
+    fn tell_reporter(&mut self, now: Duration) {
+        for remark in self.schedule.take_remarks() {
+            self.reporter.post(ToReporter::Note(Note::Remark(remark)));
+        }
+        if now >= self.figures_due {
+            self.figures_due = now + FIGURES_EVERY;
+            self.reporter.post(ToReporter::Note(Note::Schedule(self.schedule.figures(now))));
+        }
+    }
+
+    /// An alarm that rings sooner is left as it is, so that most messages touch no timer. A stop rings it too.
+    fn wake_by(&mut self, moment: Duration, now: Duration) {
+        if self.alarm.as_ref().is_some_and(|(rings, _)| now < *rings && *rings <= moment) {
+            return;
+        }
+        let (run, own) = (Arc::clone(&self.run), self.own.clone());
+        let alarm = tokio::spawn(async move {
+            let _ = tokio::time::timeout_at(run.started + moment, run.phase.reached(Phase::Draining)).await;
+            own.post(ToScheduler::Wake);
+        });
+        if let Some((_, earlier)) = self.alarm.replace((moment, alarm)) {
+            earlier.abort();
+        }
+    }
+}
