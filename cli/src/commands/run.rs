@@ -1,0 +1,87 @@
+//! `restest run`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use restest_config::{BUILT_IN_PLAN, parse_duration};
+use restest_messages::Shard;
+
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
+
+#[derive(clap::Args)]
+#[command(after_help = include_str!("run-help.txt"))]
+pub struct Arguments {
+    /// The OpenAPI document: a file, an http(s) address, or - for standard input
+    #[arg(required_unless_present_any = ["print_settings", "print_campaign"])]
+    pub spec: Option<String>,
+    /// Where the API is [default: from the document]
+    #[arg(long, value_name = "BASE")]
+    pub url: Option<String>,
+    #[command(flatten)]
+    pub options: RunOptions,
+    /// Print the settings as a file for --settings, and test nothing
+    #[arg(long)]
+    pub print_settings: bool,
+    /// Print the built-in plan as a file for --campaign, and test nothing
+    #[arg(long, conflicts_with_all = ["campaign", "print_settings"])]
+    pub print_campaign: bool,
+}
+
+/// Everything about a run except which API it tests.
+#[derive(Clone, Default, clap::Args)]
+pub struct RunOptions {
+    #[command(flatten)]
+    pub auth: AuthOptions,
+    /// How long to test, such as 500ms, 30s, 5m, 2h or PT45S [default for run: 60s]
+    #[arg(long, value_name = "DURATION", value_parser = budget, allow_hyphen_values = true)]
+    pub budget: Option<Duration>,
+    /// The start of the random choices, any signed 64-bit number [default: random, and printed]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<i64>,
+    /// Where the reports go [default: restest-out]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Keep every exchange in run.sqlite
+    #[arg(long)]
+    pub store: bool,
+    #[command(flatten)]
+    pub plan: PlanOptions,
+    /// A file of values to use, or a directory of such files (repeatable)
+    #[arg(long, value_name = "FILE|DIR")]
+    pub dictionary: Vec<PathBuf>,
+    /// Problems in this file, or in this earlier report.json, do not fail the run
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Be share I, counted from 0, of N processes
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub settings: SettingsOptions,
+}
+
+pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
+    let options = &arguments.options;
+    if arguments.print_campaign {
+        context.console.say(BUILT_IN_PLAN);
+    } else if arguments.print_settings {
+        context.console.say(options.settings.read(context)?.under(&options.plan.read()?).to_file());
+    } else {
+        return Err(Failure::tool("this command is not built yet"));
+    }
+    Ok(0)
+}
+
+fn budget(text: &str) -> Result<Duration, String> {
+    match parse_duration(text) {
+        Ok(Duration::ZERO) => Err("it must be above 0".to_owned()),
+        parsed => parsed.map_err(|error| format!("it {error}")),
+    }
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let parts = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let shard = parts.map(|(index, count)| Shard { index, count }).filter(|shard| shard.index < shard.count);
+    shard.ok_or("it must be such as 0/4, with the first number from 0 and below the second")
+}

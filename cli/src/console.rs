@@ -1,0 +1,69 @@
+//! Printing that survives a closed stream, and that lets no text steer the terminal.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use crate::context::Environment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Console {
+    /// Inside another program.
+    Silent,
+    Plain,
+    Terminal {
+        colour: bool,
+    },
+}
+
+impl Console {
+    pub fn of_this_process(environment: &Environment) -> Self {
+        if io::stdout().is_terminal() && environment.get("TERM") != Some("dumb") {
+            Self::Terminal { colour: environment.get("NO_COLOR").is_none_or(str::is_empty) }
+        } else {
+            Self::Plain
+        }
+    }
+
+    /// Prints one or more lines on stdout.
+    pub fn say(self, text: impl Display) {
+        self.write(io::stdout(), &harmless(&text.to_string()));
+    }
+
+    /// Prints JSON on stdout, with each control character as an escape.
+    pub fn say_json(self, value: &serde_json::Value) {
+        self.say(format_args!("{value:#}"));
+    }
+
+    /// Prints on stderr, after the program's name.
+    pub fn complain(self, text: impl Display) {
+        self.write(io::stderr(), &harmless(&format!("restest: {text}")));
+    }
+
+    pub fn say_styled(self, text: &clap::builder::StyledStr) {
+        match self {
+            Self::Terminal { colour: true } => self.write(io::stdout(), &text.ansi().to_string()),
+            _ => self.say(text),
+        }
+    }
+
+    fn write(self, mut stream: impl Write, text: &str) {
+        if self != Self::Silent {
+            // Nobody is left to tell if the stream is closed.
+            let _ = stream.write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes());
+        }
+    }
+}
+
+/// Spells out control characters, other than line ends and tabs, the way that JSON does.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders_text || (character.is_control() && !matches!(character, '\n' | '\t')) {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

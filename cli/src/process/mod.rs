@@ -1,0 +1,41 @@
+//! What belongs to the whole process: its arguments and variables, signals, panics and the log.
+
+mod interruption;
+mod watch;
+
+use std::env;
+use std::process::ExitCode;
+
+pub use interruption::Interruption;
+pub use watch::Watch;
+
+use crate::console::Console;
+use crate::context::{Context, Environment};
+use crate::failure::Failure;
+use crate::{arguments, commands};
+
+/// The `restest` binary.
+pub fn main() -> ExitCode {
+    let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
+    let environment: Environment = variables.collect();
+    let console = Console::of_this_process(&environment);
+    let context = Context::new(environment, console);
+    let ended = context.interruption.listen().and_then(|()| commands::guarded(|| execute(&context)));
+    match &ended {
+        Ok(_) => {}
+        Err(Failure::Stopped(_)) => context.interruption.say_farewell(),
+        Err(failure) => console.complain(failure),
+    }
+    let code = ended.unwrap_or_else(|failure| failure.exit_code());
+    ExitCode::from(context.interruption.exit_code().unwrap_or(code))
+}
+
+fn execute(context: &Context) -> Result<u8, Failure> {
+    match arguments::parse(env::args_os().skip(1))? {
+        arguments::Parsed::Command(command) => command.execute(context),
+        arguments::Parsed::Help(text) => {
+            context.console.say_styled(&text);
+            Ok(0)
+        }
+    }
+}
