@@ -80,6 +80,12 @@ pub struct Judged {
     pub during_outage: bool,
 }
 
+impl Judged {
+    pub fn in_outage(interaction: Arc<Interaction>) -> Self {
+        Self { interaction, findings: Vec::new(), not_checked: Vec::new(), during_outage: true }
+    }
+}
+
 /// A problem that an exchange showed, as the generator hears of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {

@@ -19,6 +19,34 @@ group! {
         undeclared_status_code: bool = true;
         /// A body in a media type that is not declared is a warning.
         undeclared_content_type: bool = true;
+        /// A connection that is closed without a reply is a warning.
+        connection_dropped: bool = true;
+        /// A status that HTTP rules out for the request, such as 201 for a GET, is a warning.
+        forbidden_status: bool = true;
+        /// A reply without a header that is declared as required is a warning.
+        missing_reply_header: bool = true;
+        /// A stack trace in an error reply is a warning.
+        stack_trace: bool = true;
+        /// A 404 for a thing that was just created is a warning.
+        created_not_found: bool = true;
+        /// A 404 at the `Location` of a creation is a warning.
+        location_leads_nowhere: bool = true;
+        /// A thing that can be read, unchanged, after its deletion is a warning.
+        deleted_still_there: bool = true;
+        /// A 2xx to a write below a deleted thing is a warning.
+        written_under_deleted: bool = true;
+        /// A PUT that changes a thing again when it is repeated is a warning.
+        put_not_idempotent: bool = true;
+        /// A thing that changes by being read is a warning.
+        read_changes_state: bool = true;
+        /// A write that is refused and still takes effect is a warning.
+        refused_write_applied: bool = true;
+        /// A patch that clears what it does not mention is a warning.
+        patch_changes_more: bool = true;
+        /// A 2xx without the key that the document demands is a warning, and with `--auth-file` an error.
+        key_not_enforced: bool = true;
+        /// A change to another user's unreadable thing is a warning, and with `--auth-file` an error.
+        other_users_thing: bool = true;
         /// Warnings give exit code 1, as errors do.
         fail_on_warnings: bool = false;
         /// Exit with 3 when a smaller share of the allowed operations answered 2xx.

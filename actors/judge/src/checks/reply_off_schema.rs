@@ -1,0 +1,102 @@
+//! A body is not the shape that is declared for it.
+
+use http::Method;
+use restest_messages::{Extent, FaultKind, Reply, Unjudgeable};
+use restest_openapi::{MediaKind, media_essence};
+use restest_schema::{Direction, SchemaId, Schemas, Violation};
+use serde_json::value::RawValue;
+
+use super::undeclared_content_type::declared_content;
+use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp, shortened};
+use crate::places::general_place;
+
+static KIND: FaultKind = FaultKind {
+    check: "replyOffSchema",
+    code: 200,
+    id: "SCHEMA_INVALID_RESPONSE",
+    descriptive_name: "Schema Violation: Received A Response From API With A Structure/Data That Is Not Matching Its Schema",
+    test_case_label: "returnsMismatchResponseWithSchema",
+    title: "Reply differs from its schema",
+    advice: "Change the reply or the document, whichever is out of date.",
+};
+
+pub(super) static CHECK: Check = Check { kinds: std::slice::from_ref(&KIND), proof: Proof::OneSighting, run: verdict };
+
+const MOST_VIOLATIONS: usize = 32;
+
+fn verdict<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
+    let Some(reply) = evidence.reply().filter(|reply| may_have_a_body(evidence, reply)) else {
+        return Verdict::Nothing;
+    };
+    // Invalid data that was accepted comes back as it went.
+    if evidence.found.is_some_and(|kind| kind.check == "invalidDataAccepted") {
+        return Verdict::Nothing;
+    }
+    match schema_for(evidence, reply).and_then(|schema| fault(&evidence.run.api.schemas, schema, reply)) {
+        Ok(fault) => fault.into(),
+        Err(Unjudgeable::NoShapeDeclared | Unjudgeable::NoReplyDeclared) if reply.body.is_empty() => Verdict::Nothing,
+        Err(reason) => Verdict::NotChecked(reason),
+    }
+}
+
+fn may_have_a_body(evidence: &Evidence, reply: &Reply) -> bool {
+    evidence.interaction.request.method != Method::HEAD && !matches!(reply.status, ..200 | 204 | 205 | 304)
+}
+
+fn schema_for(evidence: &Evidence, reply: &Reply) -> Result<SchemaId, Unjudgeable> {
+    let response = evidence.operation.response_for(reply.status).ok_or(Unjudgeable::NoReplyDeclared)?;
+    let sent = media_essence(reply.media_type().unwrap_or_default());
+    let is_json = sent == "application/json" || MediaKind::of(sent) == MediaKind::Json;
+    let schema = declared_content(&response.contents, sent).and_then(|content| content.schema);
+    let schema = schema.ok_or(Unjudgeable::NoShapeDeclared)?;
+    match reply.extent {
+        _ if !is_json => Err(Unjudgeable::NotJson),
+        Extent::CutShort { .. } => Err(Unjudgeable::CutShort),
+        Extent::ReadInPart => Err(Unjudgeable::ReadInPart),
+        Extent::Whole if reply.key_hidden => Err(Unjudgeable::KeyHidden),
+        Extent::Whole => Ok(schema),
+    }
+}
+
+fn fault<'a>(schemas: &Schemas, schema: SchemaId, reply: &'a Reply) -> Result<Option<Fault<'a>>, Unjudgeable> {
+    let Some(json) = reply.json() else { return unreadable(schemas, schema, reply).map(Some) };
+    let undecided = |_| Unjudgeable::ShapeUnusable;
+    if schemas.is_valid(schema, json, Direction::Reply).map_err(undecided)? {
+        return Ok(None);
+    }
+    let violations = schemas.violations(schema, json, Direction::Reply, MOST_VIOLATIONS).map_err(undecided)?;
+    let mut broken: Vec<_> = violations.into_iter().map(|found| (rule_of(schemas, schema, &found), found)).collect();
+    broken.sort_by(|one, other| one.0.cmp(&other.0));
+    broken.dedup_by(|one, other| one.0 == other.0);
+    let (first_rule, _) = broken.first().ok_or(Unjudgeable::ShapeUnusable)?;
+    Ok(Some(Fault::warning(&KIND, format!("{} {first_rule}", reply.status), move || {
+        let places = broken.iter().map(|(_, found)| shortened(&format!("body{}: {}", found.pointer, found.message)));
+        WriteUp::new(format!("The body of the {} is not the declared shape", reply.status)).with(places)
+    })))
+}
+
+/// The rule that is broken, the same for every item of a list and every key of a map.
+fn rule_of(schemas: &Schemas, schema: SchemaId, violation: &Violation) -> String {
+    let place = general_place(schemas, schema, "body", &violation.pointer);
+    match &violation.property {
+        Some(property) if violation.keyword == "required" => format!("{place}.{property}: required"),
+        _ => format!("{place}: {}", violation.keyword),
+    }
+}
+
+/// A body that calls itself JSON and did not parse.
+fn unreadable<'a>(schemas: &Schemas, schema: SchemaId, reply: &'a Reply) -> Result<Fault<'a>, Unjudgeable> {
+    let text = str::from_utf8(&reply.body).map_err(|_| Unjudgeable::NotUtf8)?;
+    // This reading has no limit on nesting or on the size of numbers, and lets lone surrogates pass.
+    let Err(error) = serde_json::from_str::<&RawValue>(text.trim_start_matches('\u{feff}')) else {
+        return Err(Unjudgeable::NotJson);
+    };
+    if schemas.shape(schema).format.as_deref() == Some("binary") {
+        return Err(Unjudgeable::NotJson);
+    }
+    let state = if text.is_empty() { "empty" } else { "not JSON" };
+    Ok(Fault::warning(&KIND, format!("{} body: {state}", reply.status), move || {
+        WriteUp::new(format!("The body of the {} is labelled as JSON, and is {state}", reply.status))
+            .with([format!("body: {error}")])
+    }))
+}
