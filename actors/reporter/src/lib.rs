@@ -1,1 +1,23 @@
 //! Internal to restest, with no stable interface: the actor that counts, prints and writes reports.
+//!
+//! The tally turns exchanges into a `Report`. Every format, the summary and `explain` read only that.
+
+mod actor;
+mod baseline;
+mod console;
+mod diagnosis;
+mod evidence;
+mod files;
+mod formats;
+mod masking;
+mod options;
+mod tally;
+mod words;
+
+pub use actor::{Closing, start};
+pub use baseline::{Baseline, BaselineError};
+pub use console::Screen;
+pub use files::{LoadError, file_names, files_written, load};
+pub use options::Options;
+pub use tally::Tally;
+pub use words::plain;

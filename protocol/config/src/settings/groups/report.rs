@@ -25,6 +25,8 @@ group! {
         html: bool = true;
         /// Properties and headers of replies that the reports mask.
         mask_fields: Vec<String> = ["password", "secret", "token", "Set-Cookie"].map(String::from).into();
+        /// A problem is known only if the baseline has its id. Off: also if it has one of the same operation and check.
+        baseline_matches_signatures: bool = true;
         /// Send each problem again, and look for the smallest request that shows it.
         shrink: bool = true, is ReplyDriven;
         /// Write a JUnit report.

@@ -1,0 +1,155 @@
+//! Problems that somebody has accepted, and that so do not fail a run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::{fs, io};
+
+use restest_report::{BaselineEntry, BaselineFacts, Problem, Report};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::files::write_atomically;
+
+const VERSION: u32 = 1;
+const ID_LENGTH: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Baseline {
+    file: String,
+    entries: BTreeMap<String, BaselineEntry>,
+    /// The operations that have a known problem, by check.
+    operations: BTreeMap<String, BTreeSet<String>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the baseline {file} cannot be used: {reason}")]
+pub struct BaselineError {
+    file: String,
+    reason: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BaselineFile {
+    version: u32,
+    problems: Vec<BaselineEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object with `version` and `problems`")]
+struct Marks {
+    format_version: Option<IgnoredAny>,
+}
+
+impl Baseline {
+    /// Reads a baseline file or an earlier `report.json`.
+    pub fn read(path: &Path) -> Result<Self, BaselineError> {
+        Self::from_file(path, |text| match is_a_report(text)? {
+            true => {
+                Ok(Report::from_json(text).map_err(|error| error.to_string())?.problems.iter().map(entry).collect())
+            }
+            false => entries_in(text),
+        })
+    }
+
+    /// Reads a baseline file that will be written again. It need not exist yet.
+    pub fn read_to_extend(path: &Path) -> Result<Self, BaselineError> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        Self::from_file(path, |text| match is_a_report(text)? {
+            true => Err("it is a report, which must stay as it is; name another file".to_owned()),
+            false => entries_in(text),
+        })
+    }
+
+    fn from_file(path: &Path, parse: fn(&str) -> Result<Vec<BaselineEntry>, String>) -> Result<Self, BaselineError> {
+        let file = path.display().to_string();
+        let text = fs::read_to_string(path).map_err(|error| error.to_string());
+        match text.and_then(|text| parse(text.trim_start_matches('\u{feff}'))) {
+            Ok(entries) => {
+                let mut baseline = Self { file, ..Self::default() };
+                entries.into_iter().for_each(|entry| baseline.insert(entry));
+                Ok(baseline)
+            }
+            Err(reason) => Err(BaselineError { file, reason }),
+        }
+    }
+
+    fn insert(&mut self, entry: BaselineEntry) {
+        self.operations.entry(entry.check.clone()).or_default().insert(entry.operation.clone());
+        self.entries.entry(entry.id.clone()).or_insert(entry);
+    }
+
+    pub fn lists(&self, id: &str) -> bool {
+        self.entries.contains_key(id)
+    }
+
+    /// Whether it lists any problem that this check found in this operation.
+    pub(crate) fn lists_any(&self, operation: &str, check: &str) -> bool {
+        self.operations.get(check).is_some_and(|operations| operations.contains(operation))
+    }
+
+    pub fn accept(&mut self, problem: &Problem, reason: &str) {
+        self.insert(BaselineEntry { reason: reason.to_owned(), ..entry(problem) });
+    }
+
+    /// The entries that none of `problems` is.
+    pub fn not_among(&self, problems: &[Problem]) -> Vec<BaselineEntry> {
+        let seen: BTreeSet<_> = problems.iter().map(|problem| &problem.id).collect();
+        self.sorted().into_iter().filter(|entry| !seen.contains(&entry.id)).collect()
+    }
+
+    pub(crate) fn facts(&self, problems: &[Problem]) -> BaselineFacts {
+        BaselineFacts { file: self.file.clone(), not_seen_again: self.not_among(problems) }
+    }
+
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let file = BaselineFile { version: VERSION, problems: self.sorted() };
+        write_atomically(path, |out| writeln!(out, "{}", serde_json::to_string_pretty(&file)?))
+    }
+
+    fn sorted(&self) -> Vec<BaselineEntry> {
+        let mut entries: Vec<_> = self.entries.values().cloned().collect();
+        entries.sort_by(|a, b| (&a.operation, &a.check).cmp(&(&b.operation, &b.check)));
+        entries
+    }
+}
+
+fn entry(problem: &Problem) -> BaselineEntry {
+    BaselineEntry {
+        id: problem.id.clone(),
+        operation: problem.operation.clone(),
+        check: problem.check.clone(),
+        signature: problem.signature.clone(),
+        reason: String::new(),
+    }
+}
+
+fn is_a_report(text: &str) -> Result<bool, String> {
+    if text.trim().is_empty() {
+        return Ok(false);
+    }
+    let marks = serde_json::from_str::<Marks>(text).map_err(|error| format!("it must be JSON: {error}"))?;
+    Ok(marks.format_version.is_some())
+}
+
+fn entries_in(text: &str) -> Result<Vec<BaselineEntry>, String> {
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let file: BaselineFile = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if file.version != VERSION {
+        return Err(format!("it has the version {}, and this restest reads version {VERSION}", file.version));
+    }
+    file.problems.into_iter().map(tidied).collect()
+}
+
+fn tidied(entry: BaselineEntry) -> Result<BaselineEntry, String> {
+    let id = entry.id.trim().to_ascii_lowercase();
+    if id.len() != ID_LENGTH || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(format!("`{}` is not a problem's id, which has {ID_LENGTH} hexadecimal digits", id.escape_debug()));
+    }
+    let (operation, check) = (entry.operation.trim().to_owned(), entry.check.trim().to_owned());
+    Ok(BaselineEntry { id, operation, check, ..entry })
+}

@@ -1,0 +1,54 @@
+//! One problem on the screen.
+
+use restest_report::Problem;
+
+use super::page::{Page, Tone};
+use crate::words::{self, brief, counted};
+
+/// A longer command is left to `explain`: cut short, it would send another request.
+const LONGEST_CURL: usize = 700;
+const LONGEST_LINE: usize = 200;
+
+pub(crate) fn tone(problem: &Problem) -> Tone {
+    match (problem.known, problem.is_error()) {
+        (true, _) => Tone::Faint,
+        (false, true) => Tone::Error,
+        (false, false) => Tone::Warning,
+    }
+}
+
+/// Its standing, id and operation, on a line that is left open.
+pub(crate) fn write_name(page: &mut Page, problem: &Problem) {
+    page.add(tone(problem), format!("{:<8}", words::standing(problem))).add(Tone::Faint, format!("{}  ", problem.id));
+    page.add(Tone::Strong, brief(&problem.operation, 80));
+}
+
+/// A problem in one line.
+pub(crate) fn write_row(page: &mut Page, problem: &Problem) {
+    page.add(Tone::Normal, "  ");
+    write_name(page, problem);
+    let room = 72_usize.saturating_sub(problem.operation.chars().count()).max(30);
+    page.line(Tone::Normal, format!("  {}", brief(&problem.summary, room)));
+}
+
+pub(super) fn write(page: &mut Page, problem: &Problem, most_details: usize) {
+    page.end_line();
+    write_name(page, problem);
+    page.line(Tone::Faint, format!("  {}", problem.kind.label));
+    let details = problem.details.iter().take(most_details).cloned();
+    let trigger = words::trigger(problem).map(|trigger| format!("Set off by {trigger}"));
+    let doubt = (problem.reproduced == Some(false)).then(|| "It did not come back when sent again".to_owned());
+    for line in [problem.summary.clone()].into_iter().chain(details).chain(trigger).chain(doubt) {
+        page.line(Tone::Normal, format!("  {}", brief(&line, LONGEST_LINE)));
+    }
+    let Some((last, earlier)) = problem.steps.split_last() else { return };
+    if last.curl.len() > LONGEST_CURL {
+        page.line(Tone::Faint, "  The request is long; `restest explain` shows it");
+        return;
+    }
+    if !earlier.is_empty() {
+        let names = words::some_of(earlier.iter().map(|step| &step.test_case.operation), 4);
+        page.line(Tone::Faint, format!("  After {} ({names}):", counted(earlier.len(), "earlier step")));
+    }
+    page.line(Tone::Normal, format!("  {}", last.curl));
+}

@@ -1,0 +1,168 @@
+//! Turns an exchange into what a report keeps of it: clipped, masked, and owning its data.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use restest_messages::{Finding, HttpRequest, Identity, Interaction, MASK, Place, Run, TestCase, steps_to};
+use restest_openapi::Location;
+use restest_report::{
+    CaseRecord, Category, InteractionRecord, Refusal, RequestRecord, SentValue, StepRecord, WriteUp, status_class,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::masking::{Masking, Secrets};
+use crate::words;
+
+const LONGEST_REFUSAL: usize = 400;
+const MOST_VALUES_OF_A_REFUSAL: usize = 20;
+
+pub(crate) struct Evidence {
+    run: Arc<Run>,
+    masking: Masking,
+}
+
+/// An exchange as a report shows it.
+pub(crate) struct Exhibit {
+    pub interaction: InteractionRecord<'static>,
+    pub curl: String,
+    /// What was masked in it, to be hidden in whatever is said about it.
+    pub secrets: Secrets,
+}
+
+impl Evidence {
+    pub fn new(run: Arc<Run>) -> Self {
+        Self { masking: Masking::new(&run.settings.report.mask_fields), run }
+    }
+
+    pub fn exhibit(&self, interaction: &Interaction) -> Option<Exhibit> {
+        let (mut record, mut secrets) = (self.record(interaction), Secrets::default());
+        for header in record.outcome.headers.iter_mut().flatten() {
+            self.masking.header(&header.name, &mut header.value, &mut secrets);
+        }
+        if let Some(text) = record.outcome.body.as_mut().and_then(|body| body.text.as_mut()) {
+            *text = Cow::Owned(self.masking.body(text, &mut secrets));
+        }
+        for body in [&mut record.request.body, &mut record.outcome.body].into_iter().flatten() {
+            body.clip(self.run.settings.report.most_body_bytes_kept);
+        }
+        self.masking.trace(&interaction.case, &mut secrets);
+        Some(Exhibit { interaction: self.owned(&record, &interaction.case)?, curl: self.curl(interaction), secrets })
+    }
+
+    pub fn write_up(&self, finding: &Finding, interaction: &Interaction) -> Option<WriteUp> {
+        let Exhibit { interaction: record, curl, secrets } = self.exhibit(interaction)?;
+        Some(WriteUp {
+            category: Category::of(finding.kind, finding.severity),
+            context: finding.context.as_deref().map(|context| secrets.hidden_in(context)),
+            operation: record.test_case.operation.to_string(),
+            summary: secrets.hidden_in(&finding.summary),
+            details: finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect(),
+            curl,
+            status: interaction.status(),
+            status_class: status_class(interaction.status()),
+            interaction: record,
+            problem: finding.problem.to_string(),
+        })
+    }
+
+    pub fn steps(&self, interaction: &Interaction) -> Vec<StepRecord> {
+        let step = |case: &Arc<TestCase>| {
+            let request = self.request_of(case, interaction)?;
+            Some(StepRecord {
+                curl: self.secrets_in(case).hidden_in(&restest_wire::curl(&request)),
+                test_case: self.owned(&CaseRecord::of(&self.run.api, case), case)?,
+                request: self.owned(&RequestRecord::of(&request), case)?,
+            })
+        };
+        steps_to(interaction).iter().filter_map(step).collect()
+    }
+
+    pub fn refusal(&self, interaction: &Interaction) -> Refusal {
+        let mut secrets = self.secrets_in(&interaction.case);
+        let message = match interaction.reply() {
+            Some(reply) => {
+                let start = reply.body.get(..8 * LONGEST_REFUSAL).unwrap_or(&reply.body);
+                self.masking.body(&String::from_utf8_lossy(start), &mut secrets)
+            }
+            None => self.record(interaction).outcome.reason.unwrap_or_default().into_owned(),
+        };
+        let kept = LONGEST_REFUSAL.min(self.run.settings.report.most_body_bytes_kept);
+        let mut values = self.required_values(&interaction.case);
+        values.iter_mut().for_each(|sent| secrets.hide_within(&mut sent.value));
+        Refusal {
+            status: interaction.status(),
+            message: if kept == 0 { String::new() } else { words::brief(&secrets.hidden_in(&message), kept) },
+            count: 1,
+            curl: self.curl(interaction),
+            values,
+        }
+    }
+
+    pub fn curl(&self, interaction: &Interaction) -> String {
+        self.secrets_in(&interaction.case).hidden_in(&restest_wire::curl(&interaction.request))
+    }
+
+    fn record<'a>(&'a self, interaction: &'a Interaction) -> InteractionRecord<'a> {
+        InteractionRecord::of(&self.run.api, self.run.started_at, interaction)
+    }
+
+    fn secrets_in(&self, case: &TestCase) -> Secrets {
+        let mut secrets = Secrets::default();
+        self.masking.trace(case, &mut secrets);
+        secrets
+    }
+
+    /// A copy that borrows nothing, without the secrets that `case` took from earlier replies.
+    fn owned<T: DeserializeOwned>(&self, record: &impl Serialize, case: &TestCase) -> Option<T> {
+        let copy = serde_json::to_value(record).and_then(|mut value| {
+            self.secrets_in(case).hide_within(&mut value);
+            serde_json::from_value(value)
+        });
+        copy.map_err(|error| self.run.failures.record("a fault could not be written up", error.to_string())).ok()
+    }
+
+    /// A step's request as it went out where that is still held, and built again otherwise.
+    fn request_of(&self, case: &TestCase, last: &Interaction) -> Option<HttpRequest> {
+        let earlier = last.case.step.iter().flat_map(|step| &step.earlier).map(Arc::as_ref);
+        if let Some(held) = earlier.chain([last]).find(|held| held.case.id == case.id) {
+            return Some(held.request.clone());
+        }
+        let mut request = restest_wire::encode(&self.run.api, &self.run.base_url, case).ok()?;
+        if matches!(case.identity, Identity::User(_)) {
+            copy_masked_keys(&last.request, &mut request);
+        }
+        Some(request)
+    }
+
+    /// The required parameters, and the body's properties.
+    fn required_values(&self, case: &TestCase) -> Vec<SentValue> {
+        let operation = self.run.api.operation(case.operation);
+        let required = operation.parameters.iter().filter(|parameter| parameter.required);
+        let mut places: Vec<_> = required.map(|it| Place::parameter(it.location, &it.name)).collect();
+        let body = Place::parameter(Location::Body, "");
+        match case.value_at(&body) {
+            Some(Value::Object(properties)) => places.extend(properties.keys().map(|name| body.child(name))),
+            _ => places.push(body),
+        }
+        let sent = |place: &Place| {
+            Some(SentValue { location: place.location, place: place.dotted(), value: case.value_at(place)?.clone() })
+        };
+        places.iter().filter_map(sent).take(MOST_VALUES_OF_A_REFUSAL).collect()
+    }
+}
+
+/// Shows where the keys go in a request that was built again, since only the sender adds them.
+fn copy_masked_keys(from: &HttpRequest, to: &mut HttpRequest) {
+    for (name, value) in &from.headers {
+        if value.to_str().is_ok_and(|text| text.contains(MASK)) {
+            to.headers.entry(name).or_insert_with(|| value.clone());
+        }
+    }
+    let query = from.url.split_once('?').map_or("", |(_, query)| query);
+    for pair in query.split('&').filter(|pair| pair.contains(MASK)) {
+        let separator = if to.url.contains('?') { "&" } else { "?" };
+        to.url.extend([separator, pair]);
+    }
+}

@@ -1,0 +1,100 @@
+//! The reporter's files in the output directory.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use restest_config::Settings;
+use restest_messages::{ToolFailures, panic_text};
+use restest_report::{NotAReport, Report};
+
+use crate::formats::{FORMATS, Format, JSON};
+
+const CHECKPOINT: &str = "checkpoint.json";
+const PARTIAL: &str = ".partial";
+const WRITING_FAILED: &str = "a report could not be written";
+
+/// Every name that the reporter can leave in a directory.
+pub fn file_names() -> Vec<String> {
+    let names = FORMATS.iter().map(|format| format.file).chain([CHECKPOINT]);
+    names.flat_map(|name| [name.to_owned(), format!("{name}{PARTIAL}")]).collect()
+}
+
+/// The files that a run with these settings ends with, the store aside.
+pub fn files_written(settings: &Settings) -> Vec<&'static str> {
+    Format::wanted_by(settings).map(|format| format.file).collect()
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{} holds neither {} nor {CHECKPOINT}", .0.display(), JSON.file)]
+    Missing(PathBuf),
+    #[error("{} cannot be read: {}", .0.display(), .1)]
+    Unreadable(PathBuf, io::Error),
+    #[error("{} cannot be used: {}", .0.display(), .1)]
+    NotAReport(PathBuf, NotAReport),
+}
+
+/// Reads a report's file, or a directory's report or else its checkpoint.
+pub fn load(path: &Path) -> Result<Report, LoadError> {
+    let file = match [JSON.file, CHECKPOINT].map(|name| path.join(name)).into_iter().find(|file| file.exists()) {
+        Some(file) => file,
+        None if path.is_dir() => return Err(LoadError::Missing(path.to_owned())),
+        None => path.to_owned(),
+    };
+    let text = fs::read_to_string(&file).map_err(|error| LoadError::Unreadable(file.clone(), error))?;
+    Report::from_json(&text).map_err(|error| LoadError::NotAReport(file, error))
+}
+
+/// Writes every format that can be written, adds the failures to the report, and returns the files.
+pub(crate) fn write_all(
+    report: &mut Report,
+    out: &Path,
+    formats: impl Iterator<Item = &'static Format>,
+    failures: &ToolFailures,
+) -> Vec<PathBuf> {
+    report.tool_failures = failures.list();
+    let saved = |format: &Format| Some(out.join(format.file)).filter(|path| save(report, format, path, failures));
+    let written: Vec<_> = formats.filter_map(saved).collect();
+    let has_json = written.contains(&out.join(JSON.file));
+    if report.tool_failures != failures.list() {
+        report.tool_failures = failures.list();
+        // It went first, as it matters most; now it has more to say.
+        if has_json {
+            save(report, &JSON, &out.join(JSON.file), failures);
+        }
+    }
+    if has_json {
+        let _ = fs::remove_file(out.join(CHECKPOINT));
+    }
+    written
+}
+
+pub(crate) fn write_checkpoint(report: &Report, out: &Path, failures: &ToolFailures) {
+    save(report, &JSON, &out.join(CHECKPOINT), failures);
+}
+
+fn save(report: &Report, format: &Format, path: &Path, failures: &ToolFailures) -> bool {
+    let saved = write_atomically(path, |out| {
+        let written = catch_unwind(AssertUnwindSafe(|| (format.write)(report, out)));
+        written.unwrap_or_else(|panic| Err(io::Error::other(panic_text(&*panic))))
+    });
+    saved.map_err(|error| failures.record(WRITING_FAILED, format!("{}: {error}", path.display()))).is_ok()
+}
+
+/// A reader sees the old file or the whole new one, even after a crash.
+pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(PARTIAL);
+    let written = File::create(&partial).and_then(|file| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out)?;
+        out.into_inner()?.sync_all()?;
+        fs::rename(&partial, path)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&partial);
+    }
+    written
+}

@@ -1,0 +1,30 @@
+//! The report formats. Each is one file here and one entry in [`FORMATS`].
+
+mod json;
+
+use std::io::{self, Write};
+
+use restest_config::Settings;
+use restest_report::Report;
+
+pub(crate) use json::FORMAT as JSON;
+
+pub(crate) const FORMATS: &[Format] = &[JSON];
+
+pub(crate) struct Format {
+    pub file: &'static str,
+    /// The setting that turns it on; none for one that is always written.
+    switch: Option<&'static str>,
+    pub write: fn(&Report, &mut dyn Write) -> io::Result<()>,
+}
+
+impl Format {
+    pub fn wanted_by(settings: &Settings) -> impl Iterator<Item = &'static Self> {
+        FORMATS.iter().filter(|format| format.switch.is_none_or(|key| settings.is_on(key)))
+    }
+}
+
+fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}

@@ -1,0 +1,150 @@
+//! The run so far, as a plain state machine. An ordinary exchange costs a few additions.
+
+mod assemble;
+mod faults;
+mod operation;
+mod problems;
+mod write_ups;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_messages::{
+    EngineFigures, Finding, GenerationFigures, Interaction, Judged, Note, ProblemId, Run, ScheduleFigures, Severity,
+};
+use restest_report::{ByClass, Problem};
+
+use crate::Options;
+use crate::evidence::Evidence;
+use faults::Faults;
+use operation::OperationTally;
+use problems::Problems;
+use write_ups::WriteUps;
+
+pub struct Tally {
+    run: Arc<Run>,
+    options: Options,
+    evidence: Evidence,
+    operations: Vec<OperationTally>,
+    progress: Progress,
+    with_nothing_wrong: u64,
+    known_errors: u64,
+    known_warnings: u64,
+    timeline: Vec<ByClass>,
+    faults: Faults,
+    problems: Problems,
+    write_ups: WriteUps,
+    schedule: ScheduleFigures,
+    engine: EngineFigures,
+    generation: GenerationFigures,
+}
+
+/// What the live view shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    pub requests: u64,
+    pub operations: usize,
+    pub answering_2xx: usize,
+    /// Problems that are not in the baseline.
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl Tally {
+    pub fn new(run: Arc<Run>, options: Options) -> Self {
+        Self {
+            options,
+            evidence: Evidence::new(Arc::clone(&run)),
+            operations: run.api.operations.iter().map(|_| OperationTally::default()).collect(),
+            progress: Progress { operations: run.share.len(), ..Progress::default() },
+            with_nothing_wrong: 0,
+            known_errors: 0,
+            known_warnings: 0,
+            timeline: vec![ByClass::default(); run.settings.report.timeline_intervals.max(1)],
+            faults: Faults::default(),
+            problems: Problems::default(),
+            write_ups: WriteUps::new(&run.settings.report),
+            schedule: ScheduleFigures::default(),
+            engine: EngineFigures::default(),
+            generation: GenerationFigures::default(),
+            run,
+        }
+    }
+
+    /// Returns the problems that this exchange is the first to show.
+    pub fn count(&mut self, judged: &Judged) -> Vec<ProblemId> {
+        let interaction = &judged.interaction;
+        let operation = interaction.case.operation;
+        let tally = &mut self.operations[operation.index()];
+        let first_2xx = interaction.succeeded() && tally.first_2xx.is_none();
+        tally.count(judged, &self.evidence);
+        self.progress.requests += 1;
+        self.progress.answering_2xx += usize::from(first_2xx && self.run.share.contains(operation));
+        self.with_nothing_wrong += u64::from(judged.findings.is_empty());
+        let slice = self.slice_at(interaction.sent);
+        self.timeline[slice].add(interaction.status(), 1);
+        for not_checked in &judged.not_checked {
+            self.faults.count_not_checked(not_checked, operation);
+        }
+        judged.findings.iter().filter(|it| self.count_fault(it, interaction)).map(|it| it.problem).collect()
+    }
+
+    /// True if it is a new problem.
+    fn count_fault(&mut self, finding: &Finding, interaction: &Interaction) -> bool {
+        self.faults.count(finding, interaction);
+        let (known, new) = match self.problems.count_again(finding.problem) {
+            Some(problem) => (problem.known, false),
+            None => {
+                let known = self.is_known(finding, interaction);
+                (known, self.problems.add(finding, interaction, known, &self.evidence))
+            }
+        };
+        let (known_faults, new_problems) = match finding.severity {
+            Severity::Error => (&mut self.known_errors, &mut self.progress.errors),
+            Severity::Warning => (&mut self.known_warnings, &mut self.progress.warnings),
+        };
+        *known_faults += u64::from(known);
+        *new_problems += usize::from(new && !known);
+        self.write_ups.offer(finding, interaction, new, &self.evidence);
+        new
+    }
+
+    fn is_known(&self, finding: &Finding, interaction: &Interaction) -> bool {
+        let operation = &self.run.api.operation(interaction.case.operation).name;
+        let by_check = !self.run.settings.report.baseline_matches_signatures;
+        self.options.baseline.as_ref().is_some_and(|baseline| {
+            baseline.lists(&finding.problem.to_string())
+                || by_check && baseline.lists_any(operation, finding.kind.check)
+        })
+    }
+
+    pub fn note(&mut self, note: Note) {
+        match note {
+            Note::Schedule(figures) => self.schedule = figures,
+            Note::Engine(figures) => self.engine = figures,
+            Note::Generation(figures) => self.generation = figures,
+            Note::Reproduction(reproduction) => self.problems.reproduce(&reproduction, &self.evidence),
+            Note::Remark(_) => {}
+        }
+    }
+
+    fn interval(&self) -> Duration {
+        self.run.budget / u32::try_from(self.timeline.len()).unwrap_or(u32::MAX)
+    }
+
+    fn slice_at(&self, time: Duration) -> usize {
+        (time.div_duration_f64(self.interval()) as usize).min(self.timeline.len() - 1)
+    }
+
+    pub(crate) fn problem(&self, id: ProblemId) -> Option<&Problem> {
+        self.problems.get(id)
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+}

@@ -1,0 +1,64 @@
+//! The faults that are written in full. A problem's first takes the place of another's repeat.
+
+use restest_config::ReportSettings;
+use restest_messages::{Finding, Interaction};
+use restest_openapi::OperationId;
+use restest_report::WriteUp;
+use rustc_hash::FxHashMap;
+
+use crate::evidence::Evidence;
+
+/// An operation and a kind's code.
+type Group = (OperationId, u16);
+
+pub(super) struct WriteUps {
+    most_per_group: usize,
+    most_in_total: usize,
+    kept: Vec<Kept>,
+    per_group: FxHashMap<Group, usize>,
+}
+
+struct Kept {
+    group: Group,
+    is_first: bool,
+    write_up: WriteUp,
+}
+
+impl WriteUps {
+    pub fn new(settings: &ReportSettings) -> Self {
+        Self {
+            most_per_group: settings.write_ups_per_operation_and_kind,
+            most_in_total: settings.write_ups_in_total,
+            kept: Vec::new(),
+            per_group: FxHashMap::default(),
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &WriteUp> {
+        self.kept.iter().map(|kept| &kept.write_up)
+    }
+
+    pub fn offer(&mut self, finding: &Finding, interaction: &Interaction, is_first: bool, evidence: &Evidence) {
+        // The judge stops describing a problem once it has been seen often enough.
+        if finding.summary.is_empty() {
+            return;
+        }
+        let group = (interaction.case.operation, finding.kind.code);
+        let group_is_full = self.per_group.get(&group).copied().unwrap_or(0) >= self.most_per_group;
+        let is_full = group_is_full || self.kept.len() >= self.most_in_total;
+        if is_full && !(is_first && self.drop_a_repeat(group_is_full.then_some(group))) {
+            return;
+        }
+        if let Some(write_up) = evidence.write_up(finding, interaction) {
+            *self.per_group.entry(group).or_default() += 1;
+            self.kept.push(Kept { group, is_first, write_up });
+        }
+    }
+
+    fn drop_a_repeat(&mut self, within: Option<Group>) -> bool {
+        let is_spare = |kept: &Kept| !kept.is_first && within.is_none_or(|group| kept.group == group);
+        let Some(position) = self.kept.iter().rposition(is_spare) else { return false };
+        self.per_group.entry(self.kept.remove(position).group).and_modify(|count| *count -= 1);
+        true
+    }
+}
