@@ -1,0 +1,48 @@
+//! Small random choices.
+
+use rand::RngExt;
+use restest_messages::Pcg;
+
+pub(crate) const LOWER: &[u8] = b"abcdefghijklmnopqrstuvwxyz";
+pub(crate) const UPPER: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+pub(crate) const DIGITS: &[u8] = b"0123456789";
+pub(crate) const HEX: &[u8] = b"0123456789abcdef";
+const LOWER_AND_DIGITS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789";
+
+pub(crate) fn chance(probability: f64, rng: &mut Pcg) -> bool {
+    rng.random::<f64>() < probability
+}
+
+/// From `low` to `high`, both included; `low` if there is nothing between them.
+pub(crate) fn between(low: usize, high: usize, rng: &mut Pcg) -> usize {
+    if high <= low { low } else { rng.random_range(low..=high) }
+}
+
+pub(crate) fn pick<'a, T>(items: &'a [T], rng: &mut Pcg) -> Option<&'a T> {
+    items.get(between(0, items.len().saturating_sub(1), rng))
+}
+
+pub(crate) fn one_of(texts: &[&'static str], rng: &mut Pcg) -> &'static str {
+    pick(texts, rng).copied().unwrap_or_default()
+}
+
+/// Every index below `count` once, from a random one on.
+pub(crate) fn rotation(count: usize, rng: &mut Pcg) -> impl Iterator<Item = usize> + use<> {
+    let start = between(0, count.saturating_sub(1), rng);
+    (start..count).chain(0..start)
+}
+
+pub(crate) fn characters(alphabet: &[u8], length: usize, rng: &mut Pcg) -> String {
+    (0..length).filter_map(|_| pick(alphabet, rng)).map(|byte| char::from(*byte)).collect()
+}
+
+/// Lower-case letters and digits that start with a letter: fit for a name, a slug or a header.
+pub(crate) fn word_of(length: usize, rng: &mut Pcg) -> String {
+    let alphabets = (0..length).map(|position| if position == 0 { LOWER } else { LOWER_AND_DIGITS });
+    alphabets.filter_map(|alphabet| pick(alphabet, rng)).map(|byte| char::from(*byte)).collect()
+}
+
+/// A word that is long enough to be unique.
+pub(crate) fn word(rng: &mut Pcg) -> String {
+    word_of(between(8, 10, rng), rng)
+}
