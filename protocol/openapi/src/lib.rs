@@ -1,9 +1,24 @@
 //! Internal to restest, with no stable interface: API documents in one model.
 
+mod address;
+mod decode;
+mod excerpt;
+mod files;
+mod lines;
+mod load;
 mod media;
 mod model;
 mod operation_set;
+mod read;
+mod route;
+mod source;
 
+pub use address::{AddressError, base_url};
+pub use decode::{DecodeError, decode, decode_text};
+pub use lines::SourceLine;
+pub use load::{LoadError, from_text, load};
 pub use media::{MediaKind, media_essence};
 pub use model::*;
 pub use operation_set::OperationSet;
+pub use route::{Piece, Route};
+pub use source::{Fetch, Limits, Source};

@@ -1,9 +1,13 @@
 //! An API as its document describes it, whatever the document's version.
 
-use http::Method;
+use http::{HeaderValue, Method};
 use restest_schema::{SchemaId, Schemas};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
+
+use crate::Route;
+use crate::lines::Origins;
 
 #[derive(Debug, Default)]
 pub struct Api {
@@ -15,6 +19,9 @@ pub struct Api {
     pub security_schemes: Vec<SecurityScheme>,
     pub schemas: Schemas,
     pub issues: Vec<DocumentIssue>,
+    /// The address that the document came from, without credentials or a query.
+    pub fetched_from: Option<Url>,
+    pub origins: Origins,
 }
 
 impl Api {
@@ -45,6 +52,7 @@ pub struct Operation {
     pub method: Method,
     /// The template as written, such as `/pets/{petId}`.
     pub path: String,
+    pub route: Route,
     pub summary: Option<String>,
     pub description: Option<String>,
     pub tags: Vec<String>,
@@ -54,6 +62,8 @@ pub struct Operation {
     pub parameters: Vec<Parameter>,
     pub body: Option<RequestBody>,
     pub responses: Vec<Response>,
+    /// The media types of its 2xx responses, JSON first.
+    pub accept: Option<HeaderValue>,
     /// Any one entry suffices, and names schemes that are all needed. An empty entry makes keys optional.
     pub security: Vec<Vec<String>>,
     /// Why no request can be built for it.
@@ -89,6 +99,19 @@ pub enum Location {
     Body,
 }
 
+impl Location {
+    /// As a document's `in` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query => "query",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+            Self::Body => "body",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
@@ -113,6 +136,15 @@ pub struct Serialization {
     pub media_type: Option<String>,
 }
 
+impl Serialization {
+    /// How a value travels at `location` when the document does not say.
+    pub const fn usual(location: Location) -> Self {
+        let simple = matches!(location, Location::Path | Location::Header);
+        let style = if simple { Style::Simple } else { Style::Form };
+        Self { style, explode: !simple, allow_reserved: false, allow_empty: false, media_type: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
     Simple,
@@ -126,6 +158,19 @@ pub enum Style {
     DeepObject,
     /// OpenAPI 3.2's `in: querystring`: the value is the whole query.
     WholeQuery,
+}
+
+impl Style {
+    pub(crate) const NAMES: [(&str, Self); 8] = [
+        ("simple", Self::Simple),
+        ("label", Self::Label),
+        ("matrix", Self::Matrix),
+        ("form", Self::Form),
+        ("spaceDelimited", Self::SpaceDelimited),
+        ("pipeDelimited", Self::PipeDelimited),
+        ("tabDelimited", Self::TabDelimited),
+        ("deepObject", Self::DeepObject),
+    ];
 }
 
 #[derive(Clone, Debug)]
@@ -143,6 +188,12 @@ pub struct Content {
     pub examples: Vec<Value>,
     /// How the fields of a form or a multipart body are written, where the document says.
     pub encodings: Vec<(String, Serialization)>,
+}
+
+impl Content {
+    pub(crate) fn of(media_type: &str, schema: Option<SchemaId>) -> Self {
+        Self { media_type: media_type.to_owned(), schema, examples: Vec::new(), encodings: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,14 @@
 //! The schemas of one document. Shapes and validators are made on first use.
 
+use std::fmt;
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use crate::{Direction, SchemaId, Shape};
+use crate::node::Node;
+use crate::rewrite::Reading;
+use crate::store::Store;
+use crate::{Direction, SchemaExport, SchemaId, Shape, validate, violations};
 
 /// One place where a value breaks its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,33 +27,59 @@ pub struct Violation {
 #[error("{0}")]
 pub struct Undecided(pub String);
 
-#[derive(Debug, Default)]
 pub struct Schemas {
-    any: Shape,
+    store: Arc<Store>,
 }
 
 impl Schemas {
-    pub fn shape(&self, _id: SchemaId) -> &Shape {
-        &self.any
+    pub(crate) fn new(nodes: Vec<Node>) -> Self {
+        Self { store: Store::new(nodes) }
     }
 
-    pub fn is_valid(&self, _id: SchemaId, _value: &Value, _direction: Direction) -> Result<bool, Undecided> {
-        Ok(true)
+    pub fn shape(&self, id: SchemaId) -> &Shape {
+        self.store.shape(id)
+    }
+
+    /// A request is held to the strictest reading of its schema, and a reply to the most lenient.
+    pub fn is_valid(&self, id: SchemaId, value: &Value, direction: Direction) -> Result<bool, Undecided> {
+        validate::is_valid(&self.store, id, value, direction.into())
     }
 
     /// The first `most` places where `value` breaks the schema.
     pub fn violations(
         &self,
-        _id: SchemaId,
-        _value: &Value,
-        _direction: Direction,
-        _most: usize,
+        id: SchemaId,
+        value: &Value,
+        direction: Direction,
+        most: usize,
     ) -> Result<Vec<Violation>, Undecided> {
-        Ok(Vec::new())
+        violations::find(&self.store, id, value, direction.into(), most)
+    }
+
+    /// The first `most` places where a request's `value` breaks the schema however leniently that is read.
+    pub fn certain_violations(&self, id: SchemaId, value: &Value, most: usize) -> Result<Vec<Violation>, Undecided> {
+        violations::find(&self.store, id, value, Reading::LenientRequest, most)
     }
 
     /// Whether `text` matches one of a shape's patterns, read as ECMAScript.
-    pub fn matches_pattern(&self, _pattern: &str, _text: &str) -> Result<bool, Undecided> {
-        Ok(true)
+    pub fn matches_pattern(&self, pattern: &str, text: &str) -> Result<bool, Undecided> {
+        self.store.matchers.get(pattern).matches(text)
+    }
+
+    /// Starts writing some of the schemas out as a document's components.
+    pub fn export(&self) -> SchemaExport<'_> {
+        SchemaExport::new(&self.store)
+    }
+}
+
+impl Default for Schemas {
+    fn default() -> Self {
+        Self::new(Node::constants())
+    }
+}
+
+impl fmt::Debug for Schemas {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Schemas").finish_non_exhaustive()
     }
 }

@@ -10,6 +10,8 @@ pub struct SchemaId(pub(crate) u32);
 impl SchemaId {
     /// The schema that accepts everything.
     pub const ANY: Self = Self(0);
+    /// The schema `false`.
+    pub(crate) const NOTHING: Self = Self(1);
 }
 
 /// The way a value travels, which decides what `readOnly` and `writeOnly` mean.
@@ -27,6 +29,31 @@ pub enum JsonType {
     String,
     Array,
     Object,
+}
+
+impl JsonType {
+    /// Its name in JSON Schema.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Boolean => "boolean",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::String => "string",
+            Self::Array => "array",
+            Self::Object => "object",
+        }
+    }
+
+    pub fn admits(self, value: &Value) -> bool {
+        match self {
+            Self::Boolean => value.is_boolean(),
+            Self::Integer => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+            Self::Number => value.is_number(),
+            Self::String => value.is_string(),
+            Self::Array => value.is_array(),
+            Self::Object => value.is_object(),
+        }
+    }
 }
 
 /// One end of a range of numbers.
@@ -71,7 +98,7 @@ pub struct Shape {
     pub description: Option<String>,
     /// The declared types other than null. Empty when none is declared, or only null.
     pub types: Vec<JsonType>,
-    /// Null is declared as allowed, by any dialect's spelling.
+    /// Null is declared as allowed, by any dialect's spelling, and no other part refuses it.
     pub nullable: bool,
     /// No value fits: `false`, or parts that contradict each other.
     pub impossible: bool,

@@ -1,0 +1,117 @@
+//! The bytes of a JSON or YAML file as a value.
+
+mod repair;
+mod tree;
+
+use serde::de::DeserializeSeed;
+use serde_json::Value;
+
+use tree::{Tally, Tree};
+
+/// The YAML scanner's time grows with the square of the open brackets, so hopeless input never reaches it.
+const MOST_OPEN_BRACKETS: usize = 2_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("it is not valid {language}: {cause}")]
+    Malformed { language: &'static str, cause: String },
+    #[error("it is nested more than 128 levels deep")]
+    TooDeep,
+    #[error("its YAML aliases expand too far")]
+    TooManyAliases,
+    #[error("it holds several YAML documents")]
+    SeveralDocuments,
+}
+
+pub(crate) struct Decoded {
+    pub value: Value,
+    /// The JSON pointers of keys that stand twice in their object. The last one counts.
+    pub repeated_keys: Vec<String>,
+}
+
+/// Reads JSON or YAML. YAML's merge keys are applied, and of a repeated key the last one counts.
+pub fn decode(bytes: &[u8]) -> Result<Value, DecodeError> {
+    Ok(parse(&text_of(bytes))?.value)
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> Result<String, DecodeError> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => {
+            Err(DecodeError::Malformed { language: encoding.name(), cause: "save the file as UTF-8".to_owned() })
+        }
+    }
+}
+
+/// As [`decode_text`], but a stray byte in some description does not cost the document.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub(crate) fn parse(text: &str) -> Result<Decoded, DecodeError> {
+    let text = text.trim_start_matches('\u{feff}');
+    match parse_as_written(text) {
+        Err(error @ DecodeError::Malformed { .. }) => {
+            repair::repaired(text).and_then(|text| parse_as_written(&text).ok()).ok_or(error)
+        }
+        result => result,
+    }
+}
+
+fn parse_as_written(text: &str) -> Result<Decoded, DecodeError> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return parse_yaml(text);
+    }
+    match parse_json(text) {
+        // JSON with a trailing comma or bare keys is still YAML.
+        Err(error @ DecodeError::Malformed { .. }) => parse_yaml(text).map_err(|_| error),
+        result => result,
+    }
+}
+
+fn parse_json(text: &str) -> Result<Decoded, DecodeError> {
+    let mut tally = Tally::for_json();
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let value = Tree(&mut tally).deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
+    Ok(Decoded { value: value.map_err(|error| failure("JSON", &error))?, repeated_keys: tally.repeated_keys })
+}
+
+fn parse_yaml(text: &str) -> Result<Decoded, DecodeError> {
+    if most_open_brackets(text) > MOST_OPEN_BRACKETS {
+        return Err(DecodeError::TooDeep);
+    }
+    let mut tally = Tally::for_yaml(text.len());
+    let mut value = Value::Null;
+    for document in serde_yaml::Deserializer::from_str(text) {
+        match Tree(&mut tally).deserialize(document) {
+            Ok(Value::Null) => {}
+            Ok(first) if value.is_null() => value = first,
+            Ok(_) => return Err(DecodeError::SeveralDocuments),
+            Err(_) if tally.is_spent() => return Err(DecodeError::TooManyAliases),
+            Err(error) => return Err(failure("YAML", &error)),
+        }
+    }
+    Ok(Decoded { value, repeated_keys: tally.repeated_keys })
+}
+
+/// Neither parser gives its limits an error kind of their own.
+fn failure(language: &'static str, error: &dyn std::error::Error) -> DecodeError {
+    match error.to_string() {
+        cause if cause.starts_with("recursion limit exceeded") => DecodeError::TooDeep,
+        cause if cause.starts_with("repetition limit exceeded") => DecodeError::TooManyAliases,
+        cause => DecodeError::Malformed { language, cause },
+    }
+}
+
+fn most_open_brackets(text: &str) -> usize {
+    let depths = text.bytes().scan(0usize, |open, byte| {
+        match byte {
+            b'[' | b'{' => *open += 1,
+            b']' | b'}' => *open = open.saturating_sub(1),
+            _ => {}
+        }
+        Some(*open)
+    });
+    depths.max().unwrap_or(0)
+}

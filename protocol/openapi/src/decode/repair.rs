@@ -1,0 +1,49 @@
+//! A second try at text that the parsers refuse for something inside a description.
+
+/// The text without stray control characters, surrogate escapes and tabs in the indentation, if it has any.
+pub(super) fn repaired(text: &str) -> Option<String> {
+    let printable = without_surrogate_escapes(text).replace(is_unprintable, " ");
+    let repaired: String = printable.split_inclusive('\n').flat_map(without_leading_tabs).collect();
+    (repaired != text).then_some(repaired)
+}
+
+fn is_unprintable(character: char) -> bool {
+    let is_layout = matches!(character, '\t' | '\n' | '\r');
+    (character.is_control() && !is_layout) || matches!(character, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// A tab after spaces starts a line of some text block; tabs alone are meant as indentation.
+fn without_leading_tabs(line: &str) -> impl Iterator<Item = &str> {
+    let content = line.trim_start_matches([' ', '\t']);
+    let indentation = &line[..line.len() - content.len()];
+    let (kept, levels) = match indentation.find('\t') {
+        None => (indentation, 0),
+        Some(_) if content.trim_end().is_empty() => ("", 0),
+        Some(0) => {
+            (indentation.trim_start_matches('\t'), indentation.len() - indentation.trim_start_matches('\t').len())
+        }
+        Some(first_tab) => (&indentation[..first_tab], 0),
+    };
+    std::iter::repeat_n("  ", levels).chain([kept, content])
+}
+
+fn without_surrogate_escapes(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(backslash) = rest.find('\\') {
+        out.push_str(&rest[..backslash]);
+        rest = &rest[backslash..];
+        let units: Vec<u16> = (0..).map_while(|index| surrogate_escape(rest.get(index * 6..index * 6 + 6)?)).collect();
+        let taken = match units.len() {
+            0 => 1 + usize::from(rest.starts_with(r"\\")),
+            count => count * 6,
+        };
+        out.push_str(&if units.is_empty() { rest[..taken].to_owned() } else { String::from_utf16_lossy(&units) });
+        rest = &rest[taken..];
+    }
+    out + rest
+}
+
+fn surrogate_escape(escape: &str) -> Option<u16> {
+    u16::from_str_radix(escape.strip_prefix(r"\u")?, 16).ok().filter(|unit| (0xd800..0xe000).contains(unit))
+}

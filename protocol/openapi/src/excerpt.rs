@@ -1,0 +1,132 @@
+//! Writing part of the model back as a small OpenAPI document.
+
+use restest_schema::SchemaExport;
+use serde_json::{Map, Value, json};
+
+use crate::{Api, Content, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind, Serialization};
+use crate::{StatusRange, Style};
+
+/// Holds the reason why an operation cannot be tested.
+pub(crate) const UNTESTABLE_KEY: &str = "x-restest-untestable";
+
+impl Api {
+    /// A self-contained document of just these operations, without descriptions and examples.
+    /// It reads back to the same names, requests and verdicts.
+    pub fn excerpt(&self, ids: &[OperationId]) -> Value {
+        let mut writer = Writer { api: self, chosen: ids.iter().copied().collect(), schemas: self.schemas.export() };
+        let mut paths = json!({});
+        for operation in writer.chosen.clone().iter().map(|id| self.operation(id)) {
+            paths[&operation.path]["additionalOperations"][operation.method.as_str()] = writer.operation(operation);
+        }
+        let schemes = self.security_schemes.iter().map(|scheme| (scheme.name.clone(), security_scheme(&scheme.kind)));
+        json!({
+            "openapi": "3.2.0",
+            "info": {"title": self.title, "version": "excerpt"},
+            "servers": self.servers.iter().map(|url| json!({"url": url})).collect::<Value>(),
+            "paths": paths,
+            "components": {"schemas": writer.schemas.components(), "securitySchemes": schemes.collect::<Map<_, _>>()},
+        })
+    }
+}
+
+struct Writer<'a> {
+    api: &'a Api,
+    chosen: OperationSet,
+    schemas: SchemaExport<'a>,
+}
+
+impl Writer<'_> {
+    fn operation(&mut self, operation: &Operation) -> Value {
+        let requirement = |names: &Vec<String>| names.iter().map(|name| (name.clone(), json!([]))).collect::<Value>();
+        let body = operation.body.as_ref();
+        without_blanks(json!({
+            "operationId": operation.name,
+            "summary": operation.summary,
+            "tags": operation.tags,
+            "deprecated": operation.deprecated,
+            "servers": operation.directory.as_ref().map(|directory| json!([{"url": format!("{directory}/")}])),
+            "parameters": operation.parameters.iter().map(|parameter| self.parameter(parameter)).collect::<Value>(),
+            "requestBody": body.map(|body| json!({"required": body.required, "content": self.contents(&body.contents)})),
+            "responses": operation.responses.iter().map(|response| self.response(response)).collect::<Value>(),
+            "security": operation.security.iter().map(requirement).collect::<Value>(),
+            UNTESTABLE_KEY: operation.untestable,
+        }))
+    }
+
+    fn parameter(&mut self, parameter: &Parameter) -> Value {
+        let is_whole_query = parameter.serialization.style == Style::WholeQuery;
+        let mut written = style(&parameter.serialization);
+        written["name"] = json!(parameter.name);
+        written["in"] = json!(if is_whole_query { "querystring" } else { parameter.location.name() });
+        written["required"] = json!(parameter.required);
+        let schema = self.schemas.reference(parameter.schema);
+        match &parameter.serialization.media_type {
+            Some(media_type) => written["content"][media_type]["schema"] = schema,
+            None => written["schema"] = schema,
+        }
+        written
+    }
+
+    fn contents(&mut self, contents: &[Content]) -> Value {
+        let mut written = json!({});
+        for content in contents {
+            let media = &mut written[&content.media_type];
+            *media =
+                content.schema.map_or_else(|| json!({}), |schema| json!({"schema": self.schemas.reference(schema)}));
+            for (name, encoding) in &content.encodings {
+                media["encoding"][name] = style(encoding);
+                if let Some(media_type) = &encoding.media_type {
+                    media["encoding"][name]["contentType"] = json!(media_type);
+                }
+            }
+        }
+        written
+    }
+
+    fn response(&mut self, response: &Response) -> (String, Value) {
+        let mut written = json!({"content": self.contents(&response.contents)});
+        for header in &response.headers {
+            written["headers"][&header.name] =
+                json!({"required": header.required, "schema": self.schemas.reference(header.schema)});
+        }
+        for (number, link) in response.links.iter().filter(|link| self.chosen.contains(link.target)).enumerate() {
+            let parameters: Value = link.parameters.iter().cloned().collect();
+            written["links"][format!("link{number}")] =
+                json!({"operationId": self.api.operation(link.target).name, "parameters": parameters});
+        }
+        let key = match response.status {
+            StatusRange::Exact(code) => code.to_string(),
+            StatusRange::Class(class) => format!("{class}XX"),
+            StatusRange::Default => "default".to_owned(),
+        };
+        (key, written)
+    }
+}
+
+fn style(serialization: &Serialization) -> Value {
+    let mut written = without_blanks(json!({
+        "style": Style::NAMES.iter().find(|(_, style)| *style == serialization.style).map(|(name, _)| name),
+        "allowReserved": serialization.allow_reserved,
+        "allowEmptyValue": serialization.allow_empty,
+    }));
+    written["explode"] = json!(serialization.explode);
+    written
+}
+
+fn security_scheme(kind: &SchemeKind) -> Value {
+    match kind {
+        SchemeKind::ApiKey { location, name } => json!({"type": "apiKey", "in": location.name(), "name": name}),
+        SchemeKind::Basic => json!({"type": "http", "scheme": "basic"}),
+        SchemeKind::Bearer { token_url: None } => json!({"type": "http", "scheme": "bearer"}),
+        SchemeKind::Bearer { token_url } => json!({"type": "oauth2", "flows": {"password": {"tokenUrl": token_url}}}),
+        SchemeKind::Other => json!({"type": "mutualTLS"}),
+    }
+}
+
+/// Drops the members that only say what their absence would.
+fn without_blanks(mut object: Value) -> Value {
+    if let Value::Object(members) = &mut object {
+        members.retain(|_, value| !(value.is_null() || *value == false || *value == json!([])));
+    }
+    object
+}

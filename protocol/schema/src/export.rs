@@ -1,0 +1,104 @@
+//! Writing schemas back as a document's components, without descriptions and examples.
+
+use serde_json::{Map, Value, json};
+
+use crate::node::Node;
+use crate::store::{Parts, Store};
+use crate::{SchemaId, XmlHints};
+
+/// Holds a schema's name where its key among the components cannot.
+pub(crate) const NAME_KEY: &str = "x-restest-name";
+
+/// Schemas that read back, as OpenAPI 3.1, to the same verdicts.
+pub struct SchemaExport<'s> {
+    store: &'s Store,
+    used: Parts,
+}
+
+impl<'s> SchemaExport<'s> {
+    pub(crate) fn new(store: &'s Store) -> Self {
+        Self { store, used: Parts::default() }
+    }
+
+    /// What stands for the schema in the document.
+    pub fn reference(&mut self, id: SchemaId) -> Value {
+        let node = self.store.node(id);
+        match id {
+            SchemaId::ANY => Value::Bool(true),
+            SchemaId::NOTHING => Value::Bool(false),
+            _ if is_plain(node) => self.schema(node),
+            _ => json!({"$ref": self.pointer(id)}),
+        }
+    }
+
+    /// The content of `components.schemas`: all that the references lead to.
+    pub fn components(mut self) -> Map<String, Value> {
+        let mut components = Map::new();
+        while let Some(id) = self.used.get_index(components.len()).copied() {
+            let node = self.store.node(id);
+            let mut schema = self.schema(node);
+            schema[NAME_KEY] = json!(node.own.name.as_deref().unwrap_or_default());
+            components.insert(format!("s{}", components.len()), schema);
+        }
+        components
+    }
+
+    fn pointer(&mut self, id: SchemaId) -> String {
+        format!("#/components/schemas/s{}", self.used.insert_full(id).0)
+    }
+
+    fn schema(&mut self, node: &Node) -> Value {
+        let own = &node.own;
+        let mut schema = Value::Object(node.keywords(&mut |id| self.reference(id)));
+        for (key, set) in
+            [("nullable", node.marked_nullable), ("readOnly", own.read_only), ("writeOnly", own.write_only)]
+        {
+            if set {
+                schema[key] = json!(true);
+            }
+        }
+        if let Some(media_type) = &own.content_media_type {
+            schema["contentMediaType"] = json!(media_type);
+        }
+        if let Some(XmlHints { name, namespace, prefix, attribute, wrapped }) = own.xml.as_deref() {
+            schema["xml"] = json!({"name": name, "namespace": namespace, "prefix": prefix, "attribute": attribute, "wrapped": wrapped});
+        }
+        self.add_applicators(node, &mut schema);
+        schema
+    }
+
+    fn add_applicators(&mut self, node: &Node, schema: &mut Value) {
+        let mut all_of: Vec<Value> = node.all_of.iter().map(|id| self.reference(*id)).collect();
+        for choice in &node.choices {
+            let key = if choice.exactly_one { "oneOf" } else { "anyOf" };
+            let branches: Value = choice.branches.iter().map(|id| self.reference(*id)).collect();
+            match schema.get(key) {
+                Some(_) => all_of.push(json!({key: branches})),
+                None => schema[key] = branches,
+            }
+        }
+        if !all_of.is_empty() {
+            schema["allOf"] = Value::Array(all_of);
+        }
+        if let Some(refused) = node.not {
+            schema["not"] = self.reference(refused);
+        }
+        if let Some(discriminator) = &node.discriminator {
+            let schemas = discriminator.mapping.iter().filter(|(_, id)| *id != SchemaId::NOTHING);
+            let mapping: Map<String, Value> =
+                schemas.map(|(tag, id)| (tag.clone(), json!(self.pointer(*id)))).collect();
+            schema["discriminator"] = json!({"propertyName": discriminator.property, "mapping": mapping});
+        }
+    }
+}
+
+/// A schema without a name or subschemas is written where it is used.
+fn is_plain(node: &Node) -> bool {
+    let mut has_members = false;
+    node.keywords(&mut |_| {
+        has_members = true;
+        Value::Null
+    });
+    let combines = !node.all_of.is_empty() || !node.choices.is_empty() || node.not.is_some();
+    !(has_members || combines || node.discriminator.is_some() || node.own.name.is_some())
+}
