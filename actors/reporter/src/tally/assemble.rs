@@ -260,5 +260,5 @@ fn excerpt(api: &Api, problems: &[Problem]) -> Value {
     let steps = problems.iter().flat_map(|problem| &problem.steps);
     let names: BTreeSet<&str> = steps.map(|step| step.test_case.operation.as_ref()).collect();
     let ids: Vec<_> = api.operations.iter().filter(|it| names.contains(it.name.as_str())).map(|it| it.id).collect();
-    if ids.is_empty() { Value::Null } else { Value::from(ids.len()) }
+    if ids.is_empty() { Value::Null } else { api.excerpt(&ids) }
 }
