@@ -8,6 +8,8 @@ use crate::{StatusRange, Style};
 
 /// Holds the reason why an operation cannot be tested.
 pub(crate) const UNTESTABLE_KEY: &str = "x-restest-untestable";
+/// Stands for a range of media types that was made concrete.
+pub(crate) const ANY_MEDIA_TYPE_KEY: &str = "x-restest-any-media-type";
 
 impl Api {
     /// A self-contained document of just these operations, without descriptions and examples.
@@ -46,7 +48,11 @@ impl Writer<'_> {
             "deprecated": operation.deprecated,
             "servers": operation.directory.as_ref().map(|directory| json!([{"url": format!("{directory}/")}])),
             "parameters": operation.parameters.iter().map(|parameter| self.parameter(parameter)).collect::<Value>(),
-            "requestBody": body.map(|body| json!({"required": body.required, "content": self.contents(&body.contents)})),
+            "requestBody": body.map(|body| json!({
+                "required": body.required,
+                "content": self.contents(&body.contents),
+                ANY_MEDIA_TYPE_KEY: body.any_media_type,
+            })),
             "responses": operation.responses.iter().map(|response| self.response(response)).collect::<Value>(),
             "security": operation.security.iter().map(requirement).collect::<Value>(),
             UNTESTABLE_KEY: operation.untestable,
@@ -89,7 +95,7 @@ impl Writer<'_> {
             written["headers"][&header.name] =
                 json!({"required": header.required, "schema": self.schemas.reference(header.schema)});
         }
-        for (number, link) in response.links.iter().filter(|link| self.chosen.contains(link.target)).enumerate() {
+        for (number, link) in response.links.iter().enumerate().filter(|(_, link)| self.chosen.contains(link.target)) {
             let parameters: Value = link.parameters.iter().cloned().collect();
             written["links"][format!("link{number}")] =
                 json!({"operationId": self.api.operation(link.target).name, "parameters": parameters});

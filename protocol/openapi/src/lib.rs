@@ -20,5 +20,6 @@ pub use load::{LoadError, from_text, load};
 pub use media::{MediaKind, media_essence};
 pub use model::*;
 pub use operation_set::OperationSet;
+pub use read::is_reserved_header;
 pub use route::{Piece, Route};
 pub use source::{Fetch, Limits, Source};

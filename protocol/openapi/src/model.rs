@@ -178,6 +178,8 @@ pub struct RequestBody {
     pub required: bool,
     /// Those that can be written, the most promising first; never empty. Ranges such as `*/*` are made concrete.
     pub contents: Vec<Content>,
+    /// The document gives a range, or no media type at all, so others than these are not forbidden.
+    pub any_media_type: bool,
 }
 
 /// One media type of a request or a reply.

@@ -10,6 +10,7 @@ use crate::{SchemaId, XmlHints};
 pub(crate) const NAME_KEY: &str = "x-restest-name";
 
 /// Schemas that read back, as OpenAPI 3.1, to the same verdicts.
+/// A key does not depend on which others are written, so two exports of one document can be joined.
 pub struct SchemaExport<'s> {
     store: &'s Store,
     used: Parts,
@@ -38,13 +39,14 @@ impl<'s> SchemaExport<'s> {
             let node = self.store.node(id);
             let mut schema = self.schema(node);
             schema[NAME_KEY] = json!(node.own.name.as_deref().unwrap_or_default());
-            components.insert(format!("s{}", components.len()), schema);
+            components.insert(format!("s{}", id.0), schema);
         }
         components
     }
 
     fn pointer(&mut self, id: SchemaId) -> String {
-        format!("#/components/schemas/s{}", self.used.insert_full(id).0)
+        self.used.insert(id);
+        format!("#/components/schemas/s{}", id.0)
     }
 
     fn schema(&mut self, node: &Node) -> Value {

@@ -1,7 +1,20 @@
 //! Internal to restest, with no stable interface: test cases as HTTP requests.
 
+mod body;
+mod curl;
+mod headers;
+mod members;
+mod reading;
+mod styles;
+mod target;
+mod text;
+
+use http::{HeaderValue, Method, header};
 use restest_messages::{HttpRequest, TestCase};
 use restest_openapi::Api;
+
+pub use curl::curl;
+pub use reading::breaks_the_document;
 
 /// HTTP or the media type cannot carry a value, or the request would reach another operation.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -9,11 +22,18 @@ use restest_openapi::Api;
 pub struct Unsendable(pub String);
 
 /// The request for `case`, without keys. `base_url` has no slash at its end.
-pub fn encode(_api: &Api, _base_url: &str, _case: &TestCase) -> Result<HttpRequest, Unsendable> {
-    Err(Unsendable(String::new()))
-}
-
-/// A shell line that sends the same request.
-pub fn curl(_request: &HttpRequest) -> String {
-    String::new()
+pub fn encode(api: &Api, base_url: &str, case: &TestCase) -> Result<HttpRequest, Unsendable> {
+    let operation = api.operation(case.operation);
+    let url = target::url(api, operation, base_url, case)?;
+    let mut headers = headers::of(api, operation, case)?;
+    let mut body = None;
+    if let Some(value) = &case.body {
+        let (content_type, bytes) = body::encode(api, operation, value)?;
+        headers.extend(content_type.map(|content_type| (header::CONTENT_TYPE, content_type)));
+        body = Some(bytes);
+    } else if [Method::POST, Method::PUT, Method::PATCH].contains(&operation.method) {
+        // Clients leave it out, and some servers then answer 411.
+        headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
+    }
+    Ok(HttpRequest { method: operation.method.clone(), url, headers, body })
 }

@@ -7,6 +7,7 @@ use restest_schema::{JsonType, Located, Shape, flag};
 use super::media_types::{FORM, JSON, MULTIPART, concrete, rank};
 use super::parameters::Declared;
 use super::{Reader, text};
+use crate::excerpt::ANY_MEDIA_TYPE_KEY;
 use crate::{Content, Effect, Location, MediaKind, RequestBody, Serialization};
 
 impl<'d> Reader<'d, '_> {
@@ -22,7 +23,7 @@ impl<'d> Reader<'d, '_> {
 
     fn request_body(&mut self, written: Located<'d>) -> RequestBody {
         let Some(body) = self.files.follow(written) else {
-            return RequestBody { required: false, contents: vec![Content::of(JSON, None)] };
+            return RequestBody { required: false, contents: vec![Content::of(JSON, None)], any_media_type: true };
         };
         let mut contents = Vec::new();
         for (key, media) in self.files.entries(body, "content") {
@@ -36,13 +37,15 @@ impl<'d> Reader<'d, '_> {
             }
         }
         contents.sort_by_key(|(order, _)| *order);
+        let has_range = contents.iter().any(|((.., is_range), _)| *is_range);
+        let any_media_type = has_range || contents.is_empty() || flag(body.value, ANY_MEDIA_TYPE_KEY);
         let mut contents: Vec<Content> = contents.into_iter().map(|(_, content)| content).collect();
         let required = flag(body.value, "required");
         if contents.is_empty() && (required || body.get("schema").is_some()) {
             self.report(body, Effect::Degraded, "the body names no media type, so JSON is sent");
             contents.push(Content { media_type: JSON.to_owned(), ..self.request_content(body) });
         }
-        RequestBody { required, contents }
+        RequestBody { required, contents, any_media_type }
     }
 
     /// All but its media type.
@@ -97,7 +100,8 @@ impl<'d> Reader<'d, '_> {
         };
         let mut contents: Vec<Content> = consumed.iter().map(sent).collect();
         contents.sort_by_key(|content| rank(&content.media_type));
-        RequestBody { required: flag(written.value, "required"), contents }
+        let any_media_type = consumed.iter().any(|media_type| media_type.contains('*'));
+        RequestBody { required: flag(written.value, "required"), contents, any_media_type }
     }
 
     fn form_body(&mut self, fields: &[&Declared<'d>], mut consumed: Vec<String>) -> RequestBody {
@@ -113,6 +117,7 @@ impl<'d> Reader<'d, '_> {
 
         let has_file =
             fields.iter().any(|field| is_file(field.written) || field.written.get("items").is_some_and(is_file));
+        let any_media_type = consumed.is_empty() || !consumed.iter().all(|media_type| is_form(media_type));
         consumed.retain(|media_type| is_form(media_type));
         if consumed.is_empty() {
             consumed.push(if has_file { MULTIPART } else { FORM }.to_owned());
@@ -120,7 +125,7 @@ impl<'d> Reader<'d, '_> {
         consumed.sort_by_key(|media_type| (MediaKind::of(media_type) == MediaKind::Multipart) != has_file);
         let sent =
             |media_type: &String| Content { media_type: concrete(media_type, false).to_owned(), ..content.clone() };
-        RequestBody { required, contents: consumed.iter().map(sent).collect() }
+        RequestBody { required, contents: consumed.iter().map(sent).collect(), any_media_type }
     }
 }
 

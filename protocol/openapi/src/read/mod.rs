@@ -12,6 +12,8 @@ mod servers;
 use restest_schema::{JsonType, Located, SchemaId, SchemaReader, Shape};
 use serde_json::Value;
 
+pub use parameters::is_reserved_header;
+
 use crate::files::Files;
 use crate::{Api, Effect};
 

@@ -23,6 +23,13 @@ const OWNED_BY_HTTP: [&str; 10] = [
     "expect",
 ];
 
+/// Whether no parameter may be sent under this header's name.
+pub fn is_reserved_header(name: &HeaderName) -> bool {
+    name == http::header::AUTHORIZATION
+        || DECIDED_ELSEWHERE.contains(&name.as_str())
+        || OWNED_BY_HTTP.contains(&name.as_str())
+}
+
 /// A parameter object that applies to an operation.
 pub(super) struct Declared<'d> {
     pub name: String,

@@ -1,0 +1,119 @@
+//! Bodies in each family of media types.
+
+mod files;
+mod multipart;
+mod xml;
+
+use bytes::Bytes;
+use http::HeaderValue;
+use restest_messages::BodyValue;
+use restest_openapi::{Api, Content, MediaKind, Operation, Serialization, media_essence};
+use restest_schema::{SchemaId, Schemas, Shape};
+use serde_json::Value;
+
+use crate::Unsendable;
+use crate::headers::header_value;
+use crate::members::is_binary;
+use crate::styles::Pairs;
+use crate::text::{Escaping, text_of};
+
+/// What the document says about a body in one media type.
+#[derive(Clone, Copy)]
+struct Described<'a> {
+    schemas: &'a Schemas,
+    shape: &'a Shape,
+    encodings: &'a [(String, Serialization)],
+}
+
+impl<'a> Described<'a> {
+    fn encoding(&self, field: &str) -> Option<&'a Serialization> {
+        self.encodings.iter().find(|(name, _)| name == field).map(|(_, encoding)| encoding)
+    }
+
+    /// A form has no null: such a field is left out, or left empty where it is required.
+    fn fields<'v>(self, members: &'v serde_json::Map<String, Value>) -> impl Iterator<Item = (&'v str, &'v Value)> {
+        static EMPTY: Value = Value::String(String::new());
+        members.iter().filter_map(move |(name, value)| match value {
+            Value::Null => self.shape.required.contains(name).then_some((name.as_str(), &EMPTY)),
+            _ => Some((name.as_str(), value)),
+        })
+    }
+}
+
+/// The declared content that `media_type` names, its parameters aside if need be.
+pub(crate) fn declared_content<'a>(operation: &'a Operation, media_type: &str) -> Option<&'a Content> {
+    let contents = || operation.body.iter().flat_map(|body| &body.contents);
+    let is_same =
+        |content: &&Content| media_essence(&content.media_type).eq_ignore_ascii_case(media_essence(media_type));
+    contents().find(|content| content.media_type == media_type).or_else(|| contents().find(is_same))
+}
+
+/// The `Content-Type`, unless the media type is blank, and the bytes.
+pub(crate) fn encode(
+    api: &Api,
+    operation: &Operation,
+    body: &BodyValue,
+) -> Result<(Option<HeaderValue>, Bytes), Unsendable> {
+    let BodyValue { media_type, value, .. } = body;
+    let labelled = |media_type: &str, bytes: Bytes| {
+        Ok((Some(header_value("content-type", media_type)?).filter(|label| !label.is_empty()), bytes))
+    };
+    if let Some(bytes) = &body.sent_as {
+        return labelled(media_type, bytes.clone());
+    }
+    let content = declared_content(operation, media_type).or_else(|| operation.body.as_ref()?.contents.first());
+    let described = Described {
+        schemas: &api.schemas,
+        shape: api.schemas.shape(content.and_then(|content| content.schema).unwrap_or(SchemaId::ANY)),
+        encodings: content.map_or(&[], |content| &content.encodings),
+    };
+    let bytes = match MediaKind::of(media_type) {
+        MediaKind::Json => json(value),
+        MediaKind::Form => form(described, value).into(),
+        MediaKind::Multipart => {
+            let (boundary, bytes) = multipart::encode(described, value);
+            return labelled(&format!("{}; boundary={boundary}", media_essence(media_type)), bytes.into());
+        }
+        MediaKind::Xml if !media_type.starts_with("image/") => {
+            xml::encode(described.schemas, described.shape, value)?.into()
+        }
+        MediaKind::Stream => stream(media_type, value).into(),
+        MediaKind::Text if !is_binary(described.schemas, described.shape) => text_of(value).into_owned().into(),
+        MediaKind::Text | MediaKind::Binary | MediaKind::Xml => files::content(media_type, described.shape, value),
+    };
+    labelled(media_type, bytes)
+}
+
+fn json(value: &Value) -> Bytes {
+    serde_json::to_vec(value).unwrap_or_default().into()
+}
+
+fn form(described: Described<'_>, value: &Value) -> String {
+    let mut text = String::new();
+    let Value::Object(members) = value else {
+        Escaping::UrlAllowingReserved.push(&mut text, &text_of(value));
+        return text;
+    };
+    let mut pairs = Pairs::new(&mut text, "", "&");
+    for (name, field) in described.fields(members) {
+        match described.encoding(name) {
+            Some(how) => pairs.add(name, field, how, Escaping::in_query(how.allow_reserved)),
+            None => pairs.repeated(name, field, Escaping::Url),
+        }
+    }
+    text
+}
+
+/// Each item of a list is one record.
+fn stream(media_type: &str, value: &Value) -> String {
+    let (before, after) = match media_essence(media_type).rsplit('/').next() {
+        Some("event-stream") => ("data: ", "\n\n"),
+        Some("json-seq") => ("\u{1e}", "\n"),
+        _ => ("", "\n"),
+    };
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(records) => records.iter().map(|record| format!("{before}{record}{after}")).collect(),
+        record => format!("{before}{record}{after}"),
+    }
+}
