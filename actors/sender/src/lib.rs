@@ -1,1 +1,23 @@
 //! Internal to restest, with no stable interface: the actor that sends requests and holds the keys.
+//!
+//! [`Credentials`] go into a [`Client`], which fetches documents and opens a [`Session`] with one API.
+//! A session sends single requests, or becomes the run's pool through [`start`].
+
+mod client;
+mod credentials;
+mod fetch;
+mod keys;
+mod login;
+mod masking;
+mod pool;
+mod session;
+mod transport;
+
+pub use client::Client;
+pub use credentials::{Credentials, KeyError};
+pub use fetch::{FetchError, Fetched};
+pub use login::LoginError;
+pub use masking::Masker;
+pub use pool::start;
+pub use session::{NotSent, Session};
+pub use transport::SetupError;

@@ -41,7 +41,7 @@ group! {
         proxy: Option<String> = None, is MayHoldAPassword;
         /// Without a key, register an account with the API and sign in with it.
         sign_up: bool = true, is ReplyDriven;
-        /// How long a reply that is a stream of events is listened to.
+        /// How long a reply of unstated length may stay open before it is taken for a stream, and left.
         stream_patience: Duration = seconds(2), in WAIT;
     }
 }

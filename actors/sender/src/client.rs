@@ -1,0 +1,56 @@
+//! The run's way to the network, before it is known which API it will test.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_config::Settings;
+use restest_openapi::Api;
+use url::Url;
+
+use crate::keys::GivenKeys;
+use crate::login::Account;
+use crate::transport::{Limits, Transport};
+use crate::{Credentials, KeyError, Masker, Session, SetupError};
+
+#[derive(Clone)]
+pub struct Client(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub transport: Transport,
+    pub limits: Limits,
+    pub fetch_timeout: Duration,
+    pub most_document_bytes: usize,
+    pub may_sign_up: bool,
+    pub masker: Masker,
+    pub given: GivenKeys,
+    /// The users of the auth file.
+    pub accounts: Vec<Arc<Account>>,
+}
+
+impl Client {
+    pub fn new(settings: &Settings, credentials: Credentials) -> Result<Self, SetupError> {
+        let Credentials { given, profiles, masker } = credentials;
+        let numbered = profiles.into_iter().enumerate();
+        Ok(Self(Arc::new(Shared {
+            transport: Transport::new(settings, &masker)?,
+            limits: Limits::of(settings),
+            fetch_timeout: settings.document.fetch_timeout,
+            most_document_bytes: settings.document.most_bytes_read,
+            may_sign_up: settings.engine.sign_up,
+            accounts: numbered.map(|(index, profile)| Arc::new(Account::new(index, profile))).collect(),
+            masker,
+            given,
+        })))
+    }
+
+    /// Places the keys by the API's security schemes. It sends nothing.
+    pub fn session(&self, api: Arc<Api>, base_url: &str) -> Result<Session, KeyError> {
+        let base = Url::parse(base_url).map_err(|error| KeyError(format!("the API's address is unusable: {error}")))?;
+        if !base.username().is_empty() || base.password().is_some() {
+            let advice = "give them with --auth <scheme>=<name>:<password>, or in an Authorization header";
+            return Err(KeyError(format!("the API's address holds a user name or a password; {advice}")));
+        }
+        let (keys, warning) = self.0.given.place(&api, &self.0.masker)?;
+        Ok(Session::new(self.clone(), api, base, keys, warning))
+    }
+}

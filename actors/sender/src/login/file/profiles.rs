@@ -1,0 +1,302 @@
+//! Checking one user of the auth file, and teaching the masker its secrets. No complaint quotes a value.
+
+use http::Method;
+use restest_openapi::{Location, MediaKind};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::model::{CreateUsers, Entry, Header, LoginEndpoint, OAuth2, Token, UserPassword};
+use super::payload::Fields;
+use super::{Environment, model, variables};
+use crate::Masker;
+use crate::keys::{Key, Slot, escape};
+use crate::login::oauth::OAuth;
+use crate::login::profile::{Call, Generator, Login, Payload, Profile, SignUp};
+use crate::login::token::{Source, TokenRule};
+use crate::masking::SHORTEST_SECRET;
+
+/// Headers that are no secret unless the file says so.
+const PLAIN_HEADERS: [&str; 6] =
+    ["accept", "accept-language", "content-type", "user-agent", "origin", "x-requested-with"];
+
+type Read<T> = Result<T, String>;
+
+pub(super) struct Reader<'a> {
+    pub environment: Environment<'a>,
+    pub masker: &'a Masker,
+}
+
+impl Reader<'_> {
+    pub fn profile(&self, entry: Entry) -> Read<Profile> {
+        let name = self.required(entry.name, "name")?;
+        let fixed = self.headers(entry.fixed_headers, "fixedHeaders")?;
+        let (login, login_name) = match (entry.login_endpoint_auth, entry.oauth2) {
+            (Some(_), Some(_)) => return Err("give `loginEndpointAuth` or `oauth2`, not both".to_owned()),
+            (Some(endpoint), None) => self.login(endpoint).map_err(within("loginEndpointAuth")).map(some_login)?,
+            (None, Some(oauth)) => self.oauth(oauth).map_err(within("oauth2")).map(some_login)?,
+            (None, None) if fixed.is_empty() => {
+                return Err("a user needs `fixedHeaders`, `loginEndpointAuth` or `oauth2`".to_owned());
+            }
+            (None, None) => (None, None),
+        };
+        let sign_up = entry.create_users.map(|it| self.sign_up(it).map_err(within("createUsers"))).transpose()?;
+        Ok(Profile { name, login_name, fixed, login, sign_up })
+    }
+
+    fn headers(&self, headers: Option<Vec<Header>>, list: &str) -> Read<Vec<Key>> {
+        let numbered = headers.into_iter().flatten().enumerate();
+        numbered
+            .map(|(index, header)| self.header(&header).map_err(|what| format!("{list}[{index}]: {what}")))
+            .collect()
+    }
+
+    fn header(&self, header: &Header) -> Read<Key> {
+        let slot = Slot::new(Location::Header, header.name.trim());
+        let secret = header.secret.unwrap_or(!PLAIN_HEADERS.iter().any(|name| slot.is(Location::Header, name)));
+        let value = if secret { self.secret(header.value.trim())? } else { self.text(header.value.trim())? };
+        if !slot.carries(&value) {
+            Err("the name or the value holds a character that a header cannot carry".to_owned())
+        } else if !secret {
+            Ok(Key::public(slot, &value))
+        } else if value.chars().count() < SHORTEST_SECRET {
+            Err("a value of fewer than four characters cannot be masked; add `secret: false` if it is no secret"
+                .to_owned())
+        } else {
+            Ok(Key::secret(slot, &value))
+        }
+    }
+
+    fn login(&self, login: LoginEndpoint) -> Read<(Login, Option<String>)> {
+        let kind = MediaKind::of(login.content_type.as_deref().unwrap_or("application/json"));
+        let (payload, name) = match (login.payload_raw, login.payload_user_pwd) {
+            (Some(_), Some(_)) => return Err("give `payloadRaw` or `payloadUserPwd`, not both".to_owned()),
+            (Some(raw), None) => self.raw_payload(&raw, kind).map(|(raw, it)| (Payload::Raw(raw), it.login_name()))?,
+            (None, Some(fields)) => self.user_and_password(fields, kind).map_err(within("payloadUserPwd"))?,
+            (None, None) => (Payload::None, None),
+        };
+        let headers = self.headers(login.headers, "headers")?;
+        let name = name.or_else(|| crate::login::name_in(&headers));
+        let call = Call {
+            method: method(login.verb)?,
+            target: self.target(login.endpoint, login.external_endpoint_url)?,
+            headers: headers.into_iter().map(|key| (key.slot.name, key.value)).collect(),
+            content_type: login.content_type,
+            payload,
+        };
+        let cookies = login.expect_cookies.unwrap_or(false);
+        let token = match login.token {
+            Some(token) => self.token(token, cookies).map_err(within("token"))?,
+            None if cookies => {
+                TokenRule { source: None, slot: Slot::authorization(), template: String::new(), cookies }
+            }
+            None => return Err("give `token`, or `expectCookies: true`".to_owned()),
+        };
+        Ok((Login::Endpoint { call, token }, name))
+    }
+
+    fn user_and_password(&self, fields: UserPassword, kind: MediaKind) -> Read<(Payload, Option<String>)> {
+        if !matches!(kind, MediaKind::Json | MediaKind::Form | MediaKind::Multipart) {
+            return Err("it can be written only as JSON, a form or multipart; use `payloadRaw`".to_owned());
+        }
+        let name = self.required(fields.username, "username")?;
+        let password = self.password(fields.password, &name)?;
+        let name_field = self.required(fields.username_field, "usernameField")?;
+        let password_field = self.required(fields.password_field, "passwordField")?;
+        Ok((Payload::Fields(json!({ name_field: name, password_field: password })), Some(name)))
+    }
+
+    /// A variable's value is escaped as the content type asks, so that any password fits.
+    fn raw_payload(&self, raw: &str, kind: MediaKind) -> Read<(String, Fields)> {
+        let mut values = Vec::new();
+        let payload = variables::expand(raw, |name| {
+            let value = self.variable(name)?;
+            let escaped = escaped(&value, kind);
+            values.push(value);
+            Ok(escaped)
+        })?;
+        let fields = Fields::of(&payload);
+        let name = fields.login_name();
+        let secrets = fields.secrets().chain(values.iter().map(String::as_str));
+        secrets.filter(|secret| Some(*secret) != name.as_deref()).for_each(|secret| self.masker.learn(secret));
+        Ok((payload, fields))
+    }
+
+    fn target(&self, path: Option<String>, address: Option<String>) -> Read<String> {
+        let target = match (path, address) {
+            (Some(path), None) => {
+                Some(self.text(&path)?).filter(|path| path.starts_with('/') && !path.starts_with("//")).ok_or(
+                    "`endpoint` must be a path that starts with one `/`; a whole address is an `externalEndpointURL`",
+                )?
+            }
+            (None, Some(address)) => Some(self.text(&address)?)
+                .filter(|address| is_an_address(address))
+                .ok_or("`externalEndpointURL` must be a whole http or https address")?,
+            _ => return Err("give exactly one of `endpoint` and `externalEndpointURL`".to_owned()),
+        };
+        let query = target.split_once('?').map_or("", |(_, query)| query);
+        Fields::of(query).secrets().for_each(|secret| self.masker.learn(secret));
+        Ok(target)
+    }
+
+    fn token(&self, token: Token, cookies: bool) -> Read<TokenRule> {
+        let selector = self.required(token.extract_selector, "extractSelector")?;
+        let source = match self.required(token.extract_from, "extractFrom")?.to_ascii_lowercase().as_str() {
+            "body" if selector.is_empty() || selector.starts_with('/') => Source::Body(selector),
+            "body" => return Err("`extractSelector` must be a JSON pointer, such as /accessToken".to_owned()),
+            "header" => Source::Header(selector),
+            _ => return Err("`extractFrom` must be body or header".to_owned()),
+        };
+        let location = match self.required(token.send_in, "sendIn")?.to_ascii_lowercase().as_str() {
+            "header" => Location::Header,
+            "query" => Location::Query,
+            "cookie" => Location::Cookie,
+            _ => return Err("`sendIn` must be header, query or cookie".to_owned()),
+        };
+        let slot = Slot::new(location, &self.required(token.send_name, "sendName")?);
+        let template = token.send_template.unwrap_or_else(|| "{token}".to_owned());
+        if !template.contains("{token}") {
+            return Err("`sendTemplate` must hold {token}".to_owned());
+        }
+        if !slot.carries(&template) {
+            return Err("`sendName` or `sendTemplate` holds a character that a request cannot carry".to_owned());
+        }
+        Ok(TokenRule { source: Some(source), slot, template, cookies })
+    }
+
+    fn sign_up(&self, create: CreateUsers) -> Read<SignUp> {
+        let content_type = self.required(create.content_type, "contentType")?;
+        let raw = create.payload_raw.ok_or_else(|| missing("payloadRaw"))?;
+        let (raw, fields) = self.raw_payload(&raw, MediaKind::of(&content_type))?;
+        let generators = create.generators.filter(|all| !all.is_empty()).ok_or_else(|| missing("generators"))?;
+        let generators = generators.into_iter().map(|it| generator(it, &fields)).collect::<Read<_>>()?;
+        let call = Call {
+            method: method(create.verb)?,
+            target: self.target(create.endpoint, create.external_endpoint_url)?,
+            headers: Vec::new(),
+            content_type: Some(content_type),
+            payload: Payload::Raw(raw),
+        };
+        Ok(SignUp { call, generators })
+    }
+
+    fn oauth(&self, oauth: OAuth2) -> Read<(Login, Option<String>)> {
+        let token_url = self.required(oauth.token_url, "tokenUrl")?;
+        if !token_url.starts_with('/') && !is_an_address(&token_url) {
+            return Err("`tokenUrl` must be a whole http or https address, or a path on the API's server".to_owned());
+        }
+        let client_id = oauth.client_id.map(|id| self.text(&id)).transpose()?;
+        let client_secret = oauth.client_secret.map(|secret| self.secret(&secret)).transpose()?;
+        let (mut grant, mut name) = (Vec::new(), None);
+        let grant_type = match self.required(oauth.grant, "grant")?.to_ascii_lowercase().replace('_', "").as_str() {
+            "clientcredentials" if client_id.is_none() => return Err(missing("clientId")),
+            "clientcredentials" => "client_credentials",
+            "password" => {
+                let username = name.insert(self.required(oauth.username, "username")?);
+                grant.extend([("username", username.clone()), ("password", self.password(oauth.password, username)?)]);
+                "password"
+            }
+            "refreshtoken" => {
+                grant.push((
+                    "refresh_token",
+                    self.secret(&oauth.refresh_token.ok_or_else(|| missing("refreshToken"))?)?,
+                ));
+                "refresh_token"
+            }
+            _ => return Err("`grant` must be clientCredentials, password or refreshToken".to_owned()),
+        };
+        grant.insert(0, ("grant_type", grant_type.to_owned()));
+        for (field, text) in [("scope", oauth.scope), ("audience", oauth.audience)] {
+            grant.extend(text.map(|text| self.text(&text)).transpose()?.map(|text| (field, text)));
+        }
+        let client_in_body = match oauth.client_authentication.map(|how| how.to_ascii_lowercase()).as_deref() {
+            None | Some("basic") => false,
+            Some("body") => true,
+            Some(_) => return Err("`clientAuthentication` must be basic or body".to_owned()),
+        };
+        Ok((Login::OAuth(OAuth { token_url, grant, client_id, client_secret, client_in_body }), name))
+    }
+
+    /// A password that equals the user's name hides nothing, and masking it would garble every mention of the user.
+    fn password(&self, password: Option<String>, name: &str) -> Read<String> {
+        let password = self.required(password, "password")?;
+        if password != name {
+            self.masker.learn(&password);
+        }
+        Ok(password)
+    }
+
+    fn required(&self, text: Option<String>, key: &str) -> Read<String> {
+        self.text(&text.ok_or_else(|| missing(key))?)
+    }
+
+    fn text(&self, text: &str) -> Read<String> {
+        variables::expand(text, |name| self.variable(name))
+    }
+
+    fn secret(&self, text: &str) -> Read<String> {
+        let secret = variables::expand(text, |name| self.variable(name).inspect(|value| self.masker.learn(value)))?;
+        self.masker.learn(&secret);
+        Ok(secret)
+    }
+
+    /// A secret that was mounted from a file often ends in a line break.
+    fn variable(&self, name: &str) -> Read<String> {
+        let value = (self.environment)(name).map(|value| value.trim_end_matches(['\r', '\n']).to_owned());
+        value.filter(|value| !value.is_empty()).ok_or_else(|| format!("the variable {name} is not set, or is empty"))
+    }
+}
+
+fn generator(given: model::Generator, payload: &Fields) -> Read<Generator> {
+    let generator = Generator {
+        secret: payload.secrets().any(|secret| secret.contains(&given.place_holder)),
+        placeholder: given.place_holder,
+        prefix: given.prefix.unwrap_or_default(),
+        postfix: given.postfix.unwrap_or_default(),
+        min_length: given.min_length.map_or(0, usize::from),
+        max_length: given.max_length.map_or(usize::MAX, |length| length as usize),
+    };
+    let fixed = generator.prefix.chars().count() + generator.postfix.chars().count();
+    if generator.placeholder.is_empty() {
+        Err("a generator's `placeHolder` is empty".to_owned())
+    } else if generator.max_length <= fixed || generator.max_length < generator.min_length {
+        Err("a generator's `maxLength` leaves no room beside its `minLength`, `prefix` and `postfix`".to_owned())
+    } else {
+        Ok(generator)
+    }
+}
+
+fn escaped(value: &str, kind: MediaKind) -> String {
+    match kind {
+        MediaKind::Json => {
+            let quoted = Value::from(value).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        }
+        MediaKind::Form => escape(value).to_string(),
+        MediaKind::Xml => value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"),
+        _ => value.to_owned(),
+    }
+}
+
+fn method(verb: Option<String>) -> Read<Method> {
+    let verb = verb.ok_or_else(|| missing("verb"))?;
+    let mut known = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].into_iter();
+    known
+        .find(|method| method.as_str().eq_ignore_ascii_case(&verb))
+        .ok_or_else(|| "`verb` must be GET, POST, PUT, PATCH or DELETE".to_owned())
+}
+
+fn is_an_address(text: &str) -> bool {
+    Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+fn some_login((login, name): (Login, Option<String>)) -> (Option<Login>, Option<String>) {
+    (Some(login), name)
+}
+
+fn missing(key: &str) -> String {
+    format!("`{key}` is missing")
+}
+
+fn within(key: &str) -> impl Fn(String) -> String {
+    move |what| format!("{key}: {what}")
+}

@@ -1,0 +1,143 @@
+//! When to sign in again. A plain state machine: times are handed in.
+//!
+//! A 401 may mean that the token is dead, or only that one operation refuses this user or this input.
+//! Operations that worked are believed at once; any other 401 leads to a login at growing intervals.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use restest_openapi::OperationId;
+
+const REFUSALS_BELIEVED: u32 = 2;
+const FIRST_DOUBT: Duration = Duration::from_secs(2);
+const LONGEST_DOUBT: Duration = Duration::from_secs(60);
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_RETRY: Duration = Duration::from_secs(8);
+const LONGEST_MARGIN: Duration = Duration::from_secs(60);
+const SHORTEST_LIFETIME: Duration = Duration::from_millis(100);
+const BETWEEN_SIGN_OUTS: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+enum Standing {
+    Working,
+    Refused {
+        generation: u64,
+        at: Duration,
+        believed: bool,
+    },
+    /// It has refused a token that was alive.
+    Fickle,
+}
+
+#[derive(Default)]
+pub(super) struct Renewal {
+    /// Counts the logins. Answers to an earlier token say nothing about this one.
+    generation: u64,
+    obtained: Duration,
+    lifetime: Option<Duration>,
+    dead: bool,
+    refusals: u32,
+    standings: HashMap<OperationId, Standing>,
+    /// Logins that were made for a 401 that was not believed.
+    doubted_logins: u32,
+    /// The age at which the last token was found dead.
+    last_death: Option<Duration>,
+    learned_lifetime: Option<Duration>,
+    failed_logins: u32,
+    no_login_before: Duration,
+    no_sign_out_before: Duration,
+}
+
+impl Renewal {
+    /// `asked` is when the login was sent. Gives the new token's generation.
+    pub fn signed_in(&mut self, asked: Duration, lifetime: Option<Duration>) -> u64 {
+        self.lifetime = lifetime.into_iter().chain(self.learned_lifetime).min().map(|it| it.max(SHORTEST_LIFETIME));
+        (self.obtained, self.dead, self.refusals, self.failed_logins) = (asked, false, 0, 0);
+        self.generation += 1;
+        self.generation
+    }
+
+    pub fn failed(&mut self, now: Duration) {
+        self.no_login_before = now + doubled(FIRST_RETRY, self.failed_logins).min(LONGEST_RETRY);
+        self.failed_logins += 1;
+    }
+
+    pub fn is_due(&self, now: Duration) -> bool {
+        let ageing =
+            self.lifetime.is_some_and(|lifetime| self.age(now) >= lifetime - (lifetime / 3).min(LONGEST_MARGIN));
+        (self.dead || ageing) && now >= self.no_login_before
+    }
+
+    /// Whether the token may still be used while its successor is fetched.
+    pub fn is_alive(&self, now: Duration) -> bool {
+        !self.dead
+            && self.lifetime.is_none_or(|lifetime| self.age(now) < lifetime - (lifetime / 6).min(LONGEST_MARGIN / 2))
+    }
+
+    /// Each sign-out costs a login, and the requests that are on the wire with it.
+    pub fn may_sign_out(&mut self, now: Duration) -> bool {
+        let may = now >= self.no_sign_out_before;
+        if may {
+            self.no_sign_out_before = now + BETWEEN_SIGN_OUTS;
+        }
+        may
+    }
+
+    pub fn signed_out(&mut self, generation: u64) {
+        self.dead |= generation == self.generation;
+    }
+
+    /// `operation` answered with anything but 401.
+    pub fn accepted(&mut self, generation: u64, operation: OperationId, sent: Duration) {
+        if generation != self.generation {
+            return;
+        }
+        let standing = self.standings.entry(operation).or_insert(Standing::Working);
+        match *standing {
+            Standing::Refused { generation: then, .. } if then != generation => *standing = Standing::Working,
+            Standing::Refused { at, .. } if sent >= at => (*standing, self.refusals) = (Standing::Fickle, 0),
+            _ => {}
+        }
+    }
+
+    pub fn refused(&mut self, generation: u64, operation: OperationId, now: Duration) {
+        if generation != self.generation || self.dead {
+            return;
+        }
+        let refusal = |believed| Standing::Refused { generation, at: now, believed };
+        let standing = self.standings.entry(operation).or_insert(refusal(false));
+        match *standing {
+            Standing::Working => *standing = refusal(true),
+            Standing::Refused { generation: then, .. } if then != generation => *standing = refusal(false),
+            _ => {}
+        }
+        if matches!(standing, Standing::Refused { believed: true, .. }) {
+            self.refusals += 1;
+            if self.refusals >= REFUSALS_BELIEVED {
+                self.died(self.age(now));
+            }
+        } else if self.age(now) >= doubled(FIRST_DOUBT, self.doubted_logins).min(LONGEST_DOUBT) {
+            self.doubted_logins += 1;
+            self.dead = true;
+        }
+    }
+
+    /// Two tokens that died at much the same age show a lifetime that the server does not state.
+    fn died(&mut self, age: Duration) {
+        self.dead = true;
+        if let Some(before) = self.last_death.replace(age)
+            && age.abs_diff(before) < age / 4
+            && age > SHORTEST_LIFETIME * 2
+        {
+            self.learned_lifetime = Some(age.min(before));
+        }
+    }
+
+    fn age(&self, now: Duration) -> Duration {
+        now.saturating_sub(self.obtained)
+    }
+}
+
+fn doubled(first: Duration, times: u32) -> Duration {
+    first.saturating_mul(2_u32.saturating_pow(times))
+}

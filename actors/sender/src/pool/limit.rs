@@ -1,0 +1,93 @@
+//! How many requests to keep on the wire: as many as the API takes without slowing down.
+
+use std::time::Duration;
+
+/// A smaller difference from the baseline is noise.
+const NOTICEABLE: Duration = Duration::from_millis(5);
+const SHORTEST_ROUND: usize = 8;
+/// A baseline that no reply confirms grows by its own size in about this time, as an API's data grows.
+const AGEING: Duration = Duration::from_secs(30);
+
+/// The best recent time of one operation's replies of one status class.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Baseline {
+    /// Seconds, smoothed so that one lucky reply does not set the standard.
+    recent: f64,
+    best: f64,
+    updated: Option<Duration>,
+}
+
+impl Baseline {
+    /// How many times slower than the best this reply was; `None` for the first.
+    pub fn compare(&mut self, elapsed: Duration, now: Duration, unloaded: bool) -> Option<f64> {
+        let seconds = elapsed.as_secs_f64();
+        let Some(updated) = self.updated.replace(now) else {
+            (self.recent, self.best) = (seconds, seconds);
+            return None;
+        };
+        self.recent += (seconds - self.recent) / 8.0;
+        let aged = self.best * (1.0 + now.saturating_sub(updated).div_duration_f64(AGEING));
+        // With the least load that we may put on it, the API is as quick as it gets.
+        self.best = if unloaded { self.recent } else { aged.min(self.recent) };
+        Some(if seconds - self.best < NOTICEABLE.as_secs_f64() { 1.0 } else { seconds / self.best })
+    }
+}
+
+pub(super) struct Limit {
+    current: usize,
+    least: usize,
+    most: usize,
+    slowdown_factor: f64,
+    has_slowed: bool,
+    /// Requests that started before the last cut say nothing about its effect.
+    cut_at: Duration,
+    round: Round,
+}
+
+#[derive(Default)]
+struct Round {
+    replies: usize,
+    slow: usize,
+    limit_was_reached: bool,
+}
+
+impl Limit {
+    pub fn new(least: usize, initial: usize, most: usize, slowdown_factor: f64) -> Self {
+        let round = Round::default();
+        Self { current: initial, least, most, slowdown_factor, has_slowed: false, cut_at: Duration::ZERO, round }
+    }
+
+    pub fn get(&self) -> usize {
+        self.current
+    }
+
+    pub fn is_at_its_least(&self) -> bool {
+        self.current == self.least
+    }
+
+    pub fn note_in_use(&mut self, requests: usize) {
+        self.round.limit_was_reached |= requests >= self.current;
+    }
+
+    pub fn note_reply(&mut self, slowdown: f64, started: Duration, now: Duration) {
+        if started < self.cut_at {
+            return;
+        }
+        self.round.replies += 1;
+        self.round.slow += usize::from(slowdown > self.slowdown_factor);
+        if self.round.replies >= self.current.max(SHORTEST_ROUND) {
+            self.decide(now);
+        }
+    }
+
+    fn decide(&mut self, now: Duration) {
+        let round = std::mem::take(&mut self.round);
+        let median_is_slow = round.slow * 2 > round.replies;
+        if median_is_slow {
+            (self.has_slowed, self.cut_at) = (true, now);
+            self.current = (self.current * 3 / 4).max(self.least);
+        } else if round.limit_was_reached {
+            self.current = if self.has_slowed { self.current + 1 } else { self.current * 2 }.min(self.most);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Sending one case: keys on the way out, masks on the way back.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use restest_messages::{Ending, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase};
+use tokio::time::{Instant, sleep_until};
+use url::Url;
+
+use super::Session;
+use super::identities::Outfit;
+use super::record::{note_host, without_undone_mutation};
+use crate::login::{Account, Role};
+use crate::pool::Rate;
+use crate::transport::{Connection, Limits, MOST_REDIRECTS, redirected};
+
+/// `http` refuses a longer one.
+const LONGEST_URL: usize = 65_534;
+
+/// Why a request never left, so that there is no exchange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotSent {
+    #[error("the plan leaves its operation alone")]
+    NotAllowed,
+    #[error("its address is not on the API's origin")]
+    Elsewhere,
+    #[error("HTTP cannot carry its address")]
+    Uncarriable,
+    #[error("it was made by a user that this run does not have")]
+    UnknownUser,
+    #[error("it would sign the run's user out again")]
+    SignsOut,
+    #[error("the run is stopping")]
+    Stopping,
+}
+
+impl Session {
+    /// Sends `http`, which holds no keys, within the run's rate limit.
+    pub async fn send(&self, run: &Run, case: Arc<TestCase>, http: HttpRequest) -> Result<Interaction, NotSent> {
+        {
+            let mut rate = self.rate.lock().await;
+            *rate = rate.take().or_else(|| Rate::of(run));
+            if let Some(rate) = rate.as_mut() {
+                sleep_until(run.started + rate.next()).await;
+                rate.note_sent(run.started.elapsed());
+            }
+        }
+        self.exchange(run, case, http).await
+    }
+
+    pub(crate) async fn exchange(
+        &self,
+        run: &Run,
+        case: Arc<TestCase>,
+        mut request: HttpRequest,
+    ) -> Result<Interaction, NotSent> {
+        if !run.allowed.contains(case.operation) {
+            return Err(NotSent::NotAllowed);
+        }
+        let role = self.roles.get(case.operation.index()).copied().unwrap_or_default();
+        let account = self.ready_account(case.identity).await?;
+        let may_sign_out = |account: &Account| account.may_sign_out() || run.settings.repeats_exactly(&run.plan);
+        if role == Role::SignsOut && !account.is_none_or(may_sign_out) {
+            return Err(NotSent::SignsOut);
+        }
+        let grant = account.or(self.accounts.first().map(Arc::as_ref)).map(Account::grant);
+        let outfit = self.outfit(case.identity, grant.as_deref(), self.api.operation(case.operation));
+        self.client.0.transport.complete(&mut request);
+        let (outgoing, url) = self.dress(&request, &outfit)?;
+        if run.phase.get() != Phase::Running {
+            return Err(NotSent::Stopping);
+        }
+        if outgoing.url != url.as_str() {
+            // The record holds the address as the client rewrote it.
+            request.url = url.to_string();
+            outfit.take_off(&mut request);
+        }
+
+        let secrets = self.client.0.masker.patterns();
+        let limits = Limits { margin: secrets.reach(), ..self.client.0.limits };
+        let connection = match case.purpose {
+            Purpose::Confirm | Purpose::Probe => Connection::Fresh,
+            _ => Connection::Kept,
+        };
+        self.cases_sent.fetch_add(1, Ordering::Relaxed);
+        let began = Instant::now();
+        let mut ending = self.client.0.transport.exchange(outgoing, url, connection, &limits).await;
+        if run.settings.engine.follow_redirects {
+            ending = Box::pin(self.follow(run, request.clone(), ending, &outfit, limits, began)).await;
+        }
+        let elapsed = began.elapsed();
+
+        if let (Some(account), Some(grant), Ending::Answered(reply)) = (account, &grant, &ending) {
+            account.note_answer(grant, case.operation, role, reply.status, began);
+        }
+        note_host(&mut request, &self.base, &ending);
+        let case = without_undone_mutation(case, &outfit);
+        let mut interaction =
+            Interaction { case, sent: began.saturating_duration_since(run.started), elapsed, request, ending };
+        self.mask_interaction(run, &mut interaction, &outfit, role);
+        Ok(interaction)
+    }
+
+    /// The identity's account, with a token that is as fresh as can be had.
+    async fn ready_account(&self, identity: Identity) -> Result<Option<&Account>, NotSent> {
+        let Identity::User(index) = identity else { return Ok(None) };
+        let Some(account) = self.accounts.get(usize::from(index)) else {
+            return if index == 0 { Ok(None) } else { Err(NotSent::UnknownUser) };
+        };
+        if account.is_due() {
+            Box::pin(account.renew(&self.caller())).await;
+        }
+        Ok(Some(account))
+    }
+
+    /// The request with its keys, unless it would leave the API's origin.
+    fn dress(&self, request: &HttpRequest, outfit: &Outfit) -> Result<(HttpRequest, Url), NotSent> {
+        let mut outgoing = request.clone();
+        outfit.put_on(&mut outgoing);
+        let mut url = Url::parse(&outgoing.url).map_err(|_| NotSent::Uncarriable)?;
+        url.set_fragment(None);
+        let at_home = (url.scheme(), url.authority()) == (self.base.scheme(), self.base.authority());
+        match (at_home, url.as_str().len() <= LONGEST_URL) {
+            (true, true) => Ok((outgoing, url)),
+            (true, false) => Err(NotSent::Uncarriable),
+            (false, _) => Err(NotSent::Elsewhere),
+        }
+    }
+
+    /// The end of a chain of redirects, or its last link on the API's origin.
+    async fn follow(
+        &self,
+        run: &Run,
+        mut request: HttpRequest,
+        mut ending: Ending,
+        outfit: &Outfit<'_>,
+        limits: Limits,
+        began: Instant,
+    ) -> Ending {
+        for _ in 0..MOST_REDIRECTS {
+            let Ending::Answered(reply) = &ending else { break };
+            let Some((next, _)) = redirected(&request, reply).filter(|_| run.phase.get() == Phase::Running) else {
+                break;
+            };
+            let Ok((outgoing, url)) = self.dress(&next, outfit) else { break };
+            let limits = Limits { call: limits.call.saturating_sub(began.elapsed()), ..limits };
+            self.others_sent.fetch_add(1, Ordering::Relaxed);
+            ending = self.client.0.transport.exchange(outgoing, url, Connection::Kept, &limits).await;
+            request = next;
+        }
+        ending
+    }
+}

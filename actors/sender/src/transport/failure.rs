@@ -1,0 +1,77 @@
+//! What a client error means, in words that name the remedy.
+
+use std::error::Error;
+use std::io;
+
+use restest_messages::{Ending, Failure, FailureKind};
+use rustls::AlertDescription as Alert;
+use rustls::CertificateError;
+
+pub(super) fn failed(kind: FailureKind, reason: impl Into<String>) -> Ending {
+    Ending::Failed(Failure { kind, reason: reason.into() })
+}
+
+pub(super) fn not_connected_in_time() -> Ending {
+    failed(FailureKind::ConnectionTimedOut, "no connection within engine.connectTimeout")
+}
+
+pub(super) fn ending_of(error: reqwest::Error) -> Ending {
+    let error = error.without_url();
+    let root = causes(&error).last().map(ToString::to_string).unwrap_or_default();
+    let http = find::<hyper::Error>(&error);
+    if let Some(tls) = find::<rustls::Error>(&error) {
+        failed(FailureKind::NoConnection, format!("TLS failed: {tls}{}", remedy(tls)))
+    } else if error.is_connect() && error.is_timeout() {
+        not_connected_in_time()
+    } else if error.is_connect() {
+        failed(FailureKind::NoConnection, format!("could not connect: {root}"))
+    } else if http.is_some_and(hyper::Error::is_parse_too_large) {
+        failed(FailureKind::Other, "the reply's headers are too many or too long to read")
+    } else if http.is_some_and(hyper::Error::is_parse) {
+        Ending::Malformed { reason: root }
+    } else if http.is_some_and(hyper::Error::is_incomplete_message) || was_reset(&error) {
+        failed(FailureKind::Dropped, format!("the connection was closed before a reply came: {root}"))
+    } else {
+        failed(FailureKind::Other, root)
+    }
+}
+
+fn remedy(error: &rustls::Error) -> &'static str {
+    match error {
+        rustls::Error::InvalidCertificate(CertificateError::NotValidForNameContext { .. }) => {
+            "; use that name in the address, or set engine.verifyTls=false"
+        }
+        rustls::Error::InvalidCertificate(_) => {
+            "; name the certificate's authority in engine.caCertificate, or set engine.verifyTls=false"
+        }
+        rustls::Error::AlertReceived(
+            Alert::CertificateRequired
+            | Alert::BadCertificate
+            | Alert::UnknownCA
+            | Alert::CertificateUnknown
+            | Alert::CertificateExpired
+            | Alert::DecryptError
+            | Alert::HandshakeFailure,
+        ) => "; the server may want a certificate that it trusts in engine.clientCertificate",
+        rustls::Error::InvalidMessage(_) => "; the server may speak plain http://",
+        _ => "",
+    }
+}
+
+fn was_reset(error: &reqwest::Error) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let kind = find::<io::Error>(error).map(io::Error::kind);
+    matches!(kind, Some(ConnectionReset | ConnectionAborted | BrokenPipe | UnexpectedEof))
+}
+
+fn find<E: Error + 'static>(error: &reqwest::Error) -> Option<&E> {
+    causes(error).find_map(|cause| cause.downcast_ref())
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| match cause.downcast_ref::<io::Error>() {
+        // Its `source` would skip the error that it wraps.
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as &(dyn Error + 'static)),
+        None => (*cause).source(),
+    })
+}

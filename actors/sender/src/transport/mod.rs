@@ -1,0 +1,214 @@
+//! One HTTP exchange, with no retry, redirect or proxy that nobody asked for. Nothing here is masked yet.
+
+mod body;
+mod failure;
+mod line;
+mod redirect;
+mod reuse;
+mod tls;
+
+use std::pin::pin;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
+use http::{HeaderValue, Method};
+use percent_encoding::percent_decode_str;
+use reqwest::{Proxy, Response};
+use restest_config::Settings;
+use restest_messages::{Ending, FailureKind, HttpRequest};
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use self::failure::{ending_of, failed, not_connected_in_time};
+use self::line::{Line, LineMaker};
+pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
+use self::reuse::Reuse;
+use crate::Masker;
+
+/// Servers close idle connections after as little as two seconds, and a request may cross with that.
+const LONGEST_REST: Duration = Duration::from_millis(1500);
+/// A smaller body fits into the socket's buffer, so that uploading it takes no time.
+const LARGE_UPLOAD: usize = 64 * 1024;
+
+/// A setting for TLS or the proxy cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(String);
+
+/// What one exchange may cost.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub silence: Duration,
+    pub upload: Duration,
+    pub call: Duration,
+    /// For a body whose length is not stated.
+    pub open_ended: Duration,
+    pub leaves_streams: bool,
+    pub kept: usize,
+    /// Held beyond `kept`, so that a key across the cut can be found.
+    pub margin: usize,
+}
+
+impl Limits {
+    pub fn of(settings: &Settings) -> Self {
+        let engine = &settings.engine;
+        Self {
+            silence: engine.read_timeout,
+            upload: engine.write_timeout,
+            call: engine.call_timeout,
+            open_ended: engine.stream_patience,
+            leaves_streams: true,
+            kept: engine.max_retained_response_bytes,
+            margin: 0,
+        }
+    }
+
+    /// One byte more than is needed shows that there were more.
+    fn room(&self) -> usize {
+        self.kept.saturating_add(self.margin).saturating_add(1)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Connection {
+    Kept,
+    /// Opened for this request alone, so that a failure cannot be due to an earlier one.
+    Fresh,
+}
+
+pub(crate) struct Transport {
+    maker: LineMaker,
+    user_agent: HeaderValue,
+    shelf: Mutex<Shelf>,
+}
+
+#[derive(Default)]
+struct Shelf {
+    /// The most recently used is last.
+    resting: Vec<Resting>,
+    reuse: Reuse,
+}
+
+struct Resting {
+    line: Line,
+    since: Instant,
+    last_status: u16,
+}
+
+impl Transport {
+    pub fn new(settings: &Settings, masker: &Masker) -> Result<Self, SetupError> {
+        let engine = &settings.engine;
+        let maker = LineMaker {
+            proxy: engine.proxy.as_deref().map(|address| proxy(address, masker)).transpose()?,
+            tls: tls::configure(
+                engine.ca_certificate.as_deref(),
+                engine.client_certificate.as_deref(),
+                engine.verify_tls,
+            )?,
+            connect_timeout: engine.connect_timeout,
+        };
+        let user_agent = HeaderValue::from_bytes(engine.user_agent.as_bytes())
+            .map_err(|_| SetupError("engine.userAgent holds a character that a header cannot carry".to_owned()))?;
+        Ok(Self { maker, user_agent, shelf: Mutex::default() })
+    }
+
+    /// Adds the headers that would otherwise be added unseen, and takes the framing into our own hands.
+    pub fn complete(&self, request: &mut HttpRequest) {
+        let headers = &mut request.headers;
+        headers.entry(ACCEPT).or_insert(HeaderValue::from_static("*/*"));
+        headers.entry(USER_AGENT).or_insert_with(|| self.user_agent.clone());
+        headers.remove(HOST);
+        headers.remove(TRANSFER_ENCODING);
+        let length = request.body.as_ref().map_or(0, |body| body.len());
+        if length > 0 || matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
+            headers.insert(CONTENT_LENGTH, length.into());
+        } else {
+            headers.remove(CONTENT_LENGTH);
+        }
+    }
+
+    /// `url` is `request.url`, parsed.
+    pub async fn exchange(&self, request: HttpRequest, url: Url, connection: Connection, limits: &Limits) -> Ending {
+        let began = Instant::now();
+        let resting = (connection == Connection::Kept).then(|| self.take_resting(began)).flatten();
+        let status_before = resting.as_ref().map(|resting| resting.last_status);
+        let line = match resting.map_or_else(|| self.maker.make(), |resting| Ok(resting.line)) {
+            Ok(line) => line,
+            Err(error) => return ending_of(error),
+        };
+        let head = await_head(&line, request, url, began, limits).await;
+        let status_before = status_before.filter(|_| line.connected_at() < began);
+        let (ending, kept_after) = match head {
+            Ok(response) => {
+                let (reply, ready) = body::read(response, limits, began + limits.call).await;
+                let status = reply.status;
+                (Ending::Answered(reply), (ready && connection == Connection::Kept).then_some(status))
+            }
+            Err(ending) => (*ending, None),
+        };
+        let mut shelf = self.shelf();
+        if let Some(status) = status_before {
+            shelf.reuse.note(status, !matches!(ending, Ending::Answered(_)));
+        }
+        if let Some(last_status) = kept_after.filter(|status| shelf.reuse.keeps_after(*status)) {
+            shelf.resting.push(Resting { line, since: Instant::now(), last_status });
+        }
+        ending
+    }
+
+    fn take_resting(&self, now: Instant) -> Option<Resting> {
+        let resting = &mut self.shelf().resting;
+        let stale = resting.partition_point(|line| now.saturating_duration_since(line.since) > LONGEST_REST);
+        resting.drain(..stale);
+        resting.pop()
+    }
+
+    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The wait for a status line starts once there is a connection.
+async fn await_head(
+    line: &Line,
+    request: HttpRequest,
+    url: Url,
+    began: Instant,
+    limits: &Limits,
+) -> Result<Response, Box<Ending>> {
+    let uploads = request.body.as_ref().is_some_and(|body| body.len() > LARGE_UPLOAD);
+    let wait = if uploads { limits.silence + limits.upload } else { limits.silence };
+    let mut outgoing = reqwest::Request::new(request.method, url);
+    *outgoing.headers_mut() = request.headers;
+    *outgoing.body_mut() = request.body.map(Into::into);
+    let mut head = pin!(line.client.execute(outgoing));
+    let latest = began + limits.call;
+    let mut deadline = latest.min(began + wait);
+    loop {
+        if let Ok(outcome) = timeout_at(deadline, &mut head).await {
+            return outcome.map_err(|error| Box::new(ending_of(error)));
+        }
+        let (now, connected) = (Instant::now(), line.connected_at());
+        // While it is still connecting, look again soon.
+        deadline = latest.min(connected.min(now) + wait);
+        if deadline <= now {
+            return Err(Box::new(if connected > now {
+                not_connected_in_time()
+            } else {
+                let setting = if deadline == latest { "engine.callTimeout" } else { "engine.readTimeout" };
+                failed(FailureKind::ReplyTimedOut, format!("no reply within {setting}"))
+            }));
+        }
+    }
+}
+
+fn proxy(address: &str, masker: &Masker) -> Result<Proxy, SetupError> {
+    let unusable = || SetupError("engine.proxy must be an address such as http://proxy.example:3128".to_owned());
+    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(unusable)?;
+    if let Some(password) = url.password() {
+        masker.learn(password);
+        masker.learn(&percent_decode_str(password).decode_utf8_lossy());
+    }
+    Proxy::all(url).map_err(|_| unusable())
+}
