@@ -26,6 +26,16 @@ pub(crate) fn one_of(texts: &[&'static str], rng: &mut Pcg) -> &'static str {
     pick(texts, rng).copied().unwrap_or_default()
 }
 
+/// An index, each as likely as its weight. None if all weigh nothing.
+pub(crate) fn weighted(weights: impl Iterator<Item = usize> + Clone, rng: &mut Pcg) -> Option<usize> {
+    let drawn = between(1, weights.clone().sum(), rng);
+    let mut sums = weights.scan(0, |sum, weight| {
+        *sum += weight;
+        Some(*sum)
+    });
+    sums.position(|sum| sum >= drawn)
+}
+
 /// Every index below `count` once, from a random one on.
 pub(crate) fn rotation(count: usize, rng: &mut Pcg) -> impl Iterator<Item = usize> + use<> {
     let start = between(0, count.saturating_sub(1), rng);

@@ -2,11 +2,15 @@
 
 mod build;
 mod cache;
+mod changes;
 mod draw;
 mod guide;
 mod kinds;
 mod pattern;
+mod resend;
 mod values;
 
+pub use changes::{Changes, Part, parts_of, remove, rewrite};
 pub use guide::{Built, Guide, Slot};
+pub use resend::Resending;
 pub use values::{Unbuildable, Values};

@@ -12,6 +12,8 @@ use serde_json::Value;
 use crate::draw::{between, chance, pick, rotation};
 use crate::{Built, Guide, Slot, Unbuildable, Values};
 
+pub(crate) use self::number::{Grid, integer_range};
+
 /// Slots after which chance adds no optional part; a guide still may.
 const USUAL_SLOTS: usize = 120;
 /// Slots after which nothing optional is added, and nothing is tried again.

@@ -18,14 +18,11 @@ pub(super) fn invent(values: &Values, slot: &Slot<'_>, whole: bool, rng: &mut Pc
         && let Some(kind) = values.hints(slot).implied
         && chance(settings.implied_format_chance, rng)
         && let Some(value) = Some(kind.make(rng)).filter(|value| value.is_number() && !(whole && value.is_f64()))
-        && Grid::of(slot.shape, whole, 0).is_some_and(|grid| grid.spans(&value))
         && fits(&value)
     {
         return Ok(value);
     }
-    let usual_places = if whole { 0 } else { u32::try_from(settings.decimal_places).unwrap_or(MOST_DECIMAL_PLACES) };
-    let most_places = if whole { 0 } else { MOST_DECIMAL_PLACES };
-    let grid = (usual_places.min(most_places)..=most_places).find_map(|places| Grid::of(slot.shape, whole, places));
+    let grid = Grid::finest_needed(slot.shape, whole, settings.decimal_places);
     let grid = grid.ok_or_else(|| Unbuildable::Impossible(slot.path.to_owned()))?;
     Ok(grid.value(grid.draw(settings.lowest_number, settings.room_above_it, rng)))
 }
@@ -40,8 +37,15 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    /// With the usual decimal places, or as many more as it takes for a number to fit.
+    pub fn finest_needed(shape: &Shape, whole: bool, usual_places: usize) -> Option<Self> {
+        let most_places = if whole { 0 } else { MOST_DECIMAL_PLACES };
+        let usual_places = u32::try_from(usual_places).unwrap_or(u32::MAX).min(most_places);
+        (usual_places..=most_places).find_map(|places| Self::of(shape, whole, places))
+    }
+
     /// None if no number with that many decimal places fits.
-    pub fn of(shape: &Shape, whole: bool, places: u32) -> Option<Self> {
+    fn of(shape: &Shape, whole: bool, places: u32) -> Option<Self> {
         let (step, scale) = match shape.multiple_of.as_ref().and_then(fraction) {
             Some((step, scale)) if whole => (step / greatest_common_divisor(step, scale), 1),
             Some(fraction) => fraction,
@@ -72,11 +76,6 @@ impl Grid {
 
     fn multiples(&self, number: f64) -> f64 {
         (number * self.scale as f64 / self.step as f64).clamp(-1e30, 1e30)
-    }
-
-    fn spans(&self, value: &Value) -> bool {
-        let multiples = self.multiples(value.as_f64().unwrap_or_default()) as i128;
-        self.least.is_none_or(|least| least <= multiples) && self.most.is_none_or(|most| multiples <= most)
     }
 
     fn draw(&self, lowest: f64, room: f64, rng: &mut Pcg) -> i128 {

@@ -1,0 +1,157 @@
+//! Changes to a request that works: one that the document forbids, an awkward one, or the next of the boundary walk.
+
+mod awkward;
+mod edit;
+mod operators;
+mod pinned;
+mod raw;
+mod sized;
+mod survey;
+mod walk;
+
+use std::sync::{Arc, OnceLock};
+
+use restest_messages::{Intent, Mutation, Pcg, Place, Purpose, Run, TestCase};
+use restest_openapi::OperationId;
+
+use self::edit::{Change, Edit};
+use self::operators::Operator;
+use self::survey::{Scene, Site};
+use self::walk::Walk;
+use crate::Values;
+use crate::draw::{chance, pick, rotation, weighted};
+
+pub use self::edit::{remove, rewrite};
+pub use self::survey::{Part, parts_of};
+
+/// Changes that are put to the validator before an unconfirmed one is sent.
+const MUTATION_ATTEMPTS: usize = 4;
+const PUSH_ATTEMPTS: usize = 12;
+
+pub struct Changes {
+    values: Values,
+    /// Those that are switched on.
+    operators: Vec<&'static Operator>,
+    /// By operation.
+    walks: Vec<OnceLock<Walk>>,
+}
+
+impl Changes {
+    pub fn new(run: Arc<Run>) -> Self {
+        let operators = operators::switched_on(&run.settings);
+        let walks = run.api.operations.iter().map(|_| OnceLock::new()).collect();
+        Self { values: Values::new(run), operators, walks }
+    }
+
+    /// `accepted` with one change that the document forbids. Where the validator does not confirm that, the request
+    /// only pushes.
+    pub fn mutate(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let grown = if chance(0.2, rng) { self.grow(accepted, rng) } else { None };
+        let base = grown.as_ref().map_or(accepted, |(case, _)| case);
+        let mut scene = Scene::of(&self.values, base);
+        // The added part is then the one change.
+        scene.sites.retain(|site| grown.as_ref().is_none_or(|(_, added)| added.holds(&site.place)));
+        let mut operators = self.operators.clone();
+        let mut unconfirmed = Vec::new();
+        while unconfirmed.len() < MUTATION_ATTEMPTS
+            && let Some(index) = weighted(operators.iter().map(|operator| operator.weight), rng)
+        {
+            let operator = operators.swap_remove(index);
+            let Some((site, change)) = self.place(operator, &scene, rng) else { continue };
+            match self.violate(base, &site.place, operator.name, change) {
+                Some(case) if case.mutation.is_some() => return Some(case),
+                other => unconfirmed.push(other),
+            }
+        }
+        unconfirmed.into_iter().flatten().next()
+    }
+
+    fn place<'s>(&self, operator: &Operator, scene: &'s Scene<'s>, rng: &mut Pcg) -> Option<(&'s Site<'s>, Change)> {
+        let sites = rotation(scene.sites.len(), rng).map(|index| &scene.sites[index]);
+        sites.into_iter().find_map(|site| Some((site, (operator.change)(site, scene, rng)?)))
+    }
+
+    /// Makes the change, and expects a refusal only if it alone makes the request invalid.
+    fn violate(&self, base: &TestCase, place: &Place, operator: &str, change: Change) -> Option<TestCase> {
+        let mut case = successor(base, Intent::Pushing);
+        change.edit.apply(&self.values.run.api, &mut case, place, "mutation")?;
+        if self.breaks_the_document(&case, place) && !self.breaks_the_document(base, place) {
+            case.intent = Intent::RefusalExpected;
+            case.mutation = Some(Mutation {
+                of: base.id,
+                operator: operator.to_owned(),
+                place: place.clone(),
+                description: format!("{} {}", place.dotted(), change.description),
+                coercible: change.coercible,
+            });
+        }
+        Some(case)
+    }
+
+    fn breaks_the_document(&self, case: &TestCase, place: &Place) -> bool {
+        restest_wire::breaks_the_document(&self.values.run.api, case, place)
+    }
+
+    /// `base` with one or two awkward values, in fields that it has or could have.
+    pub fn push(&self, base: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let start = successor(base, Intent::Pushing);
+        let grown = if chance(0.25, rng) { self.grow(&start, rng) } else { None };
+        let once = match &grown {
+            Some((case, added)) => self.push_once(case, Some(added), rng),
+            None => self.push_once(&start, None, rng),
+        }?;
+        let may_go_on = once.body.as_ref().is_none_or(|body| body.sent_as.is_none());
+        let twice = if may_go_on && chance(0.2, rng) { self.push_once(&once, None, rng) } else { None };
+        Some(twice.unwrap_or(once))
+    }
+
+    /// Adds an optional list or object, so that its insides can be changed too.
+    fn grow(&self, base: &TestCase, rng: &mut Pcg) -> Option<(TestCase, Place)> {
+        let scene = Scene::of(&self.values, base);
+        let absent: Vec<_> = scene.sites.iter().filter(|site| site.value.is_none() && site.is_composite()).collect();
+        let site = pick(&absent, rng)?;
+        let mut case = base.clone();
+        let value = scene.invent(&site.slot(), rng)?;
+        Edit::Put(value).apply(&self.values.run.api, &mut case, &site.place, "random")?;
+        Some((case, site.place.clone()))
+    }
+
+    fn push_once(&self, base: &TestCase, within: Option<&Place>, rng: &mut Pcg) -> Option<TestCase> {
+        let scene = Scene::of(&self.values, base);
+        let weight = |site: &Site<'_>| match within {
+            Some(place) if !place.holds(&site.place) => 0,
+            _ => awkward::promise(site),
+        };
+        (0..PUSH_ATTEMPTS).find_map(|_| {
+            let site = &scene.sites[weighted(scene.sites.iter().map(weight), rng)?];
+            let edit = awkward::edit(site, &scene, rng)?;
+            let mut case = base.clone();
+            edit.apply(&self.values.run.api, &mut case, &site.place, "fuzzing")?;
+            Some(case)
+        })
+    }
+
+    /// The number of steps in the operation's boundary walk.
+    pub fn walk_length(&self, operation: OperationId) -> usize {
+        self.walk_of(operation).map_or(0, Walk::len)
+    }
+
+    /// `accepted` changed as that step of its operation's walk says. None where the step cannot be taken from it.
+    pub fn walk(&self, accepted: &TestCase, step: usize, rng: &mut Pcg) -> Option<TestCase> {
+        self.walk_of(accepted.operation)?.take(self, accepted, step, rng)
+    }
+
+    fn walk_of(&self, operation: OperationId) -> Option<&Walk> {
+        let run = &self.values.run;
+        let walk = self.walks.get(operation.index()).filter(|_| run.settings.mutation.boundary_walk)?;
+        Some(walk.get_or_init(|| Walk::plan(self, run.api.operation(operation))))
+    }
+
+    fn is_on(&self, operator: &str) -> bool {
+        self.operators.iter().any(|known| known.name == operator)
+    }
+}
+
+fn successor(base: &TestCase, intent: Intent) -> TestCase {
+    TestCase { intent, mutation: None, ..base.again(Purpose::Explore) }
+}

@@ -1,0 +1,46 @@
+//! The mutation operators. Each makes one change that the document forbids, or says that a site is not for it.
+
+mod body;
+mod limits;
+mod presence;
+mod texts;
+mod types;
+
+use restest_config::Settings;
+use restest_messages::Pcg;
+
+use super::edit::Change;
+use super::survey::{Scene, Site};
+
+pub(super) use self::limits::Limit;
+
+pub(super) struct Operator {
+    /// Its switch under `mutation.`.
+    pub name: &'static str,
+    /// Low for those that have only a few changes to make in any request.
+    pub weight: usize,
+    pub change: fn(&Site<'_>, &Scene<'_>, &mut Pcg) -> Option<Change>,
+}
+
+static OPERATORS: &[Operator] = &[
+    Operator { name: "dropRequired", weight: 6, change: presence::drop_required },
+    Operator { name: "wrongLocation", weight: 1, change: presence::wrong_location },
+    Operator { name: "wrongType", weight: 8, change: types::wrong_type },
+    Operator { name: "sendNull", weight: 8, change: types::send_null },
+    Operator { name: "sendEmpty", weight: 4, change: presence::send_empty },
+    Operator { name: "outsideABound", weight: 4, change: limits::outside_a_bound },
+    Operator { name: "oversize", weight: 2, change: limits::oversize },
+    Operator { name: "beyondItsWidth", weight: 3, change: limits::beyond_its_width },
+    Operator { name: "breakAnEnumeration", weight: 4, change: texts::break_an_enumeration },
+    Operator { name: "breakAPattern", weight: 4, change: texts::break_a_pattern },
+    Operator { name: "breakAFormat", weight: 4, change: texts::break_a_format },
+    Operator { name: "wrongRoot", weight: 2, change: body::wrong_root },
+    Operator { name: "emptyBody", weight: 1, change: body::empty_body },
+    Operator { name: "notJson", weight: 1, change: body::not_json },
+    Operator { name: "wrongContentType", weight: 1, change: body::wrong_content_type },
+];
+
+pub(super) fn switched_on(settings: &Settings) -> Vec<&'static Operator> {
+    let is_on = |operator: &&Operator| settings.is_on(&format!("mutation.{}", operator.name));
+    OPERATORS.iter().filter(|_| settings.mutation.violations).filter(is_on).collect()
+}

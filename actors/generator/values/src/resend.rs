@@ -1,0 +1,135 @@
+//! Sending recorded requests again, with the identifiers and names that hold now.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use restest_messages::{CaseId, Interaction, Origin, Pcg, Place, Run, Spot, TestCase};
+use restest_schema::{Direction, SchemaId};
+use serde_json::Value;
+
+use crate::draw::{DIGITS, HEX, LOWER, UPPER, between, pick};
+use crate::{parts_of, rewrite};
+
+const RENEWAL_ATTEMPTS: usize = 4;
+
+/// One pass over a series of requests.
+#[derive(Default)]
+pub struct Resending {
+    /// By the id that each request was recorded under.
+    exchanges: BTreeMap<CaseId, Arc<Interaction>>,
+    /// Each fresh text, and what stands for it in this pass.
+    renewed: BTreeMap<String, String>,
+}
+
+impl Resending {
+    pub fn note(&mut self, recorded: CaseId, exchange: Arc<Interaction>) {
+        self.exchanges.insert(recorded, exchange);
+    }
+
+    pub fn exchange(&self, recorded: CaseId) -> Option<Arc<Interaction>> {
+        self.exchanges.get(&recorded).cloned()
+    }
+
+    /// Gives `case` new fresh values, and the values that the requests noted so far have yielded. Returns the places
+    /// for which those yielded nothing.
+    pub fn update(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) -> Vec<Place> {
+        self.renew(run, case, rng);
+        (0..case.derivations.len()).filter_map(|index| self.carry(case, index).err()).collect()
+    }
+
+    fn renew(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) {
+        let parts = parts_of(run, case);
+        for place in case.fresh.clone() {
+            let Some(old) = case.value_at(&place) else { continue };
+            let schema = parts.iter().find(|part| part.place == place).map_or(SchemaId::ANY, |part| part.schema);
+            let fits = |value: &Value| run.api.schemas.is_valid(schema, value, Direction::Request).unwrap_or(true);
+            let Some(new) = (0..RENEWAL_ATTEMPTS).filter_map(|_| alike(old, rng)).find(fits) else { continue };
+            match (old, new) {
+                (Value::String(old), Value::String(new)) => drop(self.renewed.entry(old.clone()).or_insert(new)),
+                (_, new) => drop(rewrite(case, &place, new)),
+            }
+        }
+        // A text that was chosen once may be used in several places, and in later requests.
+        let is_distinctive = |text: &str| text.len() >= 8;
+        for place in parts.into_iter().map(|part| part.place).chain(case.fresh.clone()) {
+            let old = case.value_at(&place).and_then(Value::as_str);
+            let old = old.filter(|old| is_distinctive(old) || case.fresh.contains(&place));
+            if let Some(new) = old.and_then(|old| self.renewed.get(old)) {
+                rewrite(case, &place, new.as_str().into());
+            }
+        }
+    }
+
+    /// A derivation from a request that was not sent again stays as it is.
+    fn carry(&self, case: &mut TestCase, index: usize) -> Result<(), Place> {
+        let derivation = &case.derivations[index];
+        let recorded = derivation.from.case.id;
+        let (Some(exchange), Some(old)) = (self.exchanges.get(&recorded), case.value_at(&derivation.place)) else {
+            return Ok(());
+        };
+        let place = derivation.place.clone();
+        let Some(new) = value_at(exchange, &derivation.from.spot) else { return Err(place) };
+        let new = in_the_type_of(old, new);
+        // Only a part of an object may have been taken over, so the rest is left as it was sent.
+        if !old.is_object() && old.is_array() == new.is_array() {
+            rewrite(case, &place, new);
+        }
+        case.derivations[index].from.case = Arc::clone(&exchange.case);
+        let origins = case.parameters.iter_mut().map(|parameter| &mut parameter.origin);
+        for origin in origins.chain(case.body.iter_mut().map(|body| &mut body.origin)) {
+            if *origin == Origin::Derived(recorded) {
+                *origin = Origin::Derived(exchange.case.id);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn value_at(exchange: &Interaction, spot: &Spot) -> Option<Value> {
+    let reply = exchange.reply().filter(|reply| reply.status < 400)?;
+    match spot {
+        Spot::ReplyBody(pointer) => {
+            let body = reply.json()?;
+            body.pointer(pointer).or_else(|| body.pointer(&of_first_items(pointer))).cloned()
+        }
+        Spot::ReplyLocation => {
+            let path = reply.header("location")?.split(['?', '#']).next()?;
+            let segment = path.trim_end_matches('/').rsplit('/').next()?;
+            Some(percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into())
+        }
+        Spot::ReplyHeader(name) => reply.header(name.as_str()).map(Value::from),
+        Spot::Request(place) => exchange.case.value_at(place).cloned(),
+    }
+}
+
+/// On another server a list may be shorter.
+fn of_first_items(pointer: &str) -> String {
+    pointer.split('/').map(|key| if key.parse::<usize>().is_ok() { "0" } else { key }).collect::<Vec<_>>().join("/")
+}
+
+fn in_the_type_of(old: &Value, new: Value) -> Value {
+    match (old, &new) {
+        (Value::String(_), Value::Number(number)) => number.to_string().into(),
+        (Value::Number(_), Value::String(text)) => text.parse().map_or(new, Value::Number),
+        _ => new,
+    }
+}
+
+/// Another value of the same make, so that it keeps to rules that the document does not state.
+fn alike(old: &Value, rng: &mut Pcg) -> Option<Value> {
+    let Value::String(text) = old else {
+        return old.as_i64()?.checked_add(i64::try_from(between(1, 1_000_000, rng)).ok()?).map(Value::from);
+    };
+    let runs = text.split(|character: char| !character.is_ascii_alphanumeric());
+    let run = runs.rev().filter(|run| *run != "example").max_by_key(|run| run.len()).filter(|run| run.len() > 2)?;
+    let letters = if run.bytes().all(|byte| byte.is_ascii_hexdigit()) { &HEX[10..] } else { LOWER };
+    let scrambled = run.bytes().filter_map(|byte| match byte {
+        b'0'..=b'9' => pick(DIGITS, rng),
+        b'A'..=b'Z' => pick(&UPPER[..letters.len()], rng),
+        _ => pick(letters, rng),
+    });
+    let scrambled: String = scrambled.map(|byte| char::from(*byte)).collect();
+    // Any other change to an address could leave the reserved ranges.
+    let is_address = text.parse::<std::net::IpAddr>().is_ok() || text.starts_with(['+']) || text.contains("192.0.2.");
+    (!is_address && !matches!(run, "com" | "https")).then(|| text.replacen(run, &scrambled, 1).into())
+}

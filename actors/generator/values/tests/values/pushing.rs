@@ -1,0 +1,62 @@
+use restest_messages::{Intent, Place, TestCase};
+use restest_openapi::Location;
+use restest_values::{Changes, remove, rewrite};
+use serde_json::{Value, json};
+
+use crate::support::{body_of, order, rng};
+
+fn pushed(settings: &[(&str, &str)]) -> Vec<TestCase> {
+    let (run, base) = order(settings, "");
+    let changes = Changes::new(run);
+    (0..3_000).filter_map(|seed| changes.push(&base, &mut rng(seed))).collect()
+}
+
+fn bytes_of(case: &TestCase) -> String {
+    let bytes = case.body.as_ref().and_then(|body| body.sent_as.as_deref());
+    String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned()
+}
+
+#[test]
+fn awkward_values_reach_present_and_absent_places() {
+    let cases = pushed(&[]);
+    let seen = |pointer: &str, value: Value| cases.iter().any(|case| body_of(case).pointer(pointer) == Some(&value));
+    assert!(seen("/tenant", json!("\0")) && seen("/due", json!("9999-12-31")) && seen("/lines", json!([null])));
+    assert!(
+        seen("/lines", json!([{"count": 2}, {"count": 2}]))
+            && seen("/lines/0/weight", json!(-1))
+            && seen("/gift", json!({}))
+    );
+    assert!(cases.iter().any(|case| case.parameter(Location::Query, "limit").is_some_and(|limit| limit.value == -1)));
+    assert!(cases.iter().all(|case| case.intent == Intent::Pushing && case.mutation.is_none()));
+}
+
+#[test]
+fn without_violations_every_awkward_value_is_well_typed() {
+    for case in pushed(&[("mutation.violations", "false")]) {
+        let body = body_of(&case);
+        assert!(body["tenant"].is_string() && body["lines"][0]["count"].is_i64(), "{body}");
+    }
+}
+
+#[test]
+fn a_write_keeps_its_path_when_only_the_runs_own_things_may_change() {
+    let cases = pushed(&[("memory.changeOnlyWhatTheRunMade", "true")]);
+    assert!(cases.iter().all(|case| case.parameter(Location::Path, "id").unwrap().value == 7));
+}
+
+#[test]
+fn a_body_that_is_not_quite_json_follows_later_edits() {
+    let is_it = |case: &TestCase| bytes_of(case).contains(r#""tenant":"\ud800""#) && bytes_of(case).contains("due");
+    let mut case = pushed(&[]).into_iter().find(is_it).unwrap();
+    assert!(remove(&mut case, &Place::in_body("/due")) && rewrite(&mut case, &Place::in_body("/code"), json!("XY")));
+    assert!(bytes_of(&case).starts_with(r#"{"code":"XY","tenant":"\ud800""#) && !bytes_of(&case).contains("due"));
+}
+
+#[test]
+fn removing_an_item_moves_the_places_of_later_ones() {
+    let (_, mut case) = order(&[], "");
+    case.body.as_mut().unwrap().value = json!({"names": ["a", "b", "c"]});
+    case.fresh = vec![Place::in_body("/names/0"), Place::in_body("/names/2")];
+    assert!(remove(&mut case, &Place::in_body("/names/0")));
+    assert_eq!(case.fresh, [Place::in_body("/names/1")]);
+}
