@@ -13,7 +13,12 @@ impl Sequences {
     }
 
     /// A sequence for a turn of the `sequences` strategy at `operation`, if one is worth sending.
-    pub(crate) fn start(&mut self, _operation: OperationId, _desk: &mut dyn Desk, _rng: &mut Pcg) -> Option<Box<dyn Job>> {
+    pub(crate) fn start(
+        &mut self,
+        _operation: OperationId,
+        _desk: &mut dyn Desk,
+        _rng: &mut Pcg,
+    ) -> Option<Box<dyn Job>> {
         None
     }
 }
