@@ -1,14 +1,19 @@
 //! Dictionaries: values that the user knows the API to accept.
 
-use indexmap::IndexMap;
-use restest_openapi::Operation;
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+use restest_openapi::{Api, Operation};
 use serde_json::{Map, Value};
 
-use crate::nearest::names_of;
+use crate::nearest::{names_of, nearest_operation};
 use crate::yaml::Node;
+use crate::{Plan, Source, place};
 
 /// The name by which a plan means restest's own awkward values.
 const RESERVED_NAME: &str = "fuzzing";
+/// Entries of one dictionary that get a warning each. The rest are counted.
+const MOST_WARNINGS: usize = 20;
 const KEYS: [&str; 5] = ["version", "name", "description", "keyedBy", "values"];
 
 /// The dictionaries of a run, in the order in which they were handed over.
@@ -70,6 +75,26 @@ impl Dictionaries {
         self.refused.push(RefusedDictionary { from: from.to_owned(), reason });
     }
 
+    /// A sentence for each file that was refused, each entry that matches nothing, and each that the plan asks in vain.
+    pub fn warnings(&self, api: &Api, plan: &Plan) -> Vec<String> {
+        let refused = self
+            .refused
+            .iter()
+            .map(|RefusedDictionary { from, reason }| format!("The dictionary {from} is not used: {reason}."));
+        let operations = api.operations.iter().flat_map(|operation| names_of(operation).map(|name| (name, operation)));
+        let operations: HashMap<_, _> = operations.collect();
+        let unmatched = self.read.iter().flat_map(|dictionary| dictionary.warnings(api, &operations));
+        let absent: IndexSet<_> = plan.sources().filter_map(|source| self.absent(source)).collect();
+        let absent =
+            absent.into_iter().map(|name| format!("The plan asks the dictionary `{name}`, which was not given."));
+        refused.chain(unmatched).chain(absent).collect()
+    }
+
+    fn absent<'a>(&self, source: &'a Source) -> Option<&'a String> {
+        let Source::Dictionary(name) = source else { return None };
+        (name != RESERVED_NAME && self.read.iter().all(|dictionary| dictionary.name != *name)).then_some(name)
+    }
+
     /// The dictionary's name, the dotted place and the values, of which there is at least one.
     pub fn for_operation<'a>(
         &'a self,
@@ -86,6 +111,30 @@ impl Dictionaries {
 }
 
 impl Dictionary {
+    fn warnings(&self, api: &Api, operations: &HashMap<String, &Operation>) -> Vec<String> {
+        let mut unmatched = Vec::new();
+        for (name, places) in &self.values {
+            match operations.get(name) {
+                Some(operation) => {
+                    let missing = places.keys().filter(|place| !place::exists(api, operation, place));
+                    unmatched.extend(missing.map(|place| (name, Some(place))));
+                }
+                None => unmatched.push((name, None)),
+            }
+        }
+        let from = &self.from;
+        let warning = |(name, place): &(&String, Option<&String>)| match place {
+            Some(place) => format!("In the dictionary {from}, `{place}` matches nothing in `{name}`."),
+            None => {
+                let nearest = nearest_operation(api, name).unwrap_or_default();
+                format!("In the dictionary {from}, `{name}` matches no operation; the nearest is `{nearest}`.")
+            }
+        };
+        let more = unmatched.len().saturating_sub(MOST_WARNINGS);
+        let more = (more > 0).then(|| format!("In the dictionary {from}, {more} more entries match nothing."));
+        unmatched.iter().take(MOST_WARNINGS).map(warning).chain(more).collect()
+    }
+
     fn read(from: &str, text: &str) -> Result<Self, DictionaryError> {
         // YAML refuses the surrogate escapes that JSON writers use.
         let root = serde_json::from_str(text).or_else(|_| Node::read(text).map(Node::into_json))?;

@@ -3,6 +3,7 @@
 mod dictionary;
 mod duration;
 mod nearest;
+mod place;
 mod plan;
 mod settings;
 mod yaml;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Entry, Plan, PlanError};
 use crate::nearest::{nearest, nearest_operation};
+use crate::place;
 
 /// A list that is absent allows everything. One that is present and empty allows nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -60,6 +61,7 @@ impl Plan {
         all_match(api, "--only", narrower.only.iter().flatten())?;
         all_match(api, "--except", &narrower.except)?;
         all_are_tags(api, self.scope.tags.iter().flatten())?;
+        all_are_places(api, self.fixed.keys())?;
         let allows = |operation: &&Operation| {
             self.scope.allows(operation) && narrower.allows(operation) && self.most_requests(operation) != Some(0)
         };
@@ -84,4 +86,14 @@ fn all_are_tags<'a>(api: &Api, mut tags: impl Iterator<Item = &'a String>) -> Re
     let Some(tag) = tags.find(|tag| !declared().any(|known| known == *tag)) else { return Ok(()) };
     let nearest = nearest(tag, declared()).cloned();
     Err(PlanError::MatchesNothing { entry: tag.clone(), list: "the plan's operations.tags", what: "tag", nearest })
+}
+
+fn all_are_places<'a>(api: &Api, mut places: impl Iterator<Item = &'a String>) -> Result<(), PlanError> {
+    let exists = |place: &str| api.operations.iter().any(|operation| place::exists(api, operation, place));
+    let Some(missing) = places.find(|place| !exists(place)) else { return Ok(()) };
+    let parameters = api.operations.iter().flat_map(|operation| &operation.parameters);
+    let in_the_body = Some(format!("body.{missing}")).filter(|place| exists(place));
+    let nearest = in_the_body.or_else(|| nearest(missing, parameters.map(|parameter| &parameter.name)).cloned());
+    let what = "parameter or property";
+    Err(PlanError::MatchesNothing { entry: missing.clone(), list: "the plan's fixed", what, nearest })
 }
