@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use restest_reporter::Screen;
+
 use crate::context::Environment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,14 @@ impl Console {
             Self::Terminal { colour: environment.get("NO_COLOR").is_none_or(str::is_empty) }
         } else {
             Self::Plain
+        }
+    }
+
+    pub fn screen(self) -> Screen {
+        match self {
+            Self::Silent => Screen::Silent,
+            Self::Plain => Screen::Plain,
+            Self::Terminal { colour } => Screen::Terminal { colour },
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
+use restest_sender::Masker;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::Instant;
 
@@ -37,6 +38,8 @@ pub struct Context {
     pub environment: Environment,
     pub console: Console,
     pub interruption: Interruption,
+    /// It learns each key as that is read.
+    pub masker: Masker,
     runtime: OnceLock<Runtime>,
 }
 
@@ -48,6 +51,7 @@ impl Context {
             environment,
             console,
             interruption: Interruption::default(),
+            masker: Masker::default(),
             runtime: OnceLock::new(),
         }
     }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use restest_config::{PlanError, SettingsError};
 use restest_messages::SpawnError;
+use restest_sender::{KeyError, LoginError};
 use restest_signals::Signal;
 
 #[derive(Debug, thiserror::Error)]
@@ -63,5 +64,17 @@ impl From<PlanError> for Failure {
 impl From<SpawnError> for Failure {
     fn from(error: SpawnError) -> Self {
         Self::tool(error)
+    }
+}
+
+impl From<KeyError> for Failure {
+    fn from(error: KeyError) -> Self {
+        Self::mistake(error)
+    }
+}
+
+impl From<LoginError> for Failure {
+    fn from(error: LoginError) -> Self {
+        if error.is_unreachable() { Self::unusable(error) } else { Self::Refused(error.to_string()) }
     }
 }

@@ -1,14 +1,21 @@
 //! A REST API tester: give it an OpenAPI document and an address.
+//!
+//! [`run`] does what `restest run` does, inside another program.
 
 mod arguments;
 mod commands;
 mod console;
 mod context;
+mod document;
+mod embedded;
 mod failure;
 mod options;
 mod out_dir;
+mod patience;
 mod process;
+mod testing;
 mod text_file;
 
+pub use embedded::{Outcome, run};
 #[doc(hidden)]
 pub use process::main;

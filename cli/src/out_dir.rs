@@ -95,5 +95,5 @@ impl OutDir {
 
 /// Every file that any format or the store can write.
 fn file_names() -> Vec<String> {
-    Vec::new()
+    restest_reporter::file_names().into_iter().chain(restest_store::FILE_NAMES.map(String::from)).collect()
 }

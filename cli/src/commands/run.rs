@@ -9,6 +9,7 @@ use restest_messages::Shard;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
+use crate::testing;
 
 #[derive(clap::Args)]
 #[command(after_help = include_str!("run-help.txt"))]
@@ -67,8 +68,8 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
         context.console.say(BUILT_IN_PLAN);
     } else if arguments.print_settings {
         context.console.say(options.settings.read(context)?.under(&options.plan.read()?).to_file());
-    } else {
-        return Err(Failure::tool("this command is not built yet"));
+    } else if let Some(spec) = &arguments.spec {
+        return Ok(testing::test(spec, arguments.url.as_deref(), options, context)?.exit_code(None));
     }
     Ok(0)
 }

@@ -1,6 +1,7 @@
 //! What belongs to the whole process: its arguments and variables, signals, panics and the log.
 
 mod interruption;
+mod logging;
 mod watch;
 
 use std::env;
@@ -20,11 +21,13 @@ pub fn main() -> ExitCode {
     let environment: Environment = variables.collect();
     let console = Console::of_this_process(&environment);
     let context = Context::new(environment, console);
+    logging::start(&context);
+    logging::report_panics(&context);
     let ended = context.interruption.listen().and_then(|()| commands::guarded(|| execute(&context)));
     match &ended {
         Ok(_) => {}
         Err(Failure::Stopped(_)) => context.interruption.say_farewell(),
-        Err(failure) => console.complain(failure),
+        Err(failure) => console.complain(context.masker.mask(&failure.to_string())),
     }
     let code = ended.unwrap_or_else(|failure| failure.exit_code());
     ExitCode::from(context.interruption.exit_code().unwrap_or(code))

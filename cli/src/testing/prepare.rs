@@ -1,0 +1,112 @@
+//! Reads and checks everything that a run needs. It sends nothing to the API and writes nothing.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rand::TryRng;
+use rand::rngs::SysRng;
+use restest_config::Settings;
+use restest_messages::Run;
+use restest_openapi::{Api, OperationSet, Source};
+use restest_reporter::{Baseline, Options};
+use restest_sender::{Client, Session};
+
+use super::{dictionaries, share};
+use crate::commands::run::RunOptions;
+use crate::context::Context;
+use crate::document;
+use crate::failure::Failure;
+use crate::out_dir::OutDir;
+use crate::patience::Patience;
+use crate::process::Watch;
+
+const BUDGET: Duration = Duration::from_secs(60);
+const OUT: &str = "restest-out";
+
+pub(super) struct Prepared {
+    pub run: Run,
+    pub client: Client,
+    pub session: Session,
+    pub patience: Patience,
+    pub out: OutDir,
+    pub store: Option<PathBuf>,
+    pub reporting: Options,
+}
+
+impl Prepared {
+    pub fn watch(&self) -> Watch {
+        let reports = restest_reporter::files_written(&self.run.settings).into_iter();
+        let files = reports.map(|name| self.out.path().join(name)).chain(self.store.clone());
+        Watch { schedule: self.run.settings.schedule.clone(), files: files.collect() }
+    }
+}
+
+pub(super) fn prepare(
+    spec: &str,
+    url: Option<&str>,
+    options: &RunOptions,
+    context: &Context,
+) -> Result<Prepared, Failure> {
+    let plan = options.plan.read()?;
+    let settings = options.settings.read(context)?.under(&plan);
+    let baseline = options.baseline.as_deref().map(Baseline::read).transpose().map_err(Failure::mistake)?;
+    let client = options.auth.client(&settings, context)?;
+    let budget = options.budget.unwrap_or(BUDGET);
+    let patience = Patience::until(context.started.checked_add(budget).filter(|_| settings.schedule.wait_for_start));
+
+    let api = Arc::new(document::load_with(patience, spec, url, &settings, &client, context)?);
+    let allowed = options.plan.allowed(&plan, &api)?;
+    let base_url = restest_openapi::base_url(&api, url).map_err(Failure::unusable)?;
+    let session = client.session(Arc::clone(&api), &base_url)?;
+    refuse_if_untestable(&api, &allowed)?;
+    let out = OutDir::check(options.out.as_deref().unwrap_or(Path::new(OUT)))?;
+
+    let run = Run {
+        dictionaries: dictionaries::read(&options.dictionary),
+        share: share::of(options.shard, &allowed),
+        seed: options.seed.unwrap_or_else(random_seed),
+        shard: options.shard,
+        started: context.started,
+        started_at: context.started_at,
+        phase: context.interruption.phase(),
+        allowed,
+        budget,
+        plan,
+        settings,
+        ..Run::new(api, &base_url)
+    };
+    let reporting = Options {
+        out: Some(out.path().to_owned()),
+        document: Some(Source::named(spec).to_string()),
+        stored: options.store,
+        baseline,
+        repeats_exactly: run.settings.repeats_exactly(&run.plan),
+        remarks: run.dictionaries.warnings(&run.api, &run.plan).into_iter().chain(unused_rate(&run.settings)).collect(),
+        screen: context.console.screen(),
+        ..Options::default()
+    };
+    let store = options.store.then(|| out.path().join(restest_store::FILE_NAMES[0]));
+    Ok(Prepared { run, client, session, patience, out, store, reporting })
+}
+
+/// Small enough to survive a JSON reader that has only doubles.
+fn random_seed() -> i64 {
+    SysRng.try_next_u64().map_or(0, |bits| (bits >> 16).cast_signed())
+}
+
+fn refuse_if_untestable(api: &Api, allowed: &OperationSet) -> Result<(), Failure> {
+    if !allowed.is_empty() {
+        return Ok(());
+    }
+    let skipped = api.operations.iter().find_map(|operation| Some((&operation.name, operation.untestable.as_ref()?)));
+    Err(Failure::unusable(match skipped {
+        Some((name, reason)) => format!("no operation can be tested; for one, {name} cannot: {reason}"),
+        None => "the document has no operation to test".to_owned(),
+    }))
+}
+
+fn unused_rate(settings: &Settings) -> Option<String> {
+    let remark = "engine.mostRequestsPerMinute is named, but engine.limitTheRate is off: the rate is not limited.";
+    settings.names_an_unused_rate().then(|| remark.to_owned())
+}
