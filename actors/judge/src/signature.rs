@@ -120,7 +120,7 @@ fn blank_out(mut message: String, input: &str) -> String {
 
 /// The first plain words of `message`, without quoted text, numbers, ids, times and addresses.
 pub(crate) fn steady_words(message: &str) -> String {
-    let unquoted = without_quotes(message);
+    let unquoted = without_quotes(message).replace("://", "/");
     let is_separator = |letter: char| letter.is_whitespace() || ",;:=()[]{}<>".contains(letter);
     let words = unquoted.split(is_separator).map(|word| word.trim_end_matches(['.', '!', '?']));
     words.filter(|word| is_steady(word)).take(MOST_WORDS).collect::<Vec<_>>().join(" ")

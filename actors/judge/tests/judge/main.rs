@@ -1,0 +1,10 @@
+//! The judge alone: exchanges in, findings out.
+#![cfg(test)]
+
+mod access;
+mod bench;
+mod manual;
+mod outages;
+mod problems;
+mod replies;
+mod sequences;
