@@ -19,7 +19,7 @@ pub struct Step {
     pub expectation: Option<Expectation>,
 }
 
-/// What must hold of a step's answer. Each names the exchanges that [`Step::earlier`] ends with; the judge verifies
+/// What must hold of a step's answer. Each names exchanges of [`Step::earlier`]; the judge verifies
 /// that they went as described, and gives no verdict if they did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -25,7 +25,7 @@ const DELETION_STEMS: [&str; 10] =
     ["delet", "remov", "archiv", "trash", "cancel", "terminat", "destroy", "disabled", "inactive", "revok"];
 
 fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
-    let [creation, .., deletion] = evidence.steps_before(Expectation::Gone)? else { return None };
+    let [creation, deletion, ..] = evidence.steps_before(Expectation::Gone)? else { return None };
     let read = evidence.interaction;
     let survived = is_done(deletion)
         && read.status() == Some(200)

@@ -29,7 +29,7 @@ static KINDS: [FaultKind; 2] = [
 pub(super) static CHECK: Check = Check { kinds: &KINDS, proof: Proof::Repeat, run: |evidence| fault(evidence).into() };
 
 fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
-    let (with_key, probe) = (evidence.steps_before(Expectation::RefusedWithoutKey)?.last()?, evidence.interaction);
+    let (with_key, probe) = (evidence.steps_before(Expectation::RefusedWithoutKey)?.first()?, evidence.interaction);
     let sent = match probe.case.identity {
         Identity::Nobody => "no key",
         Identity::WrongKey => "a wrong key",

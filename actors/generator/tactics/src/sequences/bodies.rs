@@ -1,0 +1,152 @@
+//! Reworks the top level of a JSON body, so that a later read has something to show.
+
+use heck::ToSnakeCase;
+use rand::seq::IndexedRandom;
+use restest_messages::{Pcg, Place, Run, TestCase, pointer_to};
+use restest_openapi::MediaKind;
+use restest_schema::{JsonType, SchemaId, Shape};
+use restest_values::{Slot, Values};
+use serde_json::{Value, json};
+
+const ATTEMPTS_AT_A_VALUE: usize = 4;
+const LONGEST_LIMIT_BROKEN: u64 = 4096;
+
+pub(super) struct Bodies<'a> {
+    pub run: &'a Run,
+    pub values: &'a Values,
+}
+
+/// A property that a client may set to whatever it likes.
+#[derive(Clone, Copy)]
+struct Free<'a> {
+    name: &'a str,
+    schema: SchemaId,
+    shape: &'a Shape,
+}
+
+impl<'a> Bodies<'a> {
+    /// Adds the optional texts and lists of texts that are absent or empty.
+    pub fn filled(&self, mut case: TestCase, rng: &mut Pcg) -> TestCase {
+        for field in self.free_fields(&case) {
+            let is_absent = case.value_at(&place_of(field.name)).is_none_or(is_empty);
+            let item = field.shape.items.map(|items| self.run.api.schemas.shape(items));
+            if is_absent && is_plain_text(item.unwrap_or(field.shape)) {
+                self.renew(&mut case, field, rng);
+            }
+        }
+        case
+    }
+
+    /// Gives one text a new value.
+    pub fn changed(&self, mut case: TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        self.change_one(&mut case, rng)?;
+        Some(case)
+    }
+
+    /// Gives one text a new value, and another field a forbidden one.
+    pub fn spoiled(&self, mut case: TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let changed = self.change_one(&mut case, rng)?;
+        let others = self.free_fields(&case).into_iter().filter(|field| field.name != changed);
+        let spoilable: Vec<_> = others.filter_map(|field| Some((field.name, forbidden_value(field.shape)?))).collect();
+        let (name, value) = spoilable.choose(rng)?;
+        set(&mut case, name, value.clone());
+        Some(case)
+    }
+
+    /// Gives one text a new value, and leaves out whatever else is optional.
+    pub fn least_patch(&self, mut case: TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let changed = self.change_one(&mut case, rng)?;
+        let required = &self.shape_of(&case)?.required;
+        for field in self.free_fields(&case) {
+            if field.name != changed && !required.iter().any(|name| name == field.name) {
+                case.forget_within(&place_of(field.name));
+                case.body.as_mut()?.value.as_object_mut()?.shift_remove(field.name);
+            }
+        }
+        Some(case)
+    }
+
+    /// Mostly the first text, which is usually the name: a server that stops half-way has got that far.
+    fn change_one(&self, case: &mut TestCase, rng: &mut Pcg) -> Option<&'a str> {
+        let texts: Vec<_> = self.free_fields(case).into_iter().filter(|field| is_plain_text(field.shape)).collect();
+        let field = *[texts.first()?, texts.first()?, texts.choose(rng)?].choose(rng)?;
+        self.renew(case, *field, rng).then_some(field.name)
+    }
+
+    fn renew(&self, case: &mut TestCase, field: Free, rng: &mut Pcg) -> bool {
+        let Free { name, schema, shape } = field;
+        let (path, description) = (format!("body.{name}"), shape.description.as_deref());
+        let slot = Slot { path: &path, name, schema, shape, description, required: true, depth: 1 };
+        let mut invented = (0..ATTEMPTS_AT_A_VALUE).filter_map(|_| self.values.invent(&slot, rng).ok());
+        invented.find(|value| !is_empty(value)).map(|value| set(case, name, value)).is_some()
+    }
+
+    fn shape_of(&self, case: &TestCase) -> Option<&'a Shape> {
+        let body = case
+            .body
+            .as_ref()
+            .filter(|body| body.value.is_object() && MediaKind::of(&body.media_type) == MediaKind::Json)?;
+        let contents = &self.run.api.operation(case.operation).body.as_ref()?.contents;
+        let schema = contents.iter().find(|content| content.media_type == body.media_type)?.schema?;
+        Some(self.run.api.schemas.shape(schema)).filter(|shape| shape.alternatives.is_empty())
+    }
+
+    fn free_fields(&self, case: &TestCase) -> Vec<Free<'a>> {
+        let properties = self.shape_of(case).into_iter().flat_map(|shape| &shape.properties);
+        let fields =
+            properties.map(|(name, schema)| Free { name, schema: *schema, shape: self.run.api.schemas.shape(*schema) });
+        fields
+            .filter(|field| !field.shape.read_only && !is_reference(field.name) && !self.is_fixed(field.name))
+            .collect()
+    }
+
+    fn is_fixed(&self, name: &str) -> bool {
+        let names_it = |place: &String| {
+            let rest = place.strip_prefix("body.").unwrap_or(place).strip_prefix(name);
+            place == "body" || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.run.plan.fixed.keys().any(names_it)
+    }
+}
+
+fn place_of(name: &str) -> Place {
+    Place::in_body(&pointer_to("", name))
+}
+
+fn set(case: &mut TestCase, name: &str, value: Value) {
+    let place = place_of(name);
+    let was_fresh = case.fresh.contains(&place);
+    case.forget_within(&place);
+    case.fresh.extend(was_fresh.then_some(place));
+    if let Some(fields) = case.body.as_mut().and_then(|body| body.value.as_object_mut()) {
+        fields.insert(name.to_owned(), value);
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || *value == "" || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn is_plain_text(shape: &Shape) -> bool {
+    shape.types == [JsonType::String] && shape.enumeration.is_none() && shape.format.is_none() && !shape.write_only
+}
+
+/// An invented value there would name nothing.
+fn is_reference(name: &str) -> bool {
+    matches!(name.to_snake_case().rsplit('_').next(), Some("id" | "ids" | "uuid" | "ref"))
+}
+
+/// A broken rule gets further into a server than a wrong type does, so it comes first.
+fn forbidden_value(shape: &Shape) -> Option<Value> {
+    let past_maximum = shape.maximum.as_ref().and_then(|bound| bound.limit.as_i64()?.checked_add(1));
+    let too_long =
+        shape.max_length.filter(|most| *most < LONGEST_LIMIT_BROKEN).map(|most| "x".repeat(most as usize + 1));
+    match shape.types.as_slice() {
+        [JsonType::String] if shape.enumeration.is_some() => Some("not-on-the-list".into()),
+        [JsonType::String] if too_long.is_some() => too_long.map(Value::from),
+        [JsonType::Integer | JsonType::Number] if past_maximum.is_some() => past_maximum.map(Value::from),
+        [JsonType::Object] => Some(json!([1])),
+        [_] => Some(json!({"wrong": "type"})),
+        _ => None,
+    }
+}
