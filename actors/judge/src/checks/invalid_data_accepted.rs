@@ -1,6 +1,6 @@
 //! The API accepted a request that breaks its document in exactly one place.
 
-use restest_messages::{FaultKind, HttpRequest, Intent, MASK, Mutation};
+use restest_messages::{FaultKind, HttpRequest, Intent, Mutation};
 use restest_openapi::Location;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp, shortened};
@@ -40,19 +40,12 @@ fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
     })
 }
 
-/// Whether a key, or a header that every request gets, took the place of the broken parameter on the way out.
+/// Whether a header that every request gets, such as `User-Agent`, took the place of the one that was left out.
 fn was_repaired(mutation: &Mutation, request: &HttpRequest) -> bool {
-    let name = &mutation.place.name;
-    let masked_pair = || format!("{name}={MASK}");
-    let header = |name: &str| request.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
-    match mutation.place.location {
-        Location::Header => {
-            header(name).is_some_and(|value| value.contains(MASK) || rule_of(&mutation.operator) == MISSING)
-        }
-        Location::Cookie => header("cookie").is_some_and(|cookies| cookies.contains(&masked_pair())),
-        Location::Query => request.url.contains(&masked_pair()),
-        Location::Path | Location::Body => false,
-    }
+    mutation.place.location == Location::Header
+        && mutation.place.pointer.is_empty()
+        && rule_of(&mutation.operator) == MISSING
+        && request.headers.contains_key(mutation.place.name.as_str())
 }
 
 /// The place, without the keys of maps, which differ from one request to the next.

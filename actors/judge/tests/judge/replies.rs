@@ -5,7 +5,7 @@ use std::sync::Arc;
 use restest_config::{Plan, Settings};
 use restest_judge::Judge;
 use restest_messages::{
-    CaseId, Extent, FailureKind, Intent, MASK, Mutation, Place, Purpose, Run, Severity, Standing, Unjudgeable,
+    CaseId, Extent, FailureKind, Intent, Mutation, Place, Purpose, Run, Severity, Standing, Unjudgeable,
 };
 use restest_openapi::Location;
 use serde_json::json;
@@ -133,13 +133,12 @@ fn a_mutation_that_is_no_longer_invalid_may_succeed() {
 }
 
 #[test]
-fn a_parameter_that_a_key_filled_in_was_not_left_out() {
-    let dropped = |location| mutated(201, "dropRequired", Place::parameter(location, "X-Tenant"));
-    assert_eq!(found(dropped(Location::Header)), [206]);
-    let (mut header, mut query) = (dropped(Location::Header), dropped(Location::Query));
-    header.request.headers.insert("x-tenant", "acme".parse().unwrap());
-    query.request.url += &format!("?X-Tenant={MASK}");
-    assert_eq!((found(header), found(query)), (vec![], vec![]));
+fn a_header_that_was_filled_in_on_the_way_out_was_not_left_out() {
+    let dropped = || mutated(201, "dropRequired", Place::parameter(Location::Header, "X-Tenant"));
+    assert_eq!(found(dropped()), [206]);
+    let mut filled = dropped();
+    filled.request.headers.insert("x-tenant", "acme".parse().unwrap());
+    assert_eq!(found(filled), NOTHING);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Identity, Intent, Interaction, Lesson, Pcg, Purpose, Standing, Step, TestCase};
+use restest_messages::{Identity, Intent, Interaction, Lesson, Note, Pcg, Purpose, Reproduction, Standing, Step, TestCase};
 use restest_openapi::OperationId;
 use restest_values::Values;
 
@@ -103,13 +103,24 @@ impl Job for Performance {
         self.next_step(desk, rng)
     }
 
-    fn learn(&mut self, lesson: &Lesson, _desk: &mut dyn Desk) {
+    fn learn(&mut self, lesson: &Lesson, desk: &mut dyn Desk) {
         let Some(step) = self.script.moves.get(self.position) else { return };
+        if self.purpose == Purpose::Confirm && step.expectation.is_some() {
+            note_confirmed(lesson, desk);
+        }
         let goes_on = step.goes_on_after.is_given_by(&lesson.interaction);
         let is_suspected = lesson.sightings.iter().any(|sighting| sighting.standing == Standing::Suspected);
         // A step after the suspicious one is there to rule out an innocent explanation.
         self.has_suspicion = is_suspected || (self.has_suspicion && (goes_on || step.expectation.is_some()));
         self.position = if goes_on { self.position + 1 } else { self.script.moves.len() };
         self.earlier.push(Arc::clone(&lesson.interaction));
+    }
+}
+
+/// A step with an expectation is not shrunk: the sequence is the least that shows its problem.
+fn note_confirmed(lesson: &Lesson, desk: &mut dyn Desk) {
+    for sighting in lesson.sightings.iter().filter(|sighting| sighting.standing == Standing::New) {
+        let smallest = Arc::clone(&lesson.interaction);
+        desk.note(Note::Reproduction(Reproduction { problem: sighting.problem, reproduced: true, smallest, trigger: None }));
     }
 }

@@ -1,0 +1,38 @@
+//! The command's own options.
+
+use restest_fixtures::{Reply, Server, wait_until};
+
+use crate::scratch;
+
+#[test]
+fn it_exits_with_0_whatever_it_finds_and_prints_no_key() {
+    let scratch = scratch();
+    let finished = scratch
+        .run(&["demo", "--only", "importCatalogue", "--budget", "80s", "--set", "schedule.stopAfterRequests=true"])
+        .exits(0);
+    assert_eq!(scratch.report()["verdict"], "errorsFound");
+    assert!(!finished.output().contains("demo-key"));
+}
+
+#[test]
+fn the_line_that_serve_prints_tests_the_api() {
+    let scratch = scratch();
+    let server = scratch.spawn(&["demo", "--serve", "--fixed"]);
+    wait_until("the command line", || server.stdout().contains("--budget 10s"));
+    let printed = server.stdout();
+    let words = printed.lines().last().unwrap().split_whitespace().skip(1);
+    scratch
+        .run(&words.chain(["--only", "getStatistics", "--set", "schedule.stopAfterRequests=true"]).collect::<Vec<_>>())
+        .exits(0);
+    assert!(scratch.report()["replies"]["byClass"]["2xx"].as_u64() > Some(0));
+    server.signal("TERM");
+    server.wait().exits(143);
+}
+
+#[test]
+fn a_port_that_is_taken_is_named() {
+    let other = Server::start(|_| Reply::status(204));
+    let port = other.port().to_string();
+    let finished = scratch().run(&["demo", "--serve", "--port", &port]).exits(3);
+    assert!(finished.stderr.contains(&format!("port {port}")), "{}", finished.stderr);
+}

@@ -1,0 +1,28 @@
+//! `restest demo`, and the checks and sequences on the real binary.
+#![cfg(test)]
+
+mod command;
+mod planted;
+mod sequences;
+
+use restest_fixtures::Scratch;
+use serde_json::Value;
+
+fn scratch() -> Scratch {
+    Scratch::new(env!("CARGO_BIN_EXE_restest"))
+}
+
+/// The options of a run that ends after `requests`, however slow the machine is.
+fn sized(requests: u32) -> String {
+    format!("--budget 80s --set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping={requests}")
+}
+
+fn problems(report: &Value) -> &[Value] {
+    report["problems"].as_array().unwrap()
+}
+
+/// Such as `100 getBook: 500 disk full`.
+fn headline(problem: &Value) -> String {
+    let text = |key: &str| problem[key].as_str().unwrap();
+    format!("{} {}: {}", problem["code"], text("operation"), text("signature"))
+}

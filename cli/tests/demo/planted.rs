@@ -1,0 +1,49 @@
+//! The demo's faults are found, and nothing else is.
+
+use restest_fixtures::demo::PLANTED;
+use serde_json::Value;
+
+use crate::{headline, problems, scratch, sized};
+
+fn demo(options: &str) -> Value {
+    let scratch = scratch();
+    scratch.run(&["demo"].into_iter().chain(options.split_whitespace()).collect::<Vec<_>>()).exits(0);
+    scratch.report()
+}
+
+fn finds_each_planted_fault_as_one_problem(seed: u32) {
+    let report = demo(&format!("--seed {seed} {}", sized(5000)));
+    let counts =
+        PLANTED.iter().map(|fault| (fault.what, problems(&report).iter().filter(|problem| fault.is(problem)).count()));
+    let not_once: Vec<_> = counts.filter(|(_, count)| *count != 1).collect();
+    let unplanted = problems(&report).iter().filter(|problem| !PLANTED.iter().any(|fault| fault.is(problem)));
+    assert_eq!((not_once, unplanted.map(headline).collect::<Vec<_>>()), (vec![], vec![]));
+}
+
+#[test]
+fn each_planted_fault_is_one_problem_with_seed_1() {
+    finds_each_planted_fault_as_one_problem(1);
+}
+
+#[test]
+fn each_planted_fault_is_one_problem_with_seed_2() {
+    finds_each_planted_fault_as_one_problem(2);
+}
+
+#[test]
+fn the_fixed_api_gives_no_finding_and_every_operation_works() {
+    let report = demo(&format!("--fixed --seed 3 --set engine.readTimeout=30s {}", sized(6000)));
+    assert_eq!(problems(&report).iter().map(headline).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!((&report["totals"]["faults"], &report["verdict"]), (&0.into(), &"noErrorsFound".into()));
+    for operation in report["operations"].as_array().unwrap() {
+        assert!(operation["replies"]["byClass"]["2xx"].as_u64() > Some(0), "{operation}");
+    }
+}
+
+#[test]
+fn every_check_has_a_planted_fault() {
+    for kind in restest_judge::kinds() {
+        let of_its_check = |code| restest_judge::kinds().any(|other| other.code == code && other.check == kind.check);
+        assert!(PLANTED.iter().any(|fault| of_its_check(fault.code)), "{}", kind.check);
+    }
+}
