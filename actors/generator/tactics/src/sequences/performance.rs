@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Identity, Intent, Interaction, Lesson, Note, Pcg, Purpose, Reproduction, Standing, Step, TestCase};
+use restest_messages::{
+    Identity, Intent, Interaction, Lesson, Note, Pcg, Purpose, Reproduction, Standing, Step, TestCase,
+};
 use restest_openapi::OperationId;
 use restest_values::Values;
 
@@ -121,6 +123,11 @@ impl Job for Performance {
 fn note_confirmed(lesson: &Lesson, desk: &mut dyn Desk) {
     for sighting in lesson.sightings.iter().filter(|sighting| sighting.standing == Standing::New) {
         let smallest = Arc::clone(&lesson.interaction);
-        desk.note(Note::Reproduction(Reproduction { problem: sighting.problem, reproduced: true, smallest, trigger: None }));
+        desk.note(Note::Reproduction(Reproduction {
+            problem: sighting.problem,
+            reproduced: true,
+            smallest,
+            trigger: None,
+        }));
     }
 }
