@@ -19,6 +19,8 @@ const FORMAT_VERSION: i64 = 1;
 pub enum StoreError {
     #[error("{}", describe(.0))]
     Database(#[from] sqlx::Error),
+    #[error(transparent)]
+    File(#[from] std::io::Error),
     #[error("it is not a store that restest wrote")]
     NotAStore,
     #[error("its format is version {0}, and this restest reads version {FORMAT_VERSION}")]

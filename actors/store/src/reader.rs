@@ -46,7 +46,7 @@ pub struct StoredExchange {
 
 impl StoredRun {
     pub async fn open(path: &Path) -> Result<Self, StoreError> {
-        let path = std::path::absolute(path).map_err(sqlx::Error::Io)?;
+        let path = path.canonicalize()?;
         let options = SqliteConnectOptions::new().filename(path).read_only(true).disable_statement_logging();
         let mut connection = options.connect().await?;
         match sqlx::query_scalar("PRAGMA user_version").fetch_one(&mut connection).await? {
@@ -71,10 +71,11 @@ impl StoredRun {
         Ok(sqlx::query_scalar("SELECT document FROM run").fetch_one(&mut self.connection).await?)
     }
 
-    /// The settings that were not left at their defaults, as keys and values.
-    pub fn named_settings(&self) -> impl Iterator<Item = (&str, &str)> {
-        let named = self.description.settings.iter().filter(|row| row.source != SettingSource::Default.as_str());
-        named.map(|row| (row.key.as_str(), row.value.as_str()))
+    /// The keys and values that the run had from `source`, less those that this version does not know.
+    pub fn settings_from(&self, source: SettingSource) -> Vec<(&str, &str)> {
+        let rows = self.description.settings.iter();
+        let named = rows.filter(|row| row.source == source.as_str() && Settings::knows(&row.key));
+        named.map(|row| (row.key.as_str(), row.value.as_str())).collect()
     }
 
     /// The run as it was, but for its document and settings.

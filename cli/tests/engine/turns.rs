@@ -1,0 +1,64 @@
+use std::time::Duration;
+
+use restest_fixtures::{Reply, Server, documents, wait_until};
+
+use crate::{requests, scratch, total};
+
+#[test]
+fn a_known_size_is_exact() {
+    let (api, scratch) = (Server::start(documents::pets()), scratch());
+    scratch.test(documents::PETS, &api.url(), &requests(333)).exits(0);
+    let report = scratch.report();
+    assert_eq!((api.count(), total(&report), report["engine"]["requestsSent"].as_u64()), (333, 333, Some(333)));
+}
+
+#[test]
+fn a_run_ends_when_every_operation_has_had_its_most() {
+    let (api, scratch) = (Server::start(|_| Reply::status(200)), scratch());
+    scratch.write("plan.yaml", "version: 2\nmostRequests: {\"GET /a\": 3, \"GET /b\": 20}\n");
+    scratch.test(&documents::of(&["GET /a", "GET /b"]), &api.url(), "--campaign plan.yaml --budget 1h").exits(0);
+    assert_eq!(api.count(), 23);
+}
+
+#[test]
+fn a_run_in_which_nothing_answers_stops_early_with_3() {
+    let scratch = scratch();
+    scratch.test(documents::PETS, &Server::vacant_url(), "--budget 1h").exits(3);
+    assert_eq!(scratch.report()["verdict"], "nothingAnswered");
+}
+
+#[test]
+fn an_operation_that_is_told_to_wait_rests_while_the_others_go_on() {
+    let limited = |path: &str| path == "/limited";
+    let api = Server::start(move |request| match limited(&request.path) {
+        true => Reply::status(429).header("retry-after", "600"),
+        false => Reply::status(200),
+    });
+    let scratch = scratch();
+    scratch.test(&documents::of(&["GET /limited", "GET /free"]), &api.url(), &requests(200)).exits(0);
+    assert_eq!(api.received().iter().filter(|request| limited(&request.path)).count(), 1);
+    let waits = &scratch.report()["toldToWait"];
+    assert!(waits["operations"][0]["operation"] == "GET /limited" && waits["operations"][0]["stated"] == 1, "{waits}");
+}
+
+#[test]
+fn the_whole_api_rests_when_two_operations_are_told_to() {
+    let api = Server::start(|request| match request.number {
+        1 | 2 => Reply::status(429).header("retry-after", "1"),
+        _ => Reply::status(200),
+    });
+    let scratch = scratch();
+    scratch.test(&documents::of(&["GET /a", "GET /b", "POST /c"]), &api.url(), &requests(50)).exits(0);
+    let received = api.received();
+    assert!(received[2].at - received[1].at >= Duration::from_secs(1));
+    assert_eq!(scratch.report()["toldToWait"]["wholeApi"]["times"], 1);
+}
+
+#[test]
+fn an_operation_that_never_answers_does_not_hold_up_the_others() {
+    let api = Server::start(|request| if request.path == "/silent" { Reply::never() } else { Reply::status(200) });
+    let scratch = scratch();
+    let arguments = "--budget 1h --set engine.readTimeout=1h --set schedule.openingLapPatience=100ms";
+    let _run = scratch.start_testing(&documents::of(&["GET /silent", "GET /quick"]), &api.url(), arguments);
+    wait_until("the other operation's requests", || api.count() > 2000);
+}
