@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use restest_openapi::OperationId;
 
-const REFUSALS_BELIEVED: u32 = 2;
+const MOST_REFUSALS_ASKED_FOR: u32 = 32;
 const FIRST_DOUBT: Duration = Duration::from_secs(2);
 const LONGEST_DOUBT: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
@@ -36,7 +36,10 @@ pub(super) struct Renewal {
     obtained: Duration,
     lifetime: Option<Duration>,
     dead: bool,
-    refusals: u32,
+    /// The believed refusals of this token: by which operation, and how many.
+    refusals: Option<(OperationId, u32)>,
+    /// Logins that were made on one operation's word alone.
+    lone_deaths: u32,
     standings: HashMap<OperationId, Standing>,
     /// Logins that were made for a 401 that was not believed.
     doubted_logins: u32,
@@ -52,7 +55,9 @@ impl Renewal {
     /// `asked` is when the login was sent. Gives the new token's generation.
     pub fn signed_in(&mut self, asked: Duration, lifetime: Option<Duration>) -> u64 {
         self.lifetime = lifetime.into_iter().chain(self.learned_lifetime).min().map(|it| it.max(SHORTEST_LIFETIME));
-        (self.obtained, self.dead, self.refusals, self.failed_logins) = (asked, false, 0, 0);
+        (self.obtained, self.dead, self.refusals, self.failed_logins) = (asked, false, None, 0);
+        // It may have been chance, so it is stretched until a token dies again.
+        self.learned_lifetime = self.learned_lifetime.map(|lifetime| lifetime.saturating_add(lifetime / 32));
         self.generation += 1;
         self.generation
     }
@@ -95,7 +100,7 @@ impl Renewal {
         let standing = self.standings.entry(operation).or_insert(Standing::Working);
         match *standing {
             Standing::Refused { generation: then, .. } if then != generation => *standing = Standing::Working,
-            Standing::Refused { at, .. } if sent >= at => (*standing, self.refusals) = (Standing::Fickle, 0),
+            Standing::Refused { at, .. } if sent >= at => (*standing, self.refusals) = (Standing::Fickle, None),
             _ => {}
         }
     }
@@ -112,13 +117,21 @@ impl Renewal {
             _ => {}
         }
         if matches!(standing, Standing::Refused { believed: true, .. }) {
-            self.refusals += 1;
-            if self.refusals >= REFUSALS_BELIEVED {
-                self.died(self.age(now));
-            }
+            self.believe(operation, now);
         } else if self.age(now) >= doubled(FIRST_DOUBT, self.doubted_logins).min(LONGEST_DOUBT) {
             self.doubted_logins += 1;
             self.dead = true;
+        }
+    }
+
+    /// A second operation settles it. One alone must insist longer each time, in which it may prove fickle.
+    fn believe(&mut self, operation: OperationId, now: Duration) {
+        let (first, count) = self.refusals.get_or_insert((operation, 0));
+        *count += 1;
+        let is_alone = *first == operation;
+        if !is_alone || *count >= 2_u32.saturating_pow(self.lone_deaths + 1).min(MOST_REFUSALS_ASKED_FOR) {
+            self.lone_deaths += u32::from(is_alone);
+            self.died(self.age(now));
         }
     }
 
@@ -140,4 +153,62 @@ impl Renewal {
 
 fn doubled(first: Duration, times: u32) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(times))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A request each millisecond for a minute, to five operations in turn. Gives the logins and the 401s.
+    fn simulate(stated: Option<Duration>, refuses: impl Fn(u32, Duration) -> bool) -> (u64, u32) {
+        let mut renewal = Renewal::default();
+        let (mut generation, mut issued, mut refused) = (renewal.signed_in(Duration::ZERO, stated), Duration::ZERO, 0);
+        for turn in 0..60_000 {
+            let (now, operation) = (Duration::from_millis(turn.into()), OperationId(turn % 5));
+            if renewal.is_due(now) {
+                (generation, issued) = (renewal.signed_in(now, stated), now);
+            }
+            if refuses(turn, now - issued) {
+                renewal.refused(generation, operation, now);
+                refused += 1;
+            } else {
+                renewal.accepted(generation, operation, now);
+            }
+        }
+        (generation, refused)
+    }
+
+    #[test]
+    fn a_stated_lifetime_is_never_outlived() {
+        assert_eq!(simulate(Some(Duration::from_secs(6)), |_, age| age.as_secs() >= 6), (15, 0));
+    }
+
+    #[test]
+    fn an_unstated_lifetime_is_learned_from_two_deaths() {
+        let (_, refused) = simulate(None, |_, age| age.as_secs() >= 3);
+        assert!((4..=8).contains(&refused), "{refused}, where each of twenty deaths would cost two");
+    }
+
+    #[test]
+    fn an_operation_that_refuses_a_good_token_causes_few_logins() {
+        let refusals: [fn(u32, Duration) -> bool; 4] = [
+            |turn, _| turn % 5 == 0,
+            |turn, _| turn % 5 == 0 && turn % 3 > 0,
+            |turn, _| turn % 5 == 0 && turn % 97 < 60,
+            |_, _| true,
+        ];
+        for refuses in refusals {
+            let (logins, _) = simulate(None, refuses);
+            assert!(logins <= 10, "{logins}");
+        }
+    }
+
+    #[test]
+    fn a_failed_login_is_tried_again_later() {
+        let mut renewal = Renewal::default();
+        let generation = renewal.signed_in(Duration::ZERO, None);
+        renewal.signed_out(generation);
+        renewal.failed(Duration::ZERO);
+        assert!(!renewal.is_due(FIRST_RETRY / 2) && renewal.is_due(FIRST_RETRY));
+    }
 }

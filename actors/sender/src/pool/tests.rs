@@ -1,1 +1,146 @@
+//! The dispatcher against simulated APIs, on a simulated clock.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_config::Settings;
+use restest_messages::{EngineFigures, Pace, Run, Shard};
+use restest_openapi::{Api, Operation, OperationId};
+
+use super::dispatch::{Answer, Dispatch};
+
+const MS: Duration = Duration::from_millis(1);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
+
+fn run_of(operations: u32, settings: &[(&str, &str)]) -> Run {
+    let operations = (0..operations).map(|id| Operation { id: OperationId(id), ..Operation::default() }).collect();
+    let run = Run::new(Arc::new(Api { operations, ..Api::default() }), "http://api.test");
+    Run { settings: Settings::with(settings).unwrap(), ..run }
+}
+
+struct Call {
+    operation: u32,
+    number: u64,
+    now: Duration,
+    on_the_wire: u32,
+}
+
+struct Simulated {
+    sent: Vec<Duration>,
+    answered: usize,
+    figures: EngineFigures,
+}
+
+/// Gives turns in rotation as the scheduler would. An API that takes the read timeout or longer gives no answer.
+fn simulate(run: &Run, seconds: u64, api: impl Fn(Call) -> Duration) -> Simulated {
+    let mut dispatch = Dispatch::new(run);
+    let (mut pace, mut flights, mut sent) = (Pace::default(), BTreeMap::new(), Vec::new());
+    let (mut outstanding, mut answered, mut now, mut next_look) = (0, 0, Duration::ZERO, Duration::ZERO);
+    let mut turns = (0..run.api.operations.len() as u32).map(OperationId).cycle();
+    while now < Duration::from_secs(seconds) {
+        pace = dispatch.take_pace().unwrap_or(pace);
+        let credits = (2 * pace.limit + pace.stalled.len()).min(2 * run.settings.engine.max_concurrency);
+        for operation in turns.by_ref().take(credits.saturating_sub(outstanding) * 2) {
+            if outstanding < credits && !pace.stalled.contains(&operation) {
+                dispatch.push(operation, operation, now);
+                outstanding += 1;
+            }
+        }
+        while let Some((ticket, OperationId(operation))) = dispatch.launch(now) {
+            let call = Call { operation, number: sent.len() as u64, now, on_the_wire: flights.len() as u32 + 1 };
+            let elapsed = api(call).min(READ_TIMEOUT);
+            flights.insert((now + elapsed, sent.len()), (ticket, elapsed));
+            sent.push(now);
+        }
+        outstanding -= dispatch.take_declined().len();
+        let next_end = flights.first_key_value().map(|((end, _), _)| *end);
+        now = next_end.into_iter().chain(dispatch.waits_until()).fold(next_look, Duration::min);
+        if now == next_look {
+            dispatch.look_for_stalls(now);
+            next_look += 50 * MS;
+        }
+        while let Some(flight) = flights.first_entry().filter(|flight| flight.key().0 <= now) {
+            let (ticket, elapsed) = flight.remove();
+            let answer = (elapsed < READ_TIMEOUT).then_some(Answer { status: 200, elapsed });
+            answered += usize::from(answer.is_some());
+            dispatch.land(ticket, answer, now);
+            outstanding -= 1;
+        }
+    }
+    Simulated { sent, answered, figures: dispatch.figures(now) }
+}
+
+/// Between a fifth of `time` and three times it, whatever the load.
+fn scattered(time: Duration, number: u64) -> Duration {
+    time * [2, 5, 10, 4, 30, 10, 7, 15, 3, 12, 10][(number * 7 % 11) as usize] / 10
+}
+
+#[test]
+fn a_slow_wide_api_is_kept_full() {
+    let run = run_of(1, &[("engine.maxConcurrency", "512")]);
+    let simulated = simulate(&run, 5, |_| 50 * MS);
+    assert!(simulated.answered as f64 > 0.9 * 5.0 * 512.0 / 0.05, "{}", simulated.answered);
+    assert_eq!(simulated.figures.peak_concurrency, 512);
+}
+
+#[test]
+fn operations_that_differ_a_hundredfold_keep_the_limit_high() {
+    let simulated =
+        simulate(&run_of(6, &[]), 30, |call| scattered([2, 200][call.operation as usize % 2] * MS, call.number));
+    assert_eq!(simulated.figures.concurrency_limit, 16);
+    assert!(simulated.answered > 30 * 120, "{}", simulated.answered);
+}
+
+#[test]
+fn the_limit_falls_while_the_api_queues_and_rises_afterwards() {
+    let api = |call: Call| if (2..10).contains(&call.now.as_secs()) { 20 * MS * call.on_the_wire } else { 20 * MS };
+    assert_eq!(simulate(&run_of(3, &[]), 2, api).figures.concurrency_limit, 16);
+    assert!(simulate(&run_of(3, &[]), 10, api).figures.concurrency_limit <= 5);
+    assert_eq!(simulate(&run_of(3, &[]), 13, api).figures.concurrency_limit, 16);
+}
+
+#[test]
+fn an_api_that_became_slower_for_good_gets_its_limit_back() {
+    let simulated = simulate(&run_of(3, &[]), 30, |call| if call.now.as_secs() < 2 { 10 * MS } else { 60 * MS });
+    assert_eq!(simulated.figures.concurrency_limit, 16);
+}
+
+#[test]
+fn hanging_and_long_polling_operations_leave_the_others_their_room() {
+    let alone = simulate(&run_of(10, &[]), 40, |_| 20 * MS).answered;
+    let troubles: [fn(&Call) -> Option<Duration>; 3] = [
+        |call| (call.operation < 2).then_some(Duration::MAX),
+        |call| (call.operation < 2).then_some(10_000 * MS),
+        |call| (call.operation == 0 && call.number % 7 == 3).then_some(Duration::MAX),
+    ];
+    for trouble in troubles {
+        let answered = simulate(&run_of(10, &[]), 40, |call| trouble(&call).unwrap_or(20 * MS)).answered;
+        assert!(answered * 10 > alone * 7, "{answered} of {alone}");
+    }
+}
+
+#[test]
+fn stalled_requests_still_count_against_the_most() {
+    let simulated = simulate(&run_of(40, &[]), 20, |_| Duration::MAX);
+    assert_eq!((simulated.sent.len(), simulated.figures.peak_concurrency), (16, 16));
+}
+
+#[test]
+fn the_rate_is_even_and_shared_among_shards() {
+    let run =
+        Run { shard: Some(Shard { index: 1, count: 2 }), ..run_of(3, &[("engine.mostRequestsPerMinute", "600")]) };
+    let Simulated { sent, figures, .. } = simulate(&run, 1, |_| 10 * MS);
+    assert_eq!(sent, [100, 300, 500, 700, 900].map(|at| at * MS));
+    assert_eq!((figures.idle, figures.idle_keeping_to_the_rate), (950 * MS, 950 * MS));
+}
+
+#[test]
+fn idle_time_counts_from_the_start_of_the_run() {
+    let mut dispatch = Dispatch::new(&run_of(1, &[]));
+    dispatch.push(OperationId(0), (), 30 * MS);
+    let (ticket, ()) = dispatch.launch(30 * MS).unwrap();
+    dispatch.land(ticket, None, 90 * MS);
+    let figures = dispatch.figures(100 * MS);
+    assert_eq!((figures.idle, figures.idle_keeping_to_the_rate), (40 * MS, Duration::ZERO));
+}

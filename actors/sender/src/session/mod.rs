@@ -124,7 +124,7 @@ impl Session {
         of_users.chain(self.keys.iter().cloned()).collect()
     }
 
-    pub(crate) fn keys_held(&self) -> Vec<(Location, String)> {
+    pub fn keys_held(&self) -> Vec<(Location, String)> {
         let mut held = Vec::new();
         for Key { slot, .. } in self.all_keys() {
             if !held.contains(&slot) {
@@ -134,7 +134,7 @@ impl Session {
         held.into_iter().map(|slot| (slot.location, slot.name)).collect()
     }
 
-    pub(crate) fn schemes_given(&self) -> Vec<String> {
+    pub fn schemes_given(&self) -> Vec<String> {
         let keys = self.all_keys();
         let serves = |key: &Key, scheme: &SecurityScheme| match &key.scheme {
             Some(name) => *name == scheme.name,
