@@ -9,7 +9,6 @@ use tokio::sync::{Mutex, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use crate::console::Console;
-use crate::formats::Format;
 use crate::{Options, Tally, files};
 
 const TICK: Duration = Duration::from_millis(200);
@@ -114,7 +113,7 @@ impl State {
         let options = self.tally.options();
         let mut written = Vec::new();
         if let Some(out) = &options.out {
-            written = files::write_all(&mut report, out, Format::wanted_by(&self.run.settings), &self.run.failures);
+            written = files::write_all(&mut report, out, &self.run.settings);
             written.extend(options.stored.then(|| out.join(STORE_FILE)));
         }
         self.console.show_awaited(&self.tally, None);

@@ -81,7 +81,7 @@ impl Baseline {
         self.entries.entry(entry.id.clone()).or_insert(entry);
     }
 
-    pub fn lists(&self, id: &str) -> bool {
+    pub(crate) fn lists(&self, id: &str) -> bool {
         self.entries.contains_key(id)
     }
 
@@ -90,8 +90,11 @@ impl Baseline {
         self.operations.get(check).is_some_and(|operations| operations.contains(operation))
     }
 
-    pub fn accept(&mut self, problem: &Problem, reason: &str) {
+    /// False if it was listed already; its entry then stays as it is.
+    pub fn accept(&mut self, problem: &Problem, reason: &str) -> bool {
+        let is_new = !self.lists(&problem.id);
         self.insert(BaselineEntry { reason: reason.to_owned(), ..entry(problem) });
+        is_new
     }
 
     /// The entries that none of `problems` is.

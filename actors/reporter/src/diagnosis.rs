@@ -51,7 +51,16 @@ pub(crate) fn fails_the_run(report: &Report, problem: &Problem) -> bool {
 
 /// Whether the run failed for another reason than its problems.
 pub(crate) fn failed_as_a_whole(report: &Report) -> bool {
-    !matches!(report.verdict, Verdict::ErrorsFound | Verdict::FailedOnWarnings | Verdict::NoErrorsFound)
+    let is_ordinary =
+        matches!(report.verdict, Verdict::ErrorsFound | Verdict::FailedOnWarnings | Verdict::NoErrorsFound);
+    !is_ordinary || report.cut_short || !report.tool_failures.is_empty()
+}
+
+/// The problems of each operation that has any, the gravest first.
+pub(crate) fn problems_by_operation(report: &Report) -> BTreeMap<&str, Vec<&Problem>> {
+    let mut problems = BTreeMap::<_, Vec<_>>::new();
+    report.problems.iter().for_each(|problem| problems.entry(problem.operation.as_str()).or_default().push(problem));
+    problems
 }
 
 /// The operations that got requests and never answered 2xx.
@@ -61,12 +70,16 @@ pub(crate) fn never_succeeded(report: &Report) -> impl Iterator<Item = &Operatio
 
 /// What must not be overlooked, whatever the verdict.
 pub(crate) fn alarms(report: &Report) -> Vec<String> {
-    let failures = report.tool_failures.iter().map(|failure| {
-        let times = if failure.count > 1 { format!(" ({} times)", failure.count) } else { String::new() };
-        format!("restest itself failed: {}{times}: {}", failure.what, failure.first_cause)
-    });
     let gaps = report.merged.iter().flat_map(|merged| merged.gaps.iter().cloned());
-    failures.chain(gaps).chain(why_nothing_succeeded(report)).collect()
+    tool_failures(report).into_iter().chain(gaps).chain(why_nothing_succeeded(report)).collect()
+}
+
+/// One sentence, since one cause, such as a full disk, tends to be behind them all.
+fn tool_failures(report: &Report) -> Option<String> {
+    let (first, others) = report.tool_failures.split_first()?;
+    let times = if first.count > 1 { format!(" ({} times)", first.count) } else { String::new() };
+    let others: String = others.iter().map(|other| format!("; {}", other.what)).collect();
+    Some(format!("restest itself failed: {}{times}: {}{others}", first.what, first.first_cause))
 }
 
 fn why_nothing_succeeded(report: &Report) -> Option<String> {

@@ -154,7 +154,7 @@ impl Evidence {
 }
 
 /// Shows where the keys go in a request that was built again, since only the sender adds them.
-fn copy_masked_keys(from: &HttpRequest, to: &mut HttpRequest) {
+pub(crate) fn copy_masked_keys(from: &HttpRequest, to: &mut HttpRequest) {
     for (name, value) in &from.headers {
         if value.to_str().is_ok_and(|text| text.contains(MASK)) {
             to.headers.entry(name).or_insert_with(|| value.clone());

@@ -13,7 +13,6 @@ use crate::formats::{FORMATS, Format, JSON};
 
 const CHECKPOINT: &str = "checkpoint.json";
 const PARTIAL: &str = ".partial";
-const WRITING_FAILED: &str = "a report could not be written";
 
 /// Every name that the reporter can leave in a directory.
 pub fn file_names() -> Vec<String> {
@@ -28,7 +27,7 @@ pub fn files_written(settings: &Settings) -> Vec<&'static str> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
-    #[error("{} holds neither {} nor {CHECKPOINT}", .0.display(), JSON.file)]
+    #[error("there is no {} or {CHECKPOINT} in {}", JSON.file, .0.display())]
     Missing(PathBuf),
     #[error("{} cannot be read: {}", .0.display(), .1)]
     Unreadable(PathBuf, io::Error),
@@ -40,39 +39,36 @@ pub enum LoadError {
 pub fn load(path: &Path) -> Result<Report, LoadError> {
     let file = match [JSON.file, CHECKPOINT].map(|name| path.join(name)).into_iter().find(|file| file.exists()) {
         Some(file) => file,
-        None if path.is_dir() => return Err(LoadError::Missing(path.to_owned())),
+        None if path.is_dir() || matches!(path.try_exists(), Ok(false)) => {
+            return Err(LoadError::Missing(path.to_owned()));
+        }
         None => path.to_owned(),
     };
     let text = fs::read_to_string(&file).map_err(|error| LoadError::Unreadable(file.clone(), error))?;
     Report::from_json(&text).map_err(|error| LoadError::NotAReport(file, error))
 }
 
-/// Writes every format that can be written, adds the failures to the report, and returns the files.
-pub(crate) fn write_all(
-    report: &mut Report,
-    out: &Path,
-    formats: impl Iterator<Item = &'static Format>,
-    failures: &ToolFailures,
-) -> Vec<PathBuf> {
-    report.tool_failures = failures.list();
-    let saved = |format: &Format| Some(out.join(format.file)).filter(|path| save(report, format, path, failures));
-    let written: Vec<_> = formats.filter_map(saved).collect();
-    let has_json = written.contains(&out.join(JSON.file));
-    if report.tool_failures != failures.list() {
-        report.tool_failures = failures.list();
-        // It went first, as it matters most; now it has more to say.
-        if has_json {
-            save(report, &JSON, &out.join(JSON.file), failures);
-        }
-    }
-    if has_json {
+/// Writes every format that can be written, adds what failed to the report, and returns the files.
+pub(crate) fn write_all(report: &mut Report, out: &Path, settings: &Settings) -> Vec<PathBuf> {
+    let failures = ToolFailures::default();
+    let saved = |format: &Format| Some(out.join(format.file)).filter(|path| save(report, format, path, &failures));
+    let written: Vec<_> = Format::wanted_by(settings).filter_map(saved).collect();
+    report.tool_failures.extend(failures.list());
+    if written.contains(&out.join(JSON.file)) {
         let _ = fs::remove_file(out.join(CHECKPOINT));
+        // It went first, as it matters most; now it has more to say.
+        if !failures.list().is_empty() {
+            save(report, &JSON, &out.join(JSON.file), &failures);
+        }
     }
     written
 }
 
 pub(crate) fn write_checkpoint(report: &Report, out: &Path, failures: &ToolFailures) {
-    save(report, &JSON, &out.join(CHECKPOINT), failures);
+    let path = out.join(CHECKPOINT);
+    if let Err(error) = write_atomically(&path, |out| (JSON.write)(report, out)) {
+        failures.record("a checkpoint could not be written", format!("{}: {error}", path.display()));
+    }
 }
 
 fn save(report: &Report, format: &Format, path: &Path, failures: &ToolFailures) -> bool {
@@ -80,7 +76,8 @@ fn save(report: &Report, format: &Format, path: &Path, failures: &ToolFailures) 
         let written = catch_unwind(AssertUnwindSafe(|| (format.write)(report, out)));
         written.unwrap_or_else(|panic| Err(io::Error::other(panic_text(&*panic))))
     });
-    saved.map_err(|error| failures.record(WRITING_FAILED, format!("{}: {error}", path.display()))).is_ok()
+    let record = |error| failures.record("a report could not be written", format!("{}: {error}", path.display()));
+    saved.map_err(record).is_ok()
 }
 
 /// A reader sees the old file or the whole new one, even after a crash.

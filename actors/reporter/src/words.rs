@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use restest_messages::Severity;
-use restest_openapi::Location;
-use restest_report::{ByClass, InteractionRecord, KeyPlace, Problem};
+use restest_report::{ByClass, InteractionRecord, KeyPlace, OperationState, Problem, Refusal};
 
 /// The text with everything that could steer a terminal, or reorder a line, spelt out as an escape.
 pub fn plain(text: &str) -> Cow<'_, str> {
@@ -102,13 +101,9 @@ pub(crate) fn standing(problem: &Problem) -> &'static str {
     if problem.known { "known" } else { severity(problem.kind.severity) }
 }
 
-pub(crate) fn location(location: Location) -> String {
-    format!("{location:?}").to_lowercase()
-}
-
 /// As `--auth` names it: `header:X-Key`.
 pub(crate) fn key_place(place: &KeyPlace) -> String {
-    format!("{}:{}", location(place.location), place.name)
+    format!("{}:{}", place.location.name(), place.name)
 }
 
 /// `500 Internal Server Error`, or why there was no reply.
@@ -124,8 +119,52 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
     interaction.outcome.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or_default()
 }
 
+/// The summary, the details, and what confirming and shrinking showed.
+pub(crate) fn description(problem: &Problem, most_details: usize) -> Vec<String> {
+    let details = problem.details.iter().take(most_details).cloned();
+    let trigger = trigger(problem).map(|trigger| format!("Set off by {trigger}"));
+    let doubt = (problem.reproduced == Some(false)).then(|| "It did not come back when sent again".to_owned());
+    [problem.summary.clone()].into_iter().chain(details).chain(trigger).chain(doubt).collect()
+}
+
+pub(crate) fn reproduction(problem: &Problem) -> &'static str {
+    match problem.reproduced {
+        Some(true) => "it came back",
+        Some(false) => "it did not come back",
+        None => "not tried",
+    }
+}
+
+/// The description and the steps, for formats that have room for one text.
+pub(crate) fn account(problem: &Problem) -> String {
+    let heading = format!("{} {} ({})", standing(problem), problem.id, problem.kind.label);
+    let steps = problem.steps.iter().map(|step| step.curl.clone());
+    let reply = format!("{} {}", outcome(&problem.interaction), brief(reply_text(&problem.interaction), 500));
+    let lines = [heading].into_iter().chain(description(problem, usize::MAX)).chain(steps).chain([reply]);
+    lines.map(|line| plain(&line).into_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// `404: no such pet`.
+pub(crate) fn refusal(refusal: &Refusal) -> String {
+    let status = refusal.status.map_or_else(|| "no reply".to_owned(), |status| status.to_string());
+    format!("{status}: {}", refusal.message).trim_end_matches([':', ' ']).to_owned()
+}
+
+pub(crate) fn state(state: OperationState) -> &'static str {
+    match state {
+        OperationState::Tested => "tested",
+        OperationState::NotReached => "not reached",
+        OperationState::CouldNotBeTested => "could not be tested",
+        OperationState::LeftAloneByThePlan => "left alone by the plan",
+    }
+}
+
+pub(crate) fn shell_word(word: &str) -> String {
+    shlex::try_quote(&plain(word)).unwrap_or_default().into_owned()
+}
+
 /// `body.name = ""`, for the value that sets a problem off.
-pub(crate) fn trigger(problem: &Problem) -> Option<String> {
+fn trigger(problem: &Problem) -> Option<String> {
     let place = problem.trigger.as_ref()?;
     Some(match problem.steps.last()?.test_case.value_at(place) {
         Some(value) => format!("{} = {}", place.dotted(), brief(&value.to_string().replace("  ", "␣␣"), 80)),

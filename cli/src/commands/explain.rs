@@ -13,6 +13,9 @@ pub struct Arguments {
     subject: Option<String>,
 }
 
-pub fn execute(_arguments: Arguments, _context: &Context) -> Result<u8, Failure> {
-    Err(Failure::tool("this command is not built yet"))
+pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
+    let report = restest_reporter::load(&arguments.dir).map_err(Failure::unusable)?;
+    let subject = arguments.subject.as_deref();
+    restest_reporter::explain(&report, subject, context.console.screen()).map_err(Failure::mistake)?;
+    Ok(0)
 }

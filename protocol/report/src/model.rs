@@ -256,6 +256,8 @@ pub struct Suspect {
 #[serde(rename_all = "camelCase")]
 pub struct Merged {
     pub runs: Vec<MergedRun>,
+    /// The inputs that held no report.
+    pub without_report: Vec<String>,
     /// One sentence for each shard or run that is missing or did not finish.
     pub gaps: Vec<String>,
 }
@@ -267,7 +269,8 @@ pub struct MergedRun {
     pub started_at: Timestamp,
     pub seed: Option<i64>,
     pub shard: Option<ShardFacts>,
-    pub cut_short: bool,
+    /// It was not cut short, and tested what it was meant to.
+    pub finished: bool,
     pub verdict: Verdict,
     pub requests: u64,
 }

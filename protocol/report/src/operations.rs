@@ -33,9 +33,16 @@ pub struct OperationRow {
     /// Things that it created and the run did not delete.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_behind: u64,
-    /// Where the document declares it, counted from 1.
+    /// Given for an operation that has a problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
+    pub declared_at: Option<Declaration>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
 }
 
 impl OperationRow {

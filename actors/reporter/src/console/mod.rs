@@ -36,6 +36,13 @@ pub enum Screen {
     },
 }
 
+/// Prints one page, and waits until it is out.
+pub(crate) fn print_page(screen: Screen, fill: impl FnOnce(&mut Page)) {
+    let mut printer = Printer::new(screen);
+    printer.print(Page::made(screen, fill));
+    printer.close();
+}
+
 pub(crate) struct Console {
     screen: Screen,
     settings: ReportSettings,

@@ -48,6 +48,11 @@ impl Page {
         self.add(tone, text).end_line();
     }
 
+    pub fn heading(&mut self, text: impl AsRef<str>) {
+        self.end_line();
+        self.line(Tone::Strong, text);
+    }
+
     /// An indented line of a two-column list.
     pub fn labelled(&mut self, label: &str, text: impl AsRef<str>) {
         self.add(Tone::Faint, format!("  {label:<14} ")).line(Tone::Normal, text);

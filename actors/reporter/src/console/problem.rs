@@ -35,10 +35,7 @@ pub(super) fn write(page: &mut Page, problem: &Problem, most_details: usize) {
     page.end_line();
     write_name(page, problem);
     page.line(Tone::Faint, format!("  {}", problem.kind.label));
-    let details = problem.details.iter().take(most_details).cloned();
-    let trigger = words::trigger(problem).map(|trigger| format!("Set off by {trigger}"));
-    let doubt = (problem.reproduced == Some(false)).then(|| "It did not come back when sent again".to_owned());
-    for line in [problem.summary.clone()].into_iter().chain(details).chain(trigger).chain(doubt) {
+    for line in words::description(problem, most_details) {
         page.line(Tone::Normal, format!("  {}", brief(&line, LONGEST_LINE)));
     }
     let Some((last, earlier)) = problem.steps.split_last() else { return };

@@ -8,7 +8,7 @@ use restest_report::{Report, Verdict};
 use super::page::{Page, Tone};
 use super::problem;
 use crate::diagnosis;
-use crate::words::{self, counted};
+use crate::words::{self, counted, shell_word};
 
 const MOST_PROBLEMS_LISTED: usize = 6;
 
@@ -72,14 +72,9 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     if steps.is_empty() {
         steps.push((format!("restest explain {out}"), "what was reached, and what was not"));
     }
-    page.end_line();
-    page.line(Tone::Strong, "Next");
+    page.heading("Next");
     let width = steps.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0).min(56);
     for (command, purpose) in steps {
         page.add(Tone::Normal, format!("  {command:<width$}")).line(Tone::Faint, format!("  # {purpose}"));
     }
-}
-
-pub(crate) fn shell_word(word: &str) -> String {
-    shlex::try_quote(&crate::plain(word)).unwrap_or_default().into_owned()
 }

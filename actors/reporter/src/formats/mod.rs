@@ -1,6 +1,13 @@
 //! The report formats. Each is one file here and one entry in [`FORMATS`].
 
+mod har;
+mod html;
+mod hurl;
 mod json;
+mod junit;
+mod markdown;
+mod sarif;
+mod wfc;
 
 use std::io::{self, Write};
 
@@ -9,12 +16,13 @@ use restest_report::Report;
 
 pub(crate) use json::FORMAT as JSON;
 
-pub(crate) const FORMATS: &[Format] = &[JSON];
+pub(crate) const FORMATS: &[Format] =
+    &[JSON, html::FORMAT, junit::FORMAT, sarif::FORMAT, har::FORMAT, markdown::FORMAT, wfc::FORMAT, hurl::FORMAT];
 
 pub(crate) struct Format {
     pub file: &'static str,
     /// The setting that turns it on; none for one that is always written.
-    switch: Option<&'static str>,
+    pub switch: Option<&'static str>,
     pub write: fn(&Report, &mut dyn Write) -> io::Result<()>,
 }
 

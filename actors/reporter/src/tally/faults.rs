@@ -12,8 +12,11 @@ use restest_report::{
 #[derive(Default)]
 pub(super) struct Faults {
     by_kind: BTreeMap<(u16, Severity), OfKind>,
-    not_checked: BTreeMap<(u16, Unjudgeable), (&'static FaultKind, BTreeMap<OperationId, u64>)>,
+    not_checked: BTreeMap<(u16, Unjudgeable), Unjudged>,
 }
+
+/// A check, and how many replies of each operation it could not judge.
+type Unjudged = (&'static FaultKind, BTreeMap<OperationId, u64>);
 
 struct OfKind {
     kind: &'static FaultKind,

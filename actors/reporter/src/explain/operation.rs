@@ -1,0 +1,74 @@
+//! How an operation fared and, if it never succeeded, what could help.
+
+use restest_openapi::Location;
+use restest_report::{OperationRow, OperationState, Refusal, Report};
+use serde_json::Value;
+
+use crate::console::page::{Page, Tone};
+use crate::console::problem::write_row;
+use crate::words::{self, counted};
+
+/// A longer value makes a poor example.
+const LONGEST_EXAMPLE: usize = 200;
+
+pub(super) fn write(page: &mut Page, report: &Report, row: &OperationRow) {
+    page.add(Tone::Strong, &row.operation).line(Tone::Faint, format!("  {}", row.route()));
+    let reason = row.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    page.labelled("State", format!("{}{reason}", words::state(row.state)));
+    if row.requests > 0 {
+        let statuses = row.replies.by_status.iter().map(|(status, count)| format!("{status} ×{count}"));
+        let silent = Some(row.replies.by_class.no_reply).filter(|count| *count > 0).map(|it| format!("no reply ×{it}"));
+        page.labelled("Replies", words::some_of(statuses.chain(silent), 20));
+        let first = row.first_2xx_after.map(|after| format!("after {}", words::time(after.0)));
+        page.labelled("First 2xx", first.as_deref().unwrap_or("never"));
+    } else if row.state == OperationState::NotReached && row.reason.is_none() {
+        page.labelled("Why", "the run ended before it had a turn; give it a longer --budget, or name it with --only");
+    }
+    report.problems.iter().filter(|problem| problem.operation == row.operation).for_each(|it| write_row(page, it));
+
+    let Some(refusal) = &row.commonest_refusal else { return };
+    page.heading(format!("Commonest refusal ({})", counted(refusal.count, "time")));
+    page.line(Tone::Normal, format!("  {}", words::refusal(refusal)));
+    page.line(Tone::Normal, format!("  {}", refusal.curl));
+    if !row.answered_2xx() {
+        page.heading("Likely cause");
+        page.line(Tone::Normal, format!("  {}", likely_cause(refusal)));
+        write_dictionary(page, row, refusal);
+    }
+}
+
+fn likely_cause(refusal: &Refusal) -> &'static str {
+    let names_a_thing = refusal.values.iter().any(|sent| sent.location == Location::Path);
+    match refusal.status {
+        None => "It did not answer. Look at the server's log, or raise engine.readTimeout.",
+        Some(300..=399) => "It redirects, and engine.followRedirects decides whether restest follows.",
+        Some(401) => "It wants a key that the run does not have. Give one with --auth.",
+        Some(403) => "The run's key may not do this, or not to the things that the run named.",
+        Some(404 | 410) if names_a_thing => "No reply supplied an identifier that exists. A dictionary can.",
+        Some(404 | 405 | 410 | 501) => "The server does not seem to have it. Check the address and the document.",
+        Some(406 | 415) => "The server does not take the media types that the document declares.",
+        Some(409 | 412 | 423 | 428) => "It needs a state that the run did not bring about.",
+        Some(429) => "The API limits the rate. Set engine.mostRequestsPerMinute.",
+        Some(500..=599) => "It fails on requests that follow the document.",
+        Some(_) => "The server has rules that the document does not state. A dictionary can supply values.",
+    }
+}
+
+fn write_dictionary(page: &mut Page, row: &OperationRow, refusal: &Refusal) {
+    if refusal.values.is_empty() {
+        return;
+    }
+    page.heading("Put values that work in place of these, save this, and give it to --dictionary");
+    for line in ["version: 1", "name: mine", "keyedBy: operationAndParameter", "values:"] {
+        page.line(Tone::Normal, line);
+    }
+    // JSON's quoting is YAML's too.
+    page.line(Tone::Normal, format!("  {}:", Value::from(row.operation.as_str())));
+    let mut places = std::collections::BTreeSet::new();
+    for sent in refusal.values.iter().filter(|sent| places.insert(&sent.place)) {
+        let value = sent.value.to_string();
+        let is_an_example = value.len() <= LONGEST_EXAMPLE && crate::plain(&value) == value;
+        let example = if is_an_example { &value } else { "\"\"" };
+        page.line(Tone::Normal, format!("    {}: [{example}]", Value::from(sent.place.as_str())));
+    }
+}

@@ -1,0 +1,102 @@
+//! One page that works offline. It is complete without its script, which only sorts, filters and copies.
+
+mod charts;
+mod gaps;
+mod markup;
+mod operations;
+mod problems;
+mod run;
+
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use restest_report::{Report, Verdict};
+use sha2::{Digest, Sha256};
+
+use super::Format;
+use crate::{diagnosis, words};
+use markup::{Html, html};
+
+pub const FORMAT: Format = Format { file: "report.html", switch: Some("report.html"), write };
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let sections = [
+        ("problems", "Problems", problems::section(report)),
+        ("time", "Over time", charts::section(report)),
+        ("operations", "Operations", operations::section(report)),
+        ("gaps", "Not tested or checked", gaps::section(report)),
+        ("run", "Run and settings", run::section(report)),
+    ];
+    let links: Html = sections.iter().map(|(id, title, _)| html!("<a href=\"#{}\">{}</a>", id, title)).collect();
+    let section =
+        |(id, title, body): &(&str, &str, Html)| html!("<section id={}><h2>{}</h2>{}</section>\n", id, title, body);
+    let page = html!(
+        "<!doctype html>\n<html lang=en>{}<body>{}<nav aria-label=Sections>{}</nav><main>{}</main>\
+         <script>{}</script></body></html>",
+        head(report),
+        header(report),
+        links,
+        sections.iter().map(section).collect::<Html>(),
+        Html::trusted(SCRIPT.to_owned()),
+    );
+    writeln!(out, "{page}")
+}
+
+/// The policy is a second defence: the browser loads nothing, and runs no script but ours.
+fn head(report: &Report) -> Html {
+    html!(
+        "<head><meta charset=utf-8><meta name=viewport content=\"width=device-width, initial-scale=1\">\
+         <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; \
+         script-src 'sha256-{}'; base-uri 'none'; form-action 'none'\">\
+         <title>restest: {}</title><style>{}</style></head>",
+        BASE64_STANDARD.encode(Sha256::digest(SCRIPT)),
+        report.api.title,
+        Html::trusted(STYLE.to_owned()),
+    )
+}
+
+fn header(report: &Report) -> Html {
+    let mood = match report.verdict {
+        Verdict::ErrorsFound | Verdict::FailedOnWarnings => "error",
+        _ if diagnosis::failed_as_a_whole(report) || report.replies.by_class.success == 0 => "warning",
+        _ => "good",
+    };
+    let alarms: Html = diagnosis::alarms(report).iter().map(|alarm| html!("<p>{}</p>", alarm)).collect();
+    html!(
+        "<header><p class=brand><b>restest</b> <span>{}</span></p><h1>{}</h1><p class=address><code>{}</code></p>\
+         <div class=\"verdict {}\"><strong>{}</strong>{}</div><dl class=tiles>{}</dl></header>",
+        report.timeline.started_at.strftime("%F %R UTC").to_string(),
+        report.api.title,
+        report.api.base_url,
+        mood,
+        diagnosis::headline(report),
+        alarms,
+        tiles(report),
+    )
+}
+
+fn tiles(report: &Report) -> Html {
+    let totals = &report.totals;
+    let tile = |label: &str, mood: &str, figure: String, note: String| {
+        html!("<div><dt>{}</dt><dd><b class=\"{}\">{}</b><span>{}</span></dd></div>", label, mood, figure, note)
+    };
+    let problems = |label, standing, faults| {
+        let count = report.problems.iter().filter(|problem| words::standing(problem) == standing).count() as u64;
+        let note = format!("seen {}", words::counted(faults, "time"));
+        tile(label, if count > 0 { standing } else { "" }, words::number(count), note)
+    };
+    let reached = format!("{} / {}", totals.operations_answering_2xx, totals.operations_in_scope);
+    let mut tiles = vec![
+        problems("Errors", "error", totals.errors.saturating_sub(totals.known_errors)),
+        problems("Warnings", "warning", totals.warnings.saturating_sub(totals.known_warnings)),
+        tile("Operations", "", reached, "answered 2xx".to_owned()),
+        tile("Requests", "", words::number(totals.requests), format!("in {}", words::time(totals.elapsed.0))),
+    ];
+    if report.baseline.is_some() {
+        tiles.insert(2, problems("Known", "known", totals.known_errors + totals.known_warnings));
+    }
+    tiles.into_iter().collect()
+}

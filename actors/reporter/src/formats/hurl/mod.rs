@@ -1,0 +1,95 @@
+//! The problems as Hurl tests, each of which passes once its problem is fixed.
+
+mod captures;
+mod syntax;
+
+use std::io::{self, Write};
+
+use restest_messages::HttpRequest;
+use restest_openapi::Api;
+use restest_report::{Problem, Report};
+
+use super::Format;
+use crate::plain;
+use crate::words::brief;
+use captures::Captures;
+
+pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
+
+const INTRODUCTION: &str = "\
+# Problems that restest found. Each test passes once its problem is fixed. Against a fresh server:
+#   hurl --test --continue-on-error problems.hurl
+# Where a request has {{key}} or the like, add --secret key=<the key>.";
+
+/// Hurl works these out itself.
+const OWN_HEADERS: [&str; 3] = ["host", "content-length", "accept-encoding"];
+
+fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{INTRODUCTION}")?;
+    if report.problems.is_empty() {
+        return Ok(());
+    }
+    let api = restest_openapi::from_text(&report.excerpt.to_string()).map_err(io::Error::other)?;
+    for problem in &report.problems {
+        let title = format!("{} {}: {}", problem.id, problem.operation, problem.summary);
+        writeln!(out, "\n# {}", plain(&brief(&title, 200)))?;
+        match proof_of_a_fix(problem) {
+            Some(asserts) => write_test(out, &api, report, problem, &asserts)?,
+            None => writeln!(out, "# No status or header shows that it is fixed; `restest replay` can tell.")?,
+        }
+    }
+    Ok(())
+}
+
+/// What holds of the last reply when the problem is gone.
+fn proof_of_a_fix(problem: &Problem) -> Option<String> {
+    let outcome = &problem.interaction.outcome;
+    let Some(status) = outcome.status else { return Some("status < 500".to_owned()) };
+    match problem.check.as_str() {
+        _ if status >= 500 => Some("status < 500".to_owned()),
+        "invalidDataAccepted" | "deletedStillThere" | "writtenUnderDeleted" | "keyNotEnforced" => {
+            Some("status >= 400\nstatus < 500".to_owned())
+        }
+        "createdNotFound" | "locationLeadsNowhere" => Some("status < 400".to_owned()),
+        "undeclaredStatusCode" | "forbiddenStatus" => Some(format!("status != {status}\nstatus < 500")),
+        "undeclaredContentType" => {
+            let media_type = outcome.body.as_ref()?.media_type.as_ref()?;
+            Some(format!("header \"Content-Type\" != {}", syntax::quoted(media_type)))
+        }
+        _ => None,
+    }
+}
+
+fn write_test(out: &mut dyn Write, api: &Api, report: &Report, problem: &Problem, asserts: &str) -> io::Result<()> {
+    let captures = Captures::of(problem);
+    for (number, step) in (1..).zip(&problem.steps) {
+        write_request(
+            out,
+            &captures.request_of(step, api, &report.api.base_url).map_err(io::Error::other)?,
+            &captures,
+        )?;
+        writeln!(out, "HTTP *")?;
+        let lines = captures.taken_from(step);
+        if !lines.is_empty() {
+            writeln!(out, "[Captures]\n{}", lines.join("\n"))?;
+        }
+        if number == problem.steps.len() {
+            writeln!(out, "[Asserts]\n{asserts}")?;
+        } else {
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_request(out: &mut dyn Write, request: &HttpRequest, captures: &Captures) -> io::Result<()> {
+    writeln!(out, "{} {}", request.method, captures.fill(&syntax::bare(&request.url)))?;
+    for (name, value) in request.headers.iter().filter(|(name, _)| !OWN_HEADERS.contains(&name.as_str())) {
+        let value = syntax::bare(&String::from_utf8_lossy(value.as_bytes()));
+        writeln!(out, "{}: {}", syntax::key(name.as_str()), captures.fill(&value))?;
+    }
+    match request.body.as_deref().filter(|body| !body.is_empty()) {
+        Some(body) => writeln!(out, "{}", captures.fill(&syntax::body(body))),
+        None => Ok(()),
+    }
+}
