@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use restest_messages::{Roster, User};
-use restest_openapi::{Api, Location, OperationSet, SchemeKind, SecurityScheme};
+use restest_openapi::{Api, Location, OperationId, OperationSet, SchemeKind, SecurityScheme};
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -28,6 +28,7 @@ pub struct Session {
     /// One for each operation.
     roles: Vec<Role>,
     remarks: Vec<String>,
+    sign_in_operations: Vec<OperationId>,
     /// For requests that are sent singly; the pool keeps its own.
     rate: Mutex<Option<Rate>>,
     cases_sent: AtomicU64,
@@ -45,6 +46,7 @@ impl Session {
         Self {
             roles: api.operations.iter().map(|operation| Role::of(operation, &accounts)).collect(),
             remarks: warning.into_iter().collect(),
+            sign_in_operations: Vec::new(),
             rate: Mutex::default(),
             cases_sent: AtomicU64::new(0),
             others_sent: AtomicU64::new(0),
@@ -74,12 +76,18 @@ impl Session {
         std::mem::take(&mut self.remarks)
     }
 
+    /// The operations through which the run made itself a user. A replay needs them to do the same.
+    pub fn sign_in_operations(&self) -> &[OperationId] {
+        &self.sign_in_operations
+    }
+
     async fn sign_up(&mut self, allowed: &OperationSet) {
         let Some(outcome) = login::sign_up_unaided(&self.api, allowed, &self.caller()).await else { return };
         self.remarks.push(match outcome {
-            Ok((account, remark)) => {
-                self.accounts.push(Arc::new(account));
-                remark
+            Ok(made) => {
+                self.accounts.push(Arc::new(made.account));
+                self.sign_in_operations = made.operations;
+                made.remark
             }
             Err(error) => format!("The run goes on without a user of its own: {error}."),
         });

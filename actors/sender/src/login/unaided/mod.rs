@@ -3,7 +3,7 @@
 mod body;
 
 use http::Method;
-use restest_openapi::{Api, Location, MediaKind, Operation, OperationSet, SchemeKind};
+use restest_openapi::{Api, Location, MediaKind, Operation, OperationId, OperationSet, SchemeKind};
 
 use self::body::{Form, NAME, PASSWORD};
 use super::profile::{Call, Filling, Generator, Login, Payload, SignUp};
@@ -17,47 +17,56 @@ const USER_COLLECTIONS: [&str; 5] = ["users", "user", "accounts", "account", "cu
 /// What may stand before a token in an `Authorization` header that the document calls an API key.
 const TEMPLATES: [&str; 4] = ["Bearer {token}", "Token {token}", "{token}", "JWT {token}"];
 
-/// `None` if the allowed operations lack a sign-up or a login; else the account and a sentence about it.
+/// A user that the run made for itself.
+pub(crate) struct Made {
+    pub account: Account,
+    pub remark: String,
+    /// What it took.
+    pub operations: Vec<OperationId>,
+}
+
+/// `None` if the allowed operations lack a sign-up or a login.
 pub(crate) async fn sign_up_unaided(
     api: &Api,
     allowed: &OperationSet,
     caller: &Caller<'_>,
-) -> Option<Result<(Account, String), LoginError>> {
+) -> Option<Result<Made, LoginError>> {
     let offers: Vec<_> = allowed.iter().filter_map(|id| Offer::of(api, api.operation(id))).collect();
     let login = LOGIN_WORDS.iter().find_map(|word| offers.iter().find(|offer| offer.word == *word))?;
     let is_open = |offer: &&Offer| SIGN_UP_WORDS.contains(&offer.word.as_str()) || !offer.operation.needs_a_key();
     let mut words = SIGN_UP_WORDS.iter().chain(&USER_COLLECTIONS);
     let sign_up = words.find_map(|word| offers.iter().filter(is_open).find(|offer| offer.word == *word))?;
 
-    let (registration, credentials) = (sign_up.form.for_sign_up(), login.form.for_login(&sign_up.form));
-    let mut account = Account::new(
-        0,
-        Profile {
-            name: "restest".to_owned(),
-            login_name: Some(login.form.login_name(&sign_up.form)),
-            fixed: Vec::new(),
-            login: Some(Login::Endpoint {
-                call: login.call(caller, Payload::Fields(credentials)),
-                token: token_rule(api),
-            }),
-            sign_up: Some(SignUp {
-                call: sign_up.call(caller, Payload::Fields(registration)),
-                generators: generators(&sign_up.form),
-            }),
-        },
-    );
+    let mut account = Account::new(0, profile(api, sign_up, login, caller));
     if let Err(error) = account.sign_in(caller).await {
         return Some(Err(error));
     }
-    if let Some(template) = accepted_template(api, allowed, &account, caller).await {
+    let read = read_with_a_vague_key(api, allowed);
+    if let Some(read) = read
+        && let Some(template) = accepted_template(read, &account, caller).await
+    {
         account.reword(template);
     }
-    let (name, made_by, login) =
-        (account.user().login.unwrap_or_default(), &sign_up.operation.name, &login.operation.name);
-    let (made_by, login) = (made_by.escape_debug(), login.escape_debug());
-    let remark =
-        format!("Signed up as {name} through {made_by}, and in through {login}; engine.signUp=false turns this off.");
-    Some(Ok((account, remark)))
+    let remark = format!(
+        "Signed up as {} through {}, and in through {}; engine.signUp=false turns this off.",
+        account.user().login.unwrap_or_default(),
+        sign_up.operation.name.escape_debug(),
+        login.operation.name.escape_debug(),
+    );
+    let operations = [sign_up.operation, login.operation].into_iter().chain(read).map(|it| it.id).collect();
+    Some(Ok(Made { account, remark, operations }))
+}
+
+fn profile(api: &Api, sign_up: &Offer, login: &Offer, caller: &Caller) -> Profile {
+    let registering = sign_up.call(caller, Payload::Fields(sign_up.form.for_sign_up()));
+    let signing_in = login.call(caller, Payload::Fields(login.form.for_login(&sign_up.form)));
+    Profile {
+        name: "restest".to_owned(),
+        login_name: Some(login.form.login_name(&sign_up.form)),
+        fixed: Vec::new(),
+        login: Some(Login::Endpoint { call: signing_in, token: token_rule(api) }),
+        sign_up: Some(SignUp { call: registering, generators: generators(&sign_up.form) }),
+    }
 }
 
 /// A POST that takes a name and a password, and needs no other parameter.
@@ -127,20 +136,21 @@ fn token_rule(api: &Api) -> TokenRule {
     TokenRule { source: Some(Source::Anywhere), slot, template: template.to_owned(), cookies: true }
 }
 
-/// A document cannot say which word goes before a token that it calls an API key, so a read that needs one is asked.
-async fn accepted_template(
-    api: &Api,
-    allowed: &OperationSet,
-    account: &Account,
-    caller: &Caller<'_>,
-) -> Option<&'static str> {
-    let is_vague = |kind: &SchemeKind| matches!(kind, SchemeKind::ApiKey { location, name } if Slot::authorization().is(*location, name));
+/// A document cannot say which word goes before a token that it calls an API key. This read can be asked.
+fn read_with_a_vague_key<'a>(api: &'a Api, allowed: &OperationSet) -> Option<&'a Operation> {
+    let is_vague = |kind: &SchemeKind| match kind {
+        SchemeKind::ApiKey { location, name } => Slot::authorization().is(*location, name),
+        _ => false,
+    };
     let scheme = api.security_schemes.iter().find(|scheme| is_vague(&scheme.kind))?;
-    let read = allowed.iter().map(|id| api.operation(id)).find(|operation| {
+    allowed.iter().map(|id| api.operation(id)).find(|operation| {
         let asks_for_it =
             operation.needs_a_key() && operation.security.iter().flatten().any(|name| *name == scheme.name);
         operation.method == Method::GET && asks_for_it && needs_no_parameter(operation)
-    })?;
+    })
+}
+
+async fn accepted_template(read: &Operation, account: &Account, caller: &Caller<'_>) -> Option<&'static str> {
     let key = account.grant().keys.iter().find(|key| key.slot == Slot::authorization())?.clone();
     for template in TEMPLATES {
         let keys = [key.reworded(TEMPLATES[0], template)];
