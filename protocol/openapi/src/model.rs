@@ -235,6 +235,19 @@ pub struct SecurityScheme {
     pub kind: SchemeKind,
 }
 
+impl SecurityScheme {
+    /// The option that gives its key.
+    pub fn option(&self) -> String {
+        let name = self.name.escape_debug();
+        match self.kind {
+            SchemeKind::ApiKey { .. } => format!("--auth '{name}=<key>'"),
+            SchemeKind::Basic => format!("--auth '{name}=<name>:<password>'"),
+            SchemeKind::Bearer { .. } => format!("--auth '{name}=<token>'"),
+            SchemeKind::Other => "--auth 'header:<name>=<key>'".to_owned(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SchemeKind {
     ApiKey {

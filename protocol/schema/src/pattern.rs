@@ -11,10 +11,21 @@ const SPACE: &str = r"\t-\r \x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{20
 /// `\d` and `\w` stay ASCII, and what ECMAScript takes literally (`[\w-.]`, `a{`, `\_`) is escaped. The classes and
 /// anchors that authors bring from Java and Ruby keep their meaning there.
 pub fn translate_pattern(pattern: &str) -> String {
-    let (body, ignores_case) = without_delimiters(pattern);
-    let mut translation = Translation { rest: body, out: if ignores_case { "(?i)".into() } else { String::new() } };
+    translate(pattern, usize::MAX).0
+}
+
+/// A translation in which counts like `{1,2048}` have no upper end, as that makes them slow to compile,
+/// and the length of text up to which it matches the same.
+pub(crate) fn translate_for_short_text(pattern: &str) -> (String, usize) {
+    translate(pattern, 32)
+}
+
+fn translate(pattern: &str, most_counted: usize) -> (String, usize) {
+    let (rest, ignores_case) = without_delimiters(pattern);
+    let out = String::from(if ignores_case { "(?i)" } else { "" });
+    let mut translation = Translation { rest, out, most_counted, exact_up_to: usize::MAX };
     translation.run();
-    translation.out
+    (translation.out, translation.exact_up_to)
 }
 
 /// Whether the pattern is well formed. It is not compiled, which would slow the start.
@@ -43,6 +54,10 @@ enum Atom {
 struct Translation<'p> {
     rest: &'p str,
     out: String,
+    /// A count's upper end above this is dropped.
+    most_counted: usize,
+    /// The lowest upper end that was dropped.
+    exact_up_to: usize,
 }
 
 impl<'p> Translation<'p> {
@@ -101,9 +116,13 @@ impl<'p> Translation<'p> {
             let (least, most) = text.split_once(',').unwrap_or((text, ""));
             !least.is_empty() && digits(least) && digits(most.trim_start())
         };
-        match self.take_until("}", is_count) {
-            Some(count) => self.out.extend(["{", &count.replace(' ', ""), "}"]),
-            None => self.literal('{'.into()),
+        let Some(count) = self.take_until("}", is_count) else { return self.literal('{'.into()) };
+        match count.split_once(',').and_then(|(least, most)| Some((least, most.trim_start().parse().ok()?))) {
+            Some((least, most)) if most > self.most_counted => {
+                self.exact_up_to = self.exact_up_to.min(most);
+                self.out.extend(["{", least, ",}"]);
+            }
+            _ => self.out.extend(["{", &count.replace(' ', ""), "}"]),
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use jsonschema::{Draft, Keyword, ValidationError, Validator};
+use jsonschema::{Draft, Keyword, PatternOptions, PatternSyntax, ValidationError, Validator};
 use serde_json::Value;
 
 use crate::matcher::Matcher;
@@ -35,6 +35,7 @@ pub(crate) fn compile(store: &Store, id: SchemaId, reading: Reading) -> Result<V
     jsonschema::options()
         .with_draft(Draft::Draft202012)
         .offline()
+        .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
         .should_validate_formats(true)
         .with_format("byte", |text: &str| STANDARD.decode(text).is_ok())
         .with_keyword(DEFERRED, move |_, target, _| {

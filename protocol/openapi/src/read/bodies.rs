@@ -75,8 +75,10 @@ impl<'d> Reader<'d, '_> {
         }
         let consumed = self.listed_media_types(operation, "consumes");
         let is_form = !fields.is_empty() && (wholes.is_empty() || consumed.iter().any(|one| is_form(one)));
-        // Frameworks list their own arguments as further bodies; the real one is usually required.
-        wholes.sort_by_key(|whole| !flag(whole.written.value, "required"));
+        // Frameworks list their own arguments as further bodies; the real one has a schema, and is usually required.
+        wholes.sort_by_key(|whole| {
+            (self.files.child(whole.written, "schema").is_none(), !flag(whole.written.value, "required"))
+        });
         let unused = if is_form { wholes.clone() } else { [&wholes[1..], &fields].concat() };
         for one in unused {
             self.report(

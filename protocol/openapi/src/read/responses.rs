@@ -115,7 +115,8 @@ fn status_range(key: &str) -> Option<StatusRange> {
     let key = key.trim().to_ascii_lowercase();
     match key.strip_suffix("xx") {
         Some(class) => class.parse().ok().filter(|class| (1..=9).contains(class)).map(StatusRange::Class),
-        None if key == "default" => Some(StatusRange::Default),
+        // Springfox writes the default as status 0.
+        None if key == "default" || key == "0" => Some(StatusRange::Default),
         None => key.parse().ok().filter(|code| (100..=999).contains(code)).map(StatusRange::Exact),
     }
 }

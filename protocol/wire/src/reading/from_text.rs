@@ -126,7 +126,8 @@ impl<'s> TextReader<'s> {
 
     fn object(&self, shape: &Shape, members: &Map<String, Value>, depth: usize) -> Result<Value, Unsure> {
         let mut read = Map::new();
-        for (name, member) in members {
+        let leaves_a_trace = |member: &Value| member.as_array().is_none_or(|items| !items.is_empty());
+        for (name, member) in members.iter().filter(|(_, member)| leaves_a_trace(member)) {
             let is_required = shape.required.contains(name);
             let member = if member.is_null() { &json!("") } else { member };
             // An empty field is how a form leaves something out.
@@ -134,7 +135,7 @@ impl<'s> TextReader<'s> {
                 read.insert(name.clone(), self.best(property_schema(self.schemas, shape, name), member, depth)?);
             }
         }
-        for name in shape.required.iter().filter(|name| !members.contains_key(*name)) {
+        for name in shape.required.iter().filter(|name| !members.get(*name).is_some_and(leaves_a_trace)) {
             let missing = self.schemas.shape(property_schema(self.schemas, shape, name));
             let traceless = match missing.likely_type() {
                 _ if missing.nullable => Value::Null,
