@@ -35,6 +35,7 @@ struct State {
     grant: Arc<Grant>,
     renewal: Renewal,
     login_name: Option<String>,
+    trouble: Option<LoginError>,
 }
 
 #[derive(Default)]
@@ -101,9 +102,18 @@ impl Account {
             outcome = self.obtain(caller, &mut progress).await;
         }
         if let Err(cause) = outcome {
-            tracing::warn!("{}", LoginError { user: self.profile.name.clone(), cause });
-            self.state().renewal.failed(self.epoch.elapsed());
+            let error = LoginError { user: self.profile.name.clone(), cause };
+            tracing::debug!("{error}");
+            let mut state = self.state();
+            if state.renewal.failed(self.epoch.elapsed()) == 1 {
+                state.trouble = Some(error);
+            }
         }
+    }
+
+    /// Why a renewal failed, once for each run of failures.
+    pub fn take_trouble(&self) -> Option<LoginError> {
+        self.state().trouble.take()
     }
 
     pub fn may_sign_out(&self) -> bool {

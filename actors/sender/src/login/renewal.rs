@@ -62,9 +62,11 @@ impl Renewal {
         self.generation
     }
 
-    pub fn failed(&mut self, now: Duration) {
+    /// Gives the number of failures in a row.
+    pub fn failed(&mut self, now: Duration) -> u32 {
         self.no_login_before = now + doubled(FIRST_RETRY, self.failed_logins).min(LONGEST_RETRY);
         self.failed_logins += 1;
+        self.failed_logins
     }
 
     pub fn is_due(&self, now: Duration) -> bool {

@@ -116,6 +116,10 @@ impl<'a> Driver<'a> {
         if now >= self.next_report {
             self.next_report = now + REPORT_EVERY;
             self.report(false);
+            for trouble in self.session.take_troubles() {
+                let remark = format!("A token was not renewed, and the run keeps trying: {trouble}.");
+                self.neighbours.reporter.post(ToReporter::Note(Note::Remark(remark)));
+            }
         }
     }
 

@@ -152,6 +152,10 @@ impl Session {
         given.map(|scheme| scheme.name.clone()).collect()
     }
 
+    pub(crate) fn take_troubles(&self) -> impl Iterator<Item = LoginError> {
+        self.accounts.iter().filter_map(|account| account.take_trouble())
+    }
+
     pub(crate) fn cases_sent(&self) -> u64 {
         self.cases_sent.load(Ordering::Relaxed)
     }

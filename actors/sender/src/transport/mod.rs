@@ -148,8 +148,8 @@ impl Transport {
             Err(ending) => (*ending, None),
         };
         let mut shelf = self.shelf();
-        if let Some(status) = status_before {
-            shelf.reuse.note(status, !matches!(ending, Ending::Answered(_)));
+        if connection == Connection::Kept {
+            shelf.reuse.note(status_before, !matches!(ending, Ending::Answered(_)));
         }
         if let Some(last_status) = kept_after.filter(|status| shelf.reuse.keeps_after(*status)) {
             shelf.resting.push(Resting { line, since: Instant::now(), last_status });

@@ -1,45 +1,46 @@
-//! Which connections are worth keeping. Some servers close one, or stop reading from it, after an error, and do not say so.
+//! Which connections are worth keeping. After some replies, some servers close one or stop reading from it, unannounced.
 
 use std::collections::BTreeMap;
 
 /// After these the request is usually left unread, and its rest would be taken for the next one.
 const LEFT_UNREAD: [u16; 6] = [408, 411, 413, 414, 415, 431];
+/// A connection that is not kept counts as this much of a good one, so that a verdict is tested again in time.
+const FORGIVENESS: f64 = 0.05;
 
-/// How the next request on a connection fared, by the status that the connection carried before it.
+/// How requests fared, by the status that their connection carried before them.
 #[derive(Default)]
 pub(super) struct Reuse {
-    after_success: Record,
-    after_error: BTreeMap<u16, Record>,
+    on_new_connections: Record,
+    after: BTreeMap<u16, Record>,
 }
 
 #[derive(Default)]
 struct Record {
-    reused: u64,
-    died: u64,
+    requests: f64,
+    unanswered: f64,
 }
 
 impl Record {
     fn death_rate(&self) -> f64 {
-        self.died as f64 / self.reused.max(1) as f64
+        self.unanswered / self.requests.max(1.0)
     }
 }
 
 impl Reuse {
-    pub fn note(&mut self, status_before: u16, died: bool) {
-        let record = if status_before < 400 {
-            &mut self.after_success
-        } else {
-            self.after_error.entry(status_before).or_default()
-        };
-        record.reused += 1;
-        record.died += u64::from(died);
+    pub fn note(&mut self, status_before: Option<u16>, unanswered: bool) {
+        let record = status_before.map_or(&mut self.on_new_connections, |status| self.after.entry(status).or_default());
+        record.requests += 1.0;
+        record.unanswered += f64::from(unanswered);
     }
 
-    pub fn keeps_after(&self, status: u16) -> bool {
-        // An operation that drops every connection does so whatever came before, so only a difference counts.
-        let tolerated = 0.01 + 4.0 * self.after_success.death_rate();
-        let kills = self.after_error.get(&status).is_some_and(|record| record.death_rate() > tolerated);
-        status >= 200 && !LEFT_UNREAD.contains(&status) && !kills
+    pub fn keeps_after(&mut self, status: u16) -> bool {
+        // An operation that drops its connection does so on a new one too, so only a difference counts.
+        let tolerated = 0.01 + 4.0 * self.on_new_connections.death_rate();
+        if let Some(record) = self.after.get_mut(&status).filter(|record| record.death_rate() > tolerated) {
+            record.requests += FORGIVENESS;
+            return false;
+        }
+        status >= 200 && !LEFT_UNREAD.contains(&status)
     }
 }
 
@@ -48,23 +49,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_status_after_which_connections_die_is_learned() {
+    fn a_status_after_which_connections_die_is_learned_and_later_forgiven() {
         let mut reuse = Reuse::default();
         assert!(reuse.keeps_after(500) && !reuse.keeps_after(413));
-        (0..50).for_each(|_| reuse.note(200, false));
-        reuse.note(404, false);
-        reuse.note(500, true);
-        assert!(!reuse.keeps_after(500));
-        assert!(reuse.keeps_after(404) && reuse.keeps_after(200));
+        reuse.note(None, false);
+        reuse.note(Some(404), false);
+        reuse.note(Some(500), true);
+        assert!(reuse.keeps_after(404));
+        let closed = (0..10_000).take_while(|_| !reuse.keeps_after(500)).count();
+        assert!((1000..3000).contains(&closed), "{closed}");
     }
 
     #[test]
-    fn deaths_that_follow_every_status_blame_none() {
+    fn deaths_on_new_connections_too_blame_no_status() {
         let mut reuse = Reuse::default();
         for turn in 0..100 {
-            reuse.note(200, turn % 10 == 0);
-            reuse.note(404, turn % 10 == 0);
+            reuse.note(None, turn % 10 == 0);
+            reuse.note(Some(200), turn % 10 == 0);
         }
-        assert!(reuse.keeps_after(404));
+        assert!(reuse.keeps_after(200));
     }
 }

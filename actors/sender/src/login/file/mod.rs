@@ -1,8 +1,10 @@
 //! `--auth-file`: the Web Fuzzing Commons format, with `${NAME}`, `secret: false` and `oauth2` added.
 
 mod model;
+mod oauth;
 mod payload;
 mod profiles;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -14,7 +16,7 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 
 use self::model::{Entry, File};
-use self::profiles::Reader;
+use self::reader::Reader;
 use super::Profile;
 use crate::credentials::read_small_file;
 use crate::{KeyError, Masker};

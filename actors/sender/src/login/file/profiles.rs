@@ -1,16 +1,14 @@
-//! Checking one user of the auth file, and teaching the masker its secrets. No complaint quotes a value.
+//! Checking one user of the auth file.
 
 use http::Method;
 use restest_openapi::{Location, MediaKind};
-use serde_json::{Value, json};
-use url::Url;
+use serde_json::json;
 
-use super::model::{CreateUsers, Entry, Header, LoginEndpoint, OAuth2, Token, UserPassword};
+use super::model;
+use super::model::{CreateUsers, Entry, Header, LoginEndpoint, Token, UserPassword};
 use super::payload::Fields;
-use super::{Environment, model, variables};
-use crate::Masker;
-use crate::keys::{Key, Slot, escape};
-use crate::login::oauth::OAuth;
+use super::reader::{Read, Reader, is_an_address, missing};
+use crate::keys::{Key, Slot};
 use crate::login::profile::{Call, Generator, Login, Payload, Profile, SignUp};
 use crate::login::token::{Source, TokenRule};
 use crate::masking::SHORTEST_SECRET;
@@ -18,13 +16,6 @@ use crate::masking::SHORTEST_SECRET;
 /// Headers that are no secret unless the file says so.
 const PLAIN_HEADERS: [&str; 6] =
     ["accept", "accept-language", "content-type", "user-agent", "origin", "x-requested-with"];
-
-type Read<T> = Result<T, String>;
-
-pub(super) struct Reader<'a> {
-    pub environment: Environment<'a>,
-    pub masker: &'a Masker,
-}
 
 impl Reader<'_> {
     pub fn profile(&self, entry: Entry) -> Read<Profile> {
@@ -105,22 +96,6 @@ impl Reader<'_> {
         Ok((Payload::Fields(json!({ name_field: name, password_field: password })), Some(name)))
     }
 
-    /// A variable's value is escaped as the content type asks, so that any password fits.
-    fn raw_payload(&self, raw: &str, kind: MediaKind) -> Read<(String, Fields)> {
-        let mut values = Vec::new();
-        let payload = variables::expand(raw, |name| {
-            let value = self.variable(name)?;
-            let escaped = escaped(&value, kind);
-            values.push(value);
-            Ok(escaped)
-        })?;
-        let fields = Fields::of(&payload);
-        let name = fields.login_name();
-        let secrets = fields.secrets().chain(values.iter().map(String::as_str));
-        secrets.filter(|secret| Some(*secret) != name.as_deref()).for_each(|secret| self.masker.learn(secret));
-        Ok((payload, fields))
-    }
-
     fn target(&self, path: Option<String>, address: Option<String>) -> Read<String> {
         let target = match (path, address) {
             (Some(path), None) => {
@@ -178,72 +153,6 @@ impl Reader<'_> {
         };
         Ok(SignUp { call, generators })
     }
-
-    fn oauth(&self, oauth: OAuth2) -> Read<(Login, Option<String>)> {
-        let token_url = self.required(oauth.token_url, "tokenUrl")?;
-        if !token_url.starts_with('/') && !is_an_address(&token_url) {
-            return Err("`tokenUrl` must be a whole http or https address, or a path on the API's server".to_owned());
-        }
-        let client_id = oauth.client_id.map(|id| self.text(&id)).transpose()?;
-        let client_secret = oauth.client_secret.map(|secret| self.secret(&secret)).transpose()?;
-        let (mut grant, mut name) = (Vec::new(), None);
-        let grant_type = match self.required(oauth.grant, "grant")?.to_ascii_lowercase().replace('_', "").as_str() {
-            "clientcredentials" if client_id.is_none() => return Err(missing("clientId")),
-            "clientcredentials" => "client_credentials",
-            "password" => {
-                let username = name.insert(self.required(oauth.username, "username")?);
-                grant.extend([("username", username.clone()), ("password", self.password(oauth.password, username)?)]);
-                "password"
-            }
-            "refreshtoken" => {
-                grant.push((
-                    "refresh_token",
-                    self.secret(&oauth.refresh_token.ok_or_else(|| missing("refreshToken"))?)?,
-                ));
-                "refresh_token"
-            }
-            _ => return Err("`grant` must be clientCredentials, password or refreshToken".to_owned()),
-        };
-        grant.insert(0, ("grant_type", grant_type.to_owned()));
-        for (field, text) in [("scope", oauth.scope), ("audience", oauth.audience)] {
-            grant.extend(text.map(|text| self.text(&text)).transpose()?.map(|text| (field, text)));
-        }
-        let client_in_body = match oauth.client_authentication.map(|how| how.to_ascii_lowercase()).as_deref() {
-            None | Some("basic") => false,
-            Some("body") => true,
-            Some(_) => return Err("`clientAuthentication` must be basic or body".to_owned()),
-        };
-        Ok((Login::OAuth(OAuth { token_url, grant, client_id, client_secret, client_in_body }), name))
-    }
-
-    /// A password that equals the user's name hides nothing, and masking it would garble every mention of the user.
-    fn password(&self, password: Option<String>, name: &str) -> Read<String> {
-        let password = self.required(password, "password")?;
-        if password != name {
-            self.masker.learn(&password);
-        }
-        Ok(password)
-    }
-
-    fn required(&self, text: Option<String>, key: &str) -> Read<String> {
-        self.text(&text.ok_or_else(|| missing(key))?)
-    }
-
-    fn text(&self, text: &str) -> Read<String> {
-        variables::expand(text, |name| self.variable(name))
-    }
-
-    fn secret(&self, text: &str) -> Read<String> {
-        let secret = variables::expand(text, |name| self.variable(name).inspect(|value| self.masker.learn(value)))?;
-        self.masker.learn(&secret);
-        Ok(secret)
-    }
-
-    /// A secret that was mounted from a file often ends in a line break.
-    fn variable(&self, name: &str) -> Read<String> {
-        let value = (self.environment)(name).map(|value| value.trim_end_matches(['\r', '\n']).to_owned());
-        value.filter(|value| !value.is_empty()).ok_or_else(|| format!("the variable {name} is not set, or is empty"))
-    }
 }
 
 fn generator(given: model::Generator, payload: &Fields) -> Read<Generator> {
@@ -265,18 +174,6 @@ fn generator(given: model::Generator, payload: &Fields) -> Read<Generator> {
     }
 }
 
-fn escaped(value: &str, kind: MediaKind) -> String {
-    match kind {
-        MediaKind::Json => {
-            let quoted = Value::from(value).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        }
-        MediaKind::Form => escape(value).to_string(),
-        MediaKind::Xml => value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"),
-        _ => value.to_owned(),
-    }
-}
-
 fn method(verb: Option<String>) -> Read<Method> {
     let verb = verb.ok_or_else(|| missing("verb"))?;
     let mut known = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].into_iter();
@@ -285,16 +182,8 @@ fn method(verb: Option<String>) -> Read<Method> {
         .ok_or_else(|| "`verb` must be GET, POST, PUT, PATCH or DELETE".to_owned())
 }
 
-fn is_an_address(text: &str) -> bool {
-    Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 fn some_login((login, name): (Login, Option<String>)) -> (Option<Login>, Option<String>) {
     (Some(login), name)
-}
-
-fn missing(key: &str) -> String {
-    format!("`{key}` is missing")
 }
 
 fn within(key: &str) -> impl Fn(String) -> String {

@@ -2,16 +2,22 @@
 
 mod body;
 
+use std::time::Duration;
+
 use http::Method;
 use restest_openapi::{Api, Location, MediaKind, Operation, OperationId, OperationSet, SchemeKind};
+use tokio::time::{Instant, timeout_at};
 
 use self::body::{Form, NAME, PASSWORD};
 use super::profile::{Call, Filling, Generator, Login, Payload, SignUp};
 use super::role::{LOGIN_WORDS, SIGN_UP_WORDS, last_word};
 use super::token::{Source, TokenRule};
-use super::{Account, Caller, LoginError, Profile};
+use super::{Account, Caller, Cause, LoginError, Profile};
 use crate::keys::Slot;
 
+const USER: &str = "restest";
+/// Nobody asked for this sign-up, so it may not use much of the budget.
+const PATIENCE: Duration = Duration::from_secs(10);
 /// A POST to one of these with a password signs up too, unless it needs a key.
 const USER_COLLECTIONS: [&str; 5] = ["users", "user", "accounts", "account", "customers"];
 /// What may stand before a token in an `Authorization` header that the document calls an API key.
@@ -38,12 +44,14 @@ pub(crate) async fn sign_up_unaided(
     let sign_up = words.find_map(|word| offers.iter().filter(is_open).find(|offer| offer.word == *word))?;
 
     let mut account = Account::new(0, profile(api, sign_up, login, caller));
-    if let Err(error) = account.sign_in(caller).await {
+    let deadline = Instant::now() + PATIENCE;
+    let late = || LoginError { user: USER.to_owned(), cause: Cause::Unreachable("it took too long".to_owned()) };
+    if let Err(error) = timeout_at(deadline, account.sign_in(caller)).await.unwrap_or_else(|_| Err(late())) {
         return Some(Err(error));
     }
     let read = read_with_a_vague_key(api, allowed);
     if let Some(read) = read
-        && let Some(template) = accepted_template(read, &account, caller).await
+        && let Ok(Some(template)) = timeout_at(deadline, accepted_template(read, &account, caller)).await
     {
         account.reword(template);
     }
@@ -61,7 +69,7 @@ fn profile(api: &Api, sign_up: &Offer, login: &Offer, caller: &Caller) -> Profil
     let registering = sign_up.call(caller, Payload::Fields(sign_up.form.for_sign_up()));
     let signing_in = login.call(caller, Payload::Fields(login.form.for_login(&sign_up.form)));
     Profile {
-        name: "restest".to_owned(),
+        name: USER.to_owned(),
         login_name: Some(login.form.login_name(&sign_up.form)),
         fixed: Vec::new(),
         login: Some(Login::Endpoint { call: signing_in, token: token_rule(api) }),
