@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use restest_openapi::Location;
+use restest_openapi::{Location, OperationId};
 
 use crate::{Baseline, Screen};
 
@@ -21,6 +21,8 @@ pub struct Options {
     pub keys_held: Vec<(Location, String)>,
     /// The security schemes that a key was given for.
     pub schemes_given: Vec<String>,
+    /// The operations with which the run made itself a user. A replay needs them too.
+    pub sign_in_operations: Vec<OperationId>,
     /// Printed among the first lines.
     pub remarks: Vec<String>,
     pub screen: Screen,

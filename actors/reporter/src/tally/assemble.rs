@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use restest_messages::{LapFigures, Outage, Phase, StopReason};
-use restest_openapi::{Api, Location, Operation, SchemeKind, SecurityScheme};
+use restest_openapi::{Api, Location, Operation, OperationId, SchemeKind, SecurityScheme};
 use restest_report::*;
 use serde_json::Value;
 
@@ -53,7 +53,7 @@ impl Tally {
             stopped_by,
             baseline: self.options.baseline.as_ref().map(|baseline| baseline.facts(&problems)),
             outages: self.schedule.outages.iter().map(|outage| self.outage_row(outage)).collect(),
-            excerpt: excerpt(&run.api, &problems),
+            excerpt: excerpt(&run.api, &problems, &self.options.sign_in_operations),
             problems,
             ..self.preamble()
         };
@@ -262,9 +262,9 @@ fn place_of(scheme: &SecurityScheme) -> KeyPlace {
     }
 }
 
-fn excerpt(api: &Api, problems: &[Problem]) -> Value {
+fn excerpt(api: &Api, problems: &[Problem], sign_in: &[OperationId]) -> Value {
     let steps = problems.iter().flat_map(|problem| &problem.steps);
     let names: BTreeSet<&str> = steps.map(|step| step.test_case.operation.as_ref()).collect();
     let ids: Vec<_> = api.operations.iter().filter(|it| names.contains(it.name.as_str())).map(|it| it.id).collect();
-    if ids.is_empty() { Value::Null } else { api.excerpt(&ids) }
+    if ids.is_empty() { Value::Null } else { api.excerpt(&[&ids, sign_in].concat()) }
 }
