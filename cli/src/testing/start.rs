@@ -18,8 +18,9 @@ pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Res
     let Prepared { run, session, patience, reporting, .. } = prepared;
     run.roster = patience.keep_trying(async || session.sign_in(&run.allowed).await, LoginError::is_unreachable).await?;
     reporting.remarks.extend(session.take_remarks());
-    //K    reporting.keys_held = session.keys_held();
-    //K    reporting.schemes_given = session.schemes_given();
+    reporting.keys_held = session.keys_held();
+    reporting.schemes_given = session.schemes_given();
+    reporting.sign_in_operations = session.sign_in_operations().to_vec();
     Ok(())
 }
 

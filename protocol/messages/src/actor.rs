@@ -84,12 +84,20 @@ impl<A: Actor> ractor::Actor for Shell<A> {
     ) -> Result<(), ActorProcessingErr> {
         match envelope {
             Envelope::Message(message, _place) => {
-                if let Err(panic) = AssertUnwindSafe(actor.handle(message)).catch_unwind().await {
+                let handling = async {
+                    tracing::trace!("the {} takes a message", A::NAME);
+                    actor.handle(message).await;
+                };
+                if let Err(panic) = AssertUnwindSafe(handling).catch_unwind().await {
                     self.failures.record(&format!("the {} lost a message", A::NAME), panic_text(&*panic));
                 }
             }
             Envelope::Drain => {
-                if let Err(panic) = AssertUnwindSafe(actor.drain()).catch_unwind().await {
+                let draining = async {
+                    tracing::debug!("the {} drains", A::NAME);
+                    actor.drain().await;
+                };
+                if let Err(panic) = AssertUnwindSafe(draining).catch_unwind().await {
                     self.failures.record(&format!("the {} could not finish", A::NAME), panic_text(&*panic));
                 }
                 myself.stop(None);

@@ -51,6 +51,11 @@ impl Narrowing<'_> {
 }
 
 impl Plan {
+    /// Whether one operation is in scope. Unlike [`Self::in_scope`], it needs no whole document.
+    pub fn allows(&self, operation: &Operation) -> bool {
+        self.scope.allows(operation) && self.most_requests(operation) != Some(0)
+    }
+
     /// The operations in scope, the untestable ones too. An entry that matches nothing is refused.
     pub fn in_scope(&self, api: &Api, narrowing: Narrowing<'_>) -> Result<OperationSet, PlanError> {
         let narrower = narrowing.scope();
@@ -62,9 +67,7 @@ impl Plan {
         all_match(api, "--except", &narrower.except)?;
         all_are_tags(api, self.scope.tags.iter().flatten())?;
         all_are_places(api, self.fixed.keys())?;
-        let allows = |operation: &&Operation| {
-            self.scope.allows(operation) && narrower.allows(operation) && self.most_requests(operation) != Some(0)
-        };
+        let allows = |operation: &&Operation| self.allows(operation) && narrower.allows(operation);
         let allowed: OperationSet = api.operations.iter().filter(allows).map(|operation| operation.id).collect();
         if allowed.is_empty() && !api.operations.is_empty() { Err(PlanError::NothingLeft) } else { Ok(allowed) }
     }
