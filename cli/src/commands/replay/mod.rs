@@ -6,8 +6,9 @@ mod verdict;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use restest_config::{Layer, SettingSource, Settings};
+use restest_config::{Layer, Plan, SettingSource, Settings};
 use restest_messages::{Mailbox, Phase, Run, ToReporter};
+use restest_openapi::{Api, Operation, OperationId, OperationSet};
 use restest_report::{Problem, Report};
 use restest_reporter::{Options, plain};
 use restest_sender::Session;
@@ -80,7 +81,9 @@ fn chosen<'a>(report: &'a Report, ids: &[String]) -> Result<Vec<&'a Problem>, Fa
             1 => {}
             // A stray word could be a mistyped key, so it is not repeated.
             0 => return Err(Failure::mistake(format!("id number {position} is that of no problem of this run"))),
-            _ => return Err(Failure::mistake(format!("id number {position} is the start of several; give more of it"))),
+            _ => {
+                return Err(Failure::mistake(format!("id number {position} is the start of several; give more of it")));
+            }
         }
     }
     Ok(report.problems.iter().filter(|problem| ids.is_empty() || ids.iter().any(|id| is_named(problem, id))).collect())
@@ -103,7 +106,7 @@ fn run_of(report: &Report, arguments: &Arguments, settings: Settings, context: &
     let base_url = restest_openapi::base_url(&api, arguments.url.as_deref()).map_err(Failure::unusable)?;
     let plan = arguments.plan.read()?;
     Ok(Run {
-        allowed: arguments.plan.allowed(&plan, &api)?,
+        allowed: allowed(report, &api, &plan, &arguments.plan)?,
         plan,
         settings,
         // Each replay needs names that no earlier one has taken.
@@ -113,6 +116,22 @@ fn run_of(report: &Report, arguments: &Arguments, settings: Settings, context: &
         phase: context.interruption.phase(),
         ..Run::new(Arc::new(api), &base_url)
     })
+}
+
+/// The excerpt lacks most operations, so the patterns of `--only` and `--except` are checked against the report's list.
+fn allowed(report: &Report, api: &Api, plan: &Plan, options: &PlanOptions) -> Result<OperationSet, Failure> {
+    let listed = (0..).zip(&report.operations).map(|(index, row)| Operation {
+        id: OperationId(index),
+        name: row.operation.clone(),
+        method: row.method.parse().unwrap_or_default(),
+        path: row.path.clone(),
+        ..Operation::default()
+    });
+    let whole = Api { operations: listed.collect(), ..Api::default() };
+    let named = options.allowed(&Plan::default(), &whole)?;
+    let is_named = |name: &str| whole.operation_named(name).is_some_and(|listed| named.contains(listed.id));
+    let operations = api.operations.iter().filter(|operation| plan.allows(operation) && is_named(&operation.name));
+    Ok(operations.map(|operation| operation.id).collect())
 }
 
 async fn replay(
@@ -134,7 +153,15 @@ async fn replay(
             verdict = player.play(problem) => verdict,
             () = run.phase.reached(Phase::Interrupted) => break,
         };
-        say(plain(&format!("{:<14}  {}  {}  {}: {}", verdict.name(), problem.id, problem.operation, problem.kind.title, verdict.reason())).to_string());
+        say(plain(&format!(
+            "{:<14}  {}  {}  {}: {}",
+            verdict.name(),
+            problem.id,
+            problem.operation,
+            problem.kind.title,
+            verdict.reason()
+        ))
+        .to_string());
         verdicts.push((*problem, verdict));
     }
     say(verdict::summary(&verdicts));
@@ -146,7 +173,8 @@ async fn replay(
 
 async fn write_reports(run: &Arc<Run>, player: Player<'_>, out: &OutDir) -> Result<(), Failure> {
     let mailbox = Mailbox::new(run.settings.schedule.announcements_allowed_to_pile_up);
-    let options = Options { out: Some(out.path().to_owned()), recorded_time: Some(run.started.elapsed()), ..Options::default() };
+    let options =
+        Options { out: Some(out.path().to_owned()), recorded_time: Some(run.started.elapsed()), ..Options::default() };
     let (running, closing) = restest_reporter::start(Arc::clone(run), &mailbox, options).await?;
     for judged in player.into_judged() {
         mailbox.send(ToReporter::Judged(Arc::new(judged))).await;

@@ -75,7 +75,10 @@ impl<'a> Player<'a> {
             return Ok(Verdict::StillThere(answer.in_words()));
         }
         // In the run, an earlier request may have taken a name that this one uses.
-        if answer.exchange.succeeded() && case.step.is_none() && !self.run.api.operation(case.operation).method.is_safe() {
+        if answer.exchange.succeeded()
+            && case.step.is_none()
+            && !self.run.api.operation(case.operation).method.is_safe()
+        {
             let again = self.send(case, &mut pass).await?;
             if again.shows(problem) {
                 return Ok(Verdict::StillThere(format!("{} when sent twice", again.in_words())));
@@ -117,8 +120,10 @@ impl<'a> Player<'a> {
     async fn send(&mut self, case: TestCase, pass: &mut Pass) -> Result<Answer, String> {
         let case = Arc::new(case);
         let unsent = |why: String| format!("{} was not sent: {why}", self.run.api.operation(case.operation).name);
-        let http = restest_wire::encode(&self.run.api, &self.run.base_url, &case).map_err(|why| unsent(why.to_string()))?;
-        let exchange = self.session.send(&self.run, Arc::clone(&case), http).await.map_err(|why| unsent(why.to_string()))?;
+        let http =
+            restest_wire::encode(&self.run.api, &self.run.base_url, &case).map_err(|why| unsent(why.to_string()))?;
+        let exchange =
+            self.session.send(&self.run, Arc::clone(&case), http).await.map_err(|why| unsent(why.to_string()))?;
         let exchange = Arc::new(exchange);
         let ruling = pass.judge.judge(Arc::clone(&exchange));
         if let Some(judged) = &mut self.judged {
@@ -132,14 +137,18 @@ impl<'a> Player<'a> {
         let case = &answer.exchange.case;
         let (status, before) = (answer.exchange.status(), problem.interaction.outcome.status);
         let said = answer.in_words();
-        let is_derived = |name: &str| case.derivations.iter().any(|it| it.place == Place::parameter(Location::Path, name));
-        let names_an_unknown_thing = case.parameters.iter().any(|it| it.location == Location::Path && !is_derived(&it.name));
+        let is_derived =
+            |name: &str| case.derivations.iter().any(|it| it.place == Place::parameter(Location::Path, name));
+        let names_an_unknown_thing =
+            case.parameters.iter().any(|it| it.location == Location::Path && !is_derived(&it.name));
         let was_meant_to_be_refused = case.step.is_some() || !matches!(case.identity, Identity::User(_));
         let could_be_the_fix = |status| was_meant_to_be_refused || before == Some(status);
         match (status, doubt) {
             (None, _) => Verdict::CouldNotTell(format!("it {said}")),
             (_, Some(doubt)) => Verdict::CouldNotTell(doubt),
-            (Some(500..), _) if status == before && problem.kind.code < 200 => Verdict::StillThere(format!("{said}, in other words")),
+            (Some(500..), _) if status == before && problem.kind.code < 200 => {
+                Verdict::StillThere(format!("{said}, in other words"))
+            }
             (Some(500.. | 429), _) => Verdict::CouldNotTell(format!("it {said}")),
             (Some(status @ (401 | 403)), _) if !could_be_the_fix(status) => {
                 Verdict::CouldNotTell(format!("it {said}; give the run's keys with --auth"))
@@ -147,7 +156,9 @@ impl<'a> Player<'a> {
             (Some(status @ (404 | 405)), _) if !could_be_the_fix(status) && !names_an_unknown_thing => {
                 Verdict::CouldNotTell(format!("it {said}, so it may not have reached the fault"))
             }
-            _ if problem.reproduced == Some(false) => Verdict::CouldNotTell(format!("it {said}, as it did when the run tried again")),
+            _ if problem.reproduced == Some(false) => {
+                Verdict::CouldNotTell(format!("it {said}, as it did when the run tried again"))
+            }
             _ => Verdict::Fixed(said),
         }
     }

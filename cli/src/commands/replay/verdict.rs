@@ -25,7 +25,8 @@ impl Verdict {
 }
 
 pub(super) fn summary(verdicts: &[(&Problem, Verdict)]) -> String {
-    let count = |name: &str| format!("{} {name}", verdicts.iter().filter(|(_, verdict)| verdict.name() == name).count());
+    let count =
+        |name: &str| format!("{} {name}", verdicts.iter().filter(|(_, verdict)| verdict.name() == name).count());
     format!("{}, {}, {}.", count("still there"), count("fixed"), count("could not tell"))
 }
 

@@ -1,0 +1,21 @@
+use restest_fixtures::Scratch;
+use restest_fixtures::demo::{self, Mode};
+
+#[test]
+fn every_problem_of_the_demo_is_still_there_on_a_fresh_server_and_fixed_on_a_fixed_one() {
+    let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
+    scratch.write("members.yaml", demo::auth_file());
+    let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=5000 --budget 5m";
+    let options = format!("--seed 1 --auth-file members.yaml {size} --set {}={}", demo::READ_TIMEOUT.0, demo::READ_TIMEOUT.1);
+    scratch.test(demo::DOCUMENT, &demo::start(Mode::Planted, 0).unwrap().url(), &options).exits(1);
+    let found = scratch.report()["problems"].as_array().unwrap().len();
+    assert!(found >= 20, "{found}");
+
+    for (mode, code, counts) in [(Mode::Planted, 1, (found, 0)), (Mode::Fixed, 0, (0, found))] {
+        let api = demo::start(mode, 0).unwrap();
+        let replay = scratch.run(&["replay", "restest-out", "--url", &api.url(), "--auth-file", "members.yaml"]);
+        let summary = format!("\n{} still there, {} fixed, 0 could not tell.", counts.0, counts.1);
+        assert!(replay.stdout.contains(&summary), "{}", replay.output());
+        replay.exits(code);
+    }
+}
