@@ -168,3 +168,63 @@ impl Reduction {
 fn is_plain(text: &str) -> bool {
     (1..=LONGEST_PLAIN_TEXT).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
+
+#[cfg(test)]
+mod tests {
+    use restest_messages::{BodyValue, Origin};
+    use serde_json::json;
+
+    use super::*;
+
+    const DOCUMENT: &str = "
+openapi: 3.0.3
+paths:
+  /notes:
+    post:
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              required: [title]
+              properties: {title: {type: string}, tags: {type: array, items: {type: string}}, size: {type: integer}}
+";
+
+    /// The smallest body for which `fails` holds, its trigger, and the number of tries.
+    fn reduced(value: Value, fails: impl Fn(&Value) -> bool) -> (Value, Option<String>, usize) {
+        let run = Arc::new(Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1"));
+        let body = BodyValue { media_type: "application/json".into(), value, origin: Origin::RANDOM, sent_as: None };
+        let mut smallest = TestCase { body: Some(body), ..TestCase::default() };
+        let (mut rng, mut reduction, mut tries) = (run.stream("test", 0), Reduction::new(run), 0);
+        while let Some(candidate) = reduction.candidate(&smallest, &mut rng) {
+            tries += 1;
+            if fails(&candidate.body.as_ref().unwrap().value) {
+                reduction.held();
+                smallest = candidate;
+            } else {
+                reduction.went_away(true);
+            }
+        }
+        let trigger = reduction.trigger(&smallest).map(|place| place.pointer);
+        (smallest.body.unwrap().value, trigger, tries)
+    }
+
+    #[test]
+    fn one_item_is_found_among_many_in_few_tries() {
+        let tags: Vec<_> =
+            (0..200).map(|index| if index == 137 { "\0".to_owned() } else { format!("t{index}") }).collect();
+        let has_nul = |body: &Value| body["tags"].as_array().is_some_and(|tags| tags.contains(&json!("\0")));
+        let (body, trigger, tries) = reduced(json!({"title": "💥 💥", "tags": tags, "size": -5}), has_nul);
+        assert_eq!(body, json!({"title": body["title"], "tags": ["\0"]}));
+        assert!(is_plain(body["title"].as_str().unwrap()));
+        assert_eq!(trigger.as_deref(), Some("/tags/0"));
+        assert!(tries < 40, "{tries}");
+    }
+
+    #[test]
+    fn a_long_text_is_halved_while_the_problem_holds() {
+        let is_long = |body: &Value| body["title"].as_str().is_some_and(|title| title.len() > 255);
+        let (body, trigger, _) = reduced(json!({"title": "a".repeat(4_096), "size": 1}), is_long);
+        assert_eq!((body, trigger.as_deref()), (json!({"title": "a".repeat(256)}), Some("/title")));
+    }
+}

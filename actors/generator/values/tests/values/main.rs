@@ -3,5 +3,6 @@
 mod building;
 mod mutating;
 mod pushing;
+mod resending;
 mod support;
 mod walking;

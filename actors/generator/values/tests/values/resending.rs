@@ -1,0 +1,53 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_messages::{
+    CaseId, Derivation, Ending, HttpRequest, Interaction, Place, Provenance, Reply, Spot, TestCase,
+};
+use restest_openapi::Location;
+use restest_values::Resending;
+use serde_json::{Value, json};
+
+use crate::support::{body_of, order, rng};
+
+/// The path's id after an update, when the request that it came from is now answered with `status` and `body`.
+fn carried(spot: Spot, status: u16, body: &Value) -> Option<Value> {
+    let (run, mut case) = order(&[], "");
+    let source = Arc::new(TestCase { id: CaseId(3), ..case.clone() });
+    let place = Place::parameter(Location::Path, "id");
+    case.derivations.push(Derivation { place: place.clone(), from: Provenance { case: Arc::clone(&source), spot } });
+    let mut reply = Reply { status, body: body.to_string().into(), ..Reply::default() };
+    reply.headers.insert("location", "/things/55/?view=full".parse().unwrap());
+    let (sent, elapsed, request) = (Duration::ZERO, Duration::ZERO, HttpRequest::default());
+    let mut resending = Resending::default();
+    resending.note(
+        CaseId(3),
+        Arc::new(Interaction { case: source, sent, elapsed, request, ending: Ending::Answered(reply) }),
+    );
+    let stale = resending.update(&run, &mut case, &mut rng(1));
+    case.value_at(&place).filter(|_| stale.is_empty()).cloned()
+}
+
+#[test]
+fn a_derived_value_is_read_from_the_same_spot_of_the_new_reply() {
+    let in_body = |pointer: &str| Spot::ReplyBody(pointer.to_owned());
+    assert_eq!(carried(in_body("/id"), 201, &json!({"id": 41})), Some(json!(41)));
+    assert_eq!(carried(in_body("/items/9/id"), 200, &json!({"items": [{"id": 42}]})), Some(json!(42)));
+    assert_eq!(carried(Spot::ReplyLocation, 201, &json!({})), Some(json!(55)));
+    assert_eq!(carried(in_body("/id"), 409, &json!({"id": 41})), None);
+    assert_eq!(carried(in_body("/0/id"), 200, &json!([])), None);
+}
+
+#[test]
+fn fresh_values_change_everywhere_and_keep_their_make() {
+    let (run, mut case) = order(&[], "");
+    let old = "abcd3fgh@example.com";
+    case.body.as_mut().unwrap().value =
+        json!({"code": "ABCD", "tenant": old, "copy": old, "link": "https://a.example.com"});
+    case.fresh = ["/code", "/tenant", "/link"].map(Place::in_body).into();
+    Resending::default().update(&run, &mut case, &mut rng(1));
+    let text = |name: &str| body_of(&case)[name].as_str().unwrap();
+    assert!(text("tenant") != old && text("tenant").ends_with("@example.com") && text("copy") == text("tenant"));
+    assert!(text("code") != "ABCD" && text("code").bytes().all(|byte| byte.is_ascii_uppercase()));
+    assert_eq!(text("link"), "https://a.example.com");
+}
