@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 use restest_messages::{Intent, Mutation, Pcg, Place, Purpose, Run, TestCase};
 use restest_openapi::OperationId;
 
+use self::awkward::Sweep;
 use self::edit::{Change, Edit};
 use self::operators::Operator;
 use self::survey::{Scene, Site};
@@ -27,6 +28,8 @@ pub use self::survey::{Part, parts_of};
 /// Changes that are put to the validator before an unconfirmed one is sent.
 const MUTATION_ATTEMPTS: usize = 4;
 const PUSH_ATTEMPTS: usize = 12;
+/// Of an operation's pushes, while its sweep lasts.
+const SWEEP_SHARE: f64 = 0.75;
 
 pub struct Changes {
     values: Values,
@@ -34,13 +37,15 @@ pub struct Changes {
     operators: Vec<&'static Operator>,
     /// By operation.
     walks: Vec<OnceLock<Walk>>,
+    sweeps: Vec<Sweep>,
 }
 
 impl Changes {
     pub fn new(run: Arc<Run>) -> Self {
         let operators = operators::switched_on(&run.settings);
         let walks = run.api.operations.iter().map(|_| OnceLock::new()).collect();
-        Self { values: Values::new(run), operators, walks }
+        let sweeps = run.api.operations.iter().map(|_| Sweep::default()).collect();
+        Self { values: Values::new(run), operators, walks, sweeps }
     }
 
     /// `accepted` with one change that the document forbids. Where the validator does not confirm that, the request
@@ -95,6 +100,11 @@ impl Changes {
     /// `base` with one or two awkward values, in fields that it has or could have.
     pub fn push(&self, base: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
         let start = successor(base, Intent::Pushing);
+        if chance(SWEEP_SHARE, rng)
+            && let Some(case) = self.sweep(&start, rng)
+        {
+            return Some(case);
+        }
         let grown = if chance(0.25, rng) { self.grow(&start, rng) } else { None };
         let once = match &grown {
             Some((case, added)) => self.push_once(case, Some(added), rng),
@@ -103,6 +113,14 @@ impl Changes {
         let may_go_on = once.body.as_ref().is_none_or(|body| body.sent_as.is_none());
         let twice = if may_go_on && chance(0.2, rng) { self.push_once(&once, None, rng) } else { None };
         Some(twice.unwrap_or(once))
+    }
+
+    fn sweep(&self, base: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let scene = Scene::of(&self.values, base);
+        let (site, edit) = self.sweeps.get(base.operation.index())?.next(&scene, rng)?;
+        let mut case = base.clone();
+        edit.apply(&self.values.run.api, &mut case, &site.place, "fuzzing")?;
+        Some(case)
     }
 
     /// Adds an optional list or object, so that its insides can be changed too.

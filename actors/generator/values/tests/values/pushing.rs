@@ -60,3 +60,13 @@ fn removing_an_item_moves_the_places_of_later_ones() {
     assert!(remove(&mut case, &Place::in_body("/names/0")));
     assert_eq!(case.fresh, [Place::in_body("/names/1")]);
 }
+
+#[test]
+fn every_place_gets_the_most_telling_values_early() {
+    let early = &pushed(&[])[..60];
+    for flaw in ['\0', '\''] {
+        assert!(early.iter().any(|case| body_of(case)["tenant"].as_str().is_some_and(|text| text.contains(flaw))));
+    }
+    assert!(early.iter().any(|case| body_of(case)["due"] == "9999-12-31"));
+    assert!(early.iter().any(|case| case.parameter(Location::Path, "id").unwrap().value == i64::MAX));
+}

@@ -19,7 +19,6 @@ const MEDIA_TYPES: &[&str] = &[
     "application/x-www-form-urlencoded",
     "multipart/form-data",
     "multipart/form-data; boundary=",
-    "multipart/form-data; boundary=absent",
     "application/xml",
     "application/yaml",
     "application/octet-stream",
@@ -52,6 +51,12 @@ pub(super) fn malformed(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Op
         }
     };
     Some(Edit::Send(bytes, Some(media_type)))
+}
+
+/// Frameworks often parse a multipart body before any handler has asked for one.
+pub(super) fn as_broken_multipart(site: &Site<'_>, scene: &Scene<'_>, _rng: &mut Pcg) -> Option<Edit> {
+    let (bytes, _) = site.is_whole_body().then(|| scene.encoded_body())??;
+    Some(Edit::Send(bytes, Some("multipart/form-data; boundary=absent".to_owned())))
 }
 
 fn with_a_stray_byte(bytes: &[u8], rng: &mut Pcg) -> Bytes {

@@ -4,6 +4,7 @@
 mod bodies;
 mod collections;
 mod numbers;
+mod sweep;
 mod tables;
 mod texts;
 
@@ -17,11 +18,12 @@ use super::raw;
 use super::survey::{Scene, Site};
 use crate::draw::{chance, one_of, pick, weighted};
 
+pub(super) use self::sweep::Sweep;
+
 /// Tries at a value that the schema allows, before one that it may not is sent.
 const FITTING_ATTEMPTS: usize = 4;
 
 struct Push {
-    weight: usize,
     /// The types that it is for; all, if empty.
     types: &'static [JsonType],
     /// It pays no heed to the declared type, so `mutation.violations` turns it off.
@@ -29,14 +31,23 @@ struct Push {
     edit: Maker,
 }
 
-type Maker = fn(&Site<'_>, &Scene<'_>, &mut Pcg) -> Option<Edit>;
-
-const fn typed(weight: usize, types: &'static [JsonType], edit: Maker) -> Push {
-    Push { weight, types, ill_typed: false, edit }
+impl Push {
+    fn is_for(&self, site: &Site<'_>, scene: &Scene<'_>) -> bool {
+        let json_type = site.json_type().unwrap_or(JsonType::String);
+        let has_its_type =
+            self.types.is_empty() || (self.types.contains(&json_type) && site.shape.enumeration.is_none());
+        has_its_type && (!self.ill_typed || scene.run.settings.mutation.violations)
+    }
 }
 
-const fn ill_typed(weight: usize, types: &'static [JsonType], edit: Maker) -> Push {
-    Push { weight, types, ill_typed: true, edit }
+type Maker = fn(&Site<'_>, &Scene<'_>, &mut Pcg) -> Option<Edit>;
+
+const fn typed(types: &'static [JsonType], edit: Maker) -> Push {
+    Push { types, ill_typed: false, edit }
+}
+
+const fn ill_typed(types: &'static [JsonType], edit: Maker) -> Push {
+    Push { types, ill_typed: true, edit }
 }
 
 const ANY: &[JsonType] = &[];
@@ -45,28 +56,29 @@ const NUMBER: &[JsonType] = &[JsonType::Integer, JsonType::Number];
 const LIST: &[JsonType] = &[JsonType::Array];
 const OBJECT: &[JsonType] = &[JsonType::Object];
 
-static PUSHES: &[Push] = &[
-    typed(24, TEXT, texts::for_its_kind),
-    typed(10, TEXT, texts::classic),
-    typed(14, TEXT, texts::strange),
-    typed(8, TEXT, texts::spoiled),
-    typed(3, TEXT, texts::long),
-    typed(30, NUMBER, numbers::extreme),
-    typed(4, NUMBER, numbers::neighbour),
-    typed(30, &[JsonType::Boolean], |site, _, _| Some(Edit::Put((site.value != Some(&Value::Bool(true))).into()))),
-    typed(24, LIST, collections::odd_length),
-    typed(12, OBJECT, collections::hollow),
-    typed(14, OBJECT, collections::odd_entry),
-    typed(7, ANY, ordinary),
-    typed(5, ANY, borrowed),
-    typed(12, ANY, untyped),
-    ill_typed(14, LIST, collections::odd_item),
-    ill_typed(4, OBJECT, collections::nulled),
-    ill_typed(12, ANY, bodies::malformed),
-    ill_typed(4, ANY, |site, scene, _| scene.is_in_json(site).then_some(Edit::Put(Value::Null))),
-    ill_typed(4, ANY, |site, _, _| (site.place.location != Location::Path).then_some(Edit::Remove)),
-    ill_typed(4, ANY, any_json),
-    ill_typed(4, ANY, unreadable_token),
+/// Each with its weight.
+static PUSHES: &[(usize, Push)] = &[
+    (24, typed(TEXT, texts::for_its_kind)),
+    (10, typed(TEXT, texts::classic)),
+    (14, typed(TEXT, texts::strange)),
+    (8, typed(TEXT, texts::spoiled)),
+    (3, typed(TEXT, texts::long)),
+    (30, typed(NUMBER, numbers::extreme)),
+    (4, typed(NUMBER, numbers::neighbour)),
+    (30, typed(&[JsonType::Boolean], |site, _, _| Some(Edit::Put((site.value != Some(&Value::Bool(true))).into())))),
+    (24, typed(LIST, collections::odd_length)),
+    (12, typed(OBJECT, collections::hollow)),
+    (14, typed(OBJECT, collections::odd_entry)),
+    (7, typed(ANY, ordinary)),
+    (5, typed(ANY, borrowed)),
+    (12, typed(ANY, untyped)),
+    (14, ill_typed(LIST, collections::odd_item)),
+    (4, ill_typed(OBJECT, collections::nulled)),
+    (12, ill_typed(ANY, bodies::malformed)),
+    (4, ill_typed(ANY, |site, scene, _| scene.is_in_json(site).then_some(Edit::Put(Value::Null)))),
+    (4, ill_typed(ANY, |site, _, _| (site.place.location != Location::Path).then_some(Edit::Remove))),
+    (4, ill_typed(ANY, any_json)),
+    (4, ill_typed(ANY, unreadable_token)),
 ];
 
 /// How much a site is worth pushing.
@@ -81,13 +93,8 @@ pub(super) fn promise(site: &Site<'_>) -> usize {
 }
 
 pub(super) fn edit(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
-    let json_type = site.json_type().unwrap_or(JsonType::String);
-    let is_listed = site.shape.enumeration.is_some();
-    let weight = |push: &Push| {
-        let is_for_it = push.types.is_empty() || (push.types.contains(&json_type) && !is_listed);
-        if is_for_it && (!push.ill_typed || scene.run.settings.mutation.violations) { push.weight } else { 0 }
-    };
-    let push = &PUSHES[weighted(PUSHES.iter().map(weight), rng)?];
+    let weights = PUSHES.iter().map(|(weight, push)| if push.is_for(site, scene) { *weight } else { 0 });
+    let (_, push) = &PUSHES[weighted(weights, rng)?];
     // Many servers check less than their document says, so what it forbids is still worth a try now and then.
     let must_fit = !push.ill_typed && (!scene.run.settings.mutation.violations || chance(0.75, rng));
     (0..FITTING_ATTEMPTS).find_map(|_| match (push.edit)(site, scene, rng)? {

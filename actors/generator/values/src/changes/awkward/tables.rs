@@ -32,7 +32,7 @@ pub(super) const FLAWS: &[&str] = &[
 #[rustfmt::skip]
 pub(super) const BY_KIND_OR_WORD: &[(&str, &[&str])] = &[
     ("date-time past-date-time future-date-time date-time-local", &[
-        "0001-01-01T00:00:00Z", "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59Z", "9999-12-31T23:59:59-23:59",
+        "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z",
         "9999-12-31T23:59:59.999999999Z", "0000-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "1969-12-31T23:59:59Z",
         "1677-01-01T00:00:00Z", "2263-01-01T00:00:00Z", "2038-01-19T03:14:08Z", "2016-12-31T23:59:60Z", "2024-02-29T00:00:00+14:00",
         "0999-01-01T00:00:00Z", "2021-01-05T10:00:00", "2021-01-05", "+10000-01-01T00:00:00Z", "2021-02-30T00:00:00Z",
@@ -41,11 +41,11 @@ pub(super) const BY_KIND_OR_WORD: &[(&str, &[&str])] = &[
         "0001-01-01", "9999-12-31", "0000-01-01", "1970-01-01", "1582-10-10", "2024-02-29", "2021-02-30", "0000-00-00", "+999999999-12-31",
     ]),
     ("time time-local", &["00:00:00Z", "23:59:60Z", "24:00:00Z", "23:59:59.999999999-23:59"]),
-    ("duration", &["PT0S", "P0D", "-P1D", "P9999Y", "P999999999D", "P99999999999999999999D", "PT0.000000001S", "P1M", "P"]),
-    ("short-duration seconds", &["0", "0s", "-1s", "-1", "1ns", "2562047h", "9999999999h", "1d", "1y", "s", "1.5.5s", "9223372036854775807"]),
-    ("cron", &["0 0 30 2 *", "0 0 31 4 *", "*/0 * * * *", "60 24 32 13 8", "* * *", "0 0 1 1 * * 1970", "@never", "5-1 * * * *", "0 0 L * 5#6", "TZ=x"]),
+    ("duration", &["P999999999D", "PT0S", "P0D", "-P1D", "P9999Y", "P99999999999999999999D", "PT0.000000001S", "P1M", "P"]),
+    ("short-duration seconds", &["-1s", "0", "0s", "-1", "1ns", "2562047h", "9999999999h", "1d", "1y", "s", "1.5.5s", "9223372036854775807"]),
+    ("cron", &["0 0 30 2 *", "*/0 * * * *", "0 0 31 4 *", "60 24 32 13 8", "* * *", "0 0 1 1 * * 1970", "@never", "5-1 * * * *", "0 0 L * 5#6", "TZ=x"]),
     ("rrule", &["FREQ=DAILY;INTERVAL=0", "FREQ=DAILY;COUNT=0", "FREQ=DAILY;COUNT=-1", "FREQ=", "INTERVAL=1", "FREQ=DAILY;UNTIL=00010101", "DTSTART:99991231T000000\nRRULE:FREQ=YEARLY"]),
-    ("timezone", &["Nowhere/Land", "Etc/GMT+12", "Pacific/Kiritimati", "+25:00", "utc", "Europe", "Europe/", "Local", "Factory"]),
+    ("timezone", &["Nowhere/Land", "Europe", "Etc/GMT+12", "Pacific/Kiritimati", "+25:00", "utc", "Europe/", "Local", "Factory"]),
     ("uuid", &["00000000-0000-0000-0000-000000000000", "ffffffff-ffff-ffff-ffff-ffffffffffff", "3F2B8C1E-7A4D-4E9B-A1C5-0D6E8F7A9B2C",
         "3f2b8c1e-7a4d-1e9b-a1c5-0d6e8f7a9b2c", "3f2b8c1e7a4d4e9ba1c50d6e8f7a9b2c", "3f2b8c1e-7a4d-4e9b-a1c5-0d6e8f7a9bzz", "3f2"]),
     ("email", &["a+b@example.com", "\"a b\"@example.com", "ü@example.com", "A@EXAMPLE.COM", "a@ü.example.com", "a@[192.0.2.1]", "a@", "@example.com",
@@ -76,7 +76,7 @@ pub(super) const BY_KIND_OR_WORD: &[(&str, &[&str])] = &[
         "-----BEGIN ", "ssh-rsa", "ssh-rsa AAAA", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5", "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nAAAA\n-----END PGP PUBLIC KEY BLOCK-----"]),
     ("password", &["Aa1!\0aaaaaaaa", "Aa1!💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥💥", "            "]),
     ("phone", &["+", "+0", "+1 202 555 0100 x", "２０２５５５０１００"]),
-    ("decimal integer page offset limit id index count size number", &["0", "-1", "1e309", "NaN", "1.5", "1,5", "2147483648", "9223372036854775807", "9223372036854775808", "99999999999999999999999999", "+1", "٣"]),
+    ("decimal integer page offset limit id index count size number", &["-1", "9223372036854775808", "0", "1e309", "NaN", "1.5", "1,5", "2147483648", "9223372036854775807", "99999999999999999999999999", "+1", "٣"]),
 ];
 
 /// JSON, or nearly, in place of a text.

@@ -32,6 +32,15 @@ pub(super) fn strange(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Opti
 }
 
 pub(super) fn for_its_kind(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
+    put(one_of(table_for(site, scene, rng)?, rng))
+}
+
+/// Each table starts with its most telling texts.
+pub(super) fn nth_for_its_kind(index: usize, site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
+    put(*table_for(site, scene, rng)?.get(index)?)
+}
+
+fn table_for(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<&'static [&'static str]> {
     let kind = scene.values.implied_kind(&site.slot()).unwrap_or_default();
     let words = words_of(site.name);
     let is_for_it = |(keys, _): &&(&str, &[&str])| {
@@ -39,7 +48,7 @@ pub(super) fn for_its_kind(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) ->
             .any(|key| key == kind || words.split('_').any(|word| word == key || word.strip_suffix('s') == Some(key)))
     };
     let rows: Vec<_> = tables::BY_KIND_OR_WORD.iter().filter(is_for_it).collect();
-    put(one_of(pick(&rows, rng)?.1, rng))
+    pick(&rows, rng).map(|(_, texts)| *texts)
 }
 
 /// The present text, or a fresh word, with a flaw: it still passes checks for presence and uniqueness.
