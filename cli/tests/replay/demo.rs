@@ -6,7 +6,8 @@ fn every_problem_of_the_demo_is_still_there_on_a_fresh_server_and_fixed_on_a_fix
     let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
     scratch.write("members.yaml", demo::auth_file());
     let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=5000 --budget 5m";
-    let options = format!("--seed 1 --auth-file members.yaml {size} --set {}={}", demo::READ_TIMEOUT.0, demo::READ_TIMEOUT.1);
+    let options =
+        format!("--seed 1 --auth-file members.yaml {size} --set {}={}", demo::READ_TIMEOUT.0, demo::READ_TIMEOUT.1);
     scratch.test(demo::DOCUMENT, &demo::start(Mode::Planted, 0).unwrap().url(), &options).exits(1);
     let found = scratch.report()["problems"].as_array().unwrap().len();
     assert!(found >= 20, "{found}");

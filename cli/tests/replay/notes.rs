@@ -56,7 +56,11 @@ pub fn server(first_id: u64, twelve_columns: u16) -> Server {
             ["folders"] if names.insert(body["name"].to_string()) => Reply::json(201, &json!({"id": next_id})),
             ["folders"] => Reply::status(409),
             ["folders", id, "notes"] if id.parse().is_ok_and(|id| (first_id..next_id).contains(&id)) => {
-                if body["layout"]["columns"] == 12 { Reply::text(twelve_columns, "no room") } else { Reply::status(200) }
+                if body["layout"]["columns"] == 12 {
+                    Reply::text(twelve_columns, "no room")
+                } else {
+                    Reply::status(200)
+                }
             }
             _ => Reply::status(404),
         }
