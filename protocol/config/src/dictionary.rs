@@ -7,7 +7,7 @@ use restest_openapi::{Api, Operation};
 use serde_json::{Map, Value};
 
 use crate::nearest::{names_of, nearest_operation};
-use crate::yaml::Node;
+use crate::yaml::{self, YamlError};
 use crate::{Plan, Source, place};
 
 /// The name by which a plan means restest's own awkward values.
@@ -39,9 +39,9 @@ pub struct RefusedDictionary {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum DictionaryError {
+enum DictionaryError {
     #[error(transparent)]
-    Syntax(#[from] serde_yaml::Error),
+    Syntax(#[from] YamlError),
     #[error("it needs {0}")]
     Needs(&'static str),
     #[error("`{0}` is not one of its keys, which are {keys}", keys = KEYS.join(", "))]
@@ -136,9 +136,7 @@ impl Dictionary {
     }
 
     fn read(from: &str, text: &str) -> Result<Self, DictionaryError> {
-        // YAML refuses the surrogate escapes that JSON writers use.
-        let root = serde_json::from_str(text).or_else(|_| Node::read(text).map(Node::into_json))?;
-        let Value::Object(mut root) = root else {
+        let Value::Object(mut root) = yaml::tree(text)?.into_json() else {
             return Err(DictionaryError::Needs("`version`, `name` and `values`"));
         };
         let name = name_in(&root)?;

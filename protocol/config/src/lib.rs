@@ -8,7 +8,7 @@ mod plan;
 mod settings;
 mod yaml;
 
-pub use dictionary::{Dictionaries, Dictionary, DictionaryError, RefusedDictionary};
+pub use dictionary::{Dictionaries, Dictionary, RefusedDictionary};
 pub use duration::{DurationError, duration_text, parse_duration};
 pub use plan::{BUILT_IN_PLAN, Narrowing, Plan, PlanError, Source, Strategy, StrategyKind};
 pub use settings::groups::*;

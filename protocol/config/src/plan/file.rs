@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{BUILT_IN_PLAN, Entry, Plan, Scope, Strategy};
 use crate::Settings;
 use crate::nearest::nearest;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 const METHODS: [&str; 10] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"];
 
@@ -51,14 +51,14 @@ impl Visitor<'_> for Version {
 }
 
 pub(super) fn built_in_strategies() -> Vec<Strategy> {
-    serde_yaml::from_str::<Written>(BUILT_IN_PLAN).ok().and_then(|written| written.strategies).unwrap_or_default()
+    yaml::typed::<Written>(BUILT_IN_PLAN).ok().and_then(|written| written.strategies).unwrap_or_default()
 }
 
 pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
-    let Node::Map(mut root) = Node::read(text).map_err(|error| error.to_string())? else {
+    let Node::Map(mut root) = yaml::tree(text).map_err(|error| error.to_string())? else {
         return Err("it must start with `version: 2` (see --print-campaign)".to_owned());
     };
-    let written: Written = serde_yaml::from_str(text).map_err(|error| error.to_string())?;
+    let written: Written = yaml::typed(text).map_err(|error| error.to_string())?;
     known_methods(written.operations.methods.iter().flatten())?;
     known_checks(written.ignore_checks.values().flatten())?;
     Ok(Plan {

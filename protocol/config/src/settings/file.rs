@@ -3,11 +3,11 @@
 use super::declaration::{DECLARATIONS, is_a_group};
 use super::kind::Form;
 use super::layer::known_key;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 pub(super) fn read(text: &str) -> Result<Vec<(&'static str, String)>, String> {
     let mut texts: Vec<(&'static str, String)> = Vec::new();
-    for (key, node) in dotted(Node::read(text).map_err(|error| error.to_string())?)? {
+    for (key, node) in dotted(yaml::tree(text).map_err(|error| error.to_string())?)? {
         let key = known_key(&key).map_err(|error| error.to_string())?;
         if texts.iter().any(|(earlier, _)| *earlier == key) {
             return Err(format!("{key} is named twice"));

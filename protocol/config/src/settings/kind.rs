@@ -40,7 +40,8 @@ impl Kind for usize {
     const FORM: Form = Form::Number;
 
     fn parse(text: &str) -> Result<Self, String> {
-        text.trim().parse().map_err(|_| "must be a whole number".to_owned())
+        let text = text.trim();
+        text.strip_suffix(".0").unwrap_or(text).parse().map_err(|_| "must be a whole number".to_owned())
     }
 
     fn text(&self) -> String {

@@ -119,6 +119,9 @@ fn a_file_keeps_the_spelling_of_its_values() {
     }
     let settings = of_file("engine:\nreport:\n  maskFields: [pin, 12]\nengine.proxy: null\n").unwrap();
     assert_eq!((settings.report.mask_fields, settings.engine.proxy), (vec!["pin".into(), "12".into()], None));
+    let json =
+        of_file(r#"{"engine": {"userAgent": "\\ud83d\ud83d\ude00\u00e9\u00e9\/", "maxConcurrency": 2.0}}"#).unwrap();
+    assert_eq!((json.engine.user_agent.as_str(), json.engine.max_concurrency), ("\\ud83d😀éé/", 2));
     for empty in ["", "\n# nothing\n", "---\n", "{}"] {
         assert_eq!(of_file(empty).unwrap().engine, Settings::default().engine);
     }
@@ -135,6 +138,8 @@ fn a_doubtful_file_is_refused() {
         ("report: {html: [true]}", "must be a single value"),
         ("- report", "must hold groups"),
         ("report: {", "line"),
+        ("report:\n\thtml: true", "not tabs"),
+        ("report:\u{a0}true\nengine:\n", "no-break spaces"),
         (&bomb, "cannot be used"),
         (&"[".repeat(200_000), "nested more than"),
     ];

@@ -1,4 +1,4 @@
-//! Reads the YAML that people write by hand: a repeated key is refused with its line, and scalars keep their spelling.
+//! A file's tree, in which no key is repeated and scalars keep their spelling.
 
 use std::cell::Cell;
 use std::fmt;
@@ -11,8 +11,6 @@ use serde_json::Value;
 const MOST_VALUES_FROM_ALIASES: usize = 100_000;
 /// Bytes of text count as values too, so that aliases cannot multiply a long one.
 const BYTES_PER_VALUE: usize = 64;
-/// The scanner's time grows with the square of this depth, and it only refuses a file after scanning all of it.
-const DEEPEST_BRACKETS: usize = 1000;
 
 #[derive(Debug)]
 pub(crate) enum Node {
@@ -24,10 +22,7 @@ pub(crate) enum Node {
 }
 
 impl Node {
-    pub fn read(text: &str) -> Result<Self, serde_yaml::Error> {
-        if deepest_brackets(text) > DEEPEST_BRACKETS {
-            return Err(de::Error::custom(format!("its brackets are nested more than {DEEPEST_BRACKETS} deep")));
-        }
+    pub(super) fn read(text: &str) -> Result<Self, serde_yaml::Error> {
         let room = Cell::new(text.len() + MOST_VALUES_FROM_ALIASES);
         let mut root = Outline(&room).deserialize(serde_yaml::Deserializer::from_str(text))?;
         // serde_yaml tells a scalar's type or its spelling, never both: hence a second pass.
@@ -51,19 +46,6 @@ impl Node {
             Self::Map(entries) => entries.into_iter().map(|(key, node)| (key, node.into_json())).collect(),
         }
     }
-}
-
-/// An estimate: it counts the brackets inside quotes too.
-fn deepest_brackets(text: &str) -> usize {
-    let depths = text.bytes().scan(0_usize, |depth, byte| {
-        *depth = match byte {
-            b'[' | b'{' => *depth + 1,
-            b']' | b'}' => depth.saturating_sub(1),
-            _ => *depth,
-        };
-        Some(*depth)
-    });
-    depths.max().unwrap_or_default()
 }
 
 /// The first pass: the structure, within the room that is left.
