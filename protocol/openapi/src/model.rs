@@ -236,6 +236,14 @@ pub struct SecurityScheme {
 }
 
 impl SecurityScheme {
+    /// Where its key travels, and under which name.
+    pub fn place(&self) -> (Location, &str) {
+        match &self.kind {
+            SchemeKind::ApiKey { location, name } => (*location, name),
+            _ => (Location::Header, "Authorization"),
+        }
+    }
+
     /// The option that gives its key.
     pub fn option(&self) -> String {
         let name = self.name.escape_debug();

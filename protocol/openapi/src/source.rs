@@ -68,6 +68,11 @@ impl Source {
         }
     }
 
+    /// As [`Self::join`] spells it.
+    pub(crate) fn canonical(&self) -> Self {
+        if let Self::File(path) = self { Self::File(normalised(path)) } else { self.clone() }
+    }
+
     /// The address without the parts that can hold a key.
     pub(crate) fn public_address(&self) -> Option<Url> {
         let Self::Address(address) = self else { return None };

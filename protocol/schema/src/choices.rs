@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::node::{Choice, Discriminator};
 use crate::store::{Parts, Store};
-use crate::{Alternative, SchemaId};
+use crate::{Alternative, SchemaId, Shape};
 
 /// Everything that applies to one value, and the choices that are still to be made.
 pub(crate) struct Settled<'s> {
@@ -62,13 +62,7 @@ pub(crate) fn alternatives(store: &Store, id: SchemaId, settled: &Settled<'_>) -
 pub(crate) fn tags(store: &Store, parts: &Parts) -> Vec<(String, Value)> {
     let tag = |(owner, discriminator): (SchemaId, &Discriminator)| {
         let name = tag_name(store, parts, owner, discriminator)?;
-        let value = match listed_values(store, parts, &discriminator.property) {
-            Some(listed) => {
-                let is_named = |value: &&Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned) == name;
-                listed.iter().find(is_named).or(listed.first())?.clone()
-            }
-            None => Value::from(name),
-        };
+        let value = tag_value(store, parts, &discriminator.property, name)?;
         Some((discriminator.property.clone(), value))
     };
     discriminators(store, parts).filter_map(tag).collect()
@@ -91,9 +85,21 @@ fn tag_name<'s>(store: &'s Store, parts: &Parts, owner: SchemaId, discriminator:
     })
 }
 
-/// The shortest `enum` that any part gives `property`.
-fn listed_values<'s>(store: &'s Store, parts: &Parts, property: &str) -> Option<&'s Vec<Value>> {
+/// The value that stands for `name` among those that the property may have.
+fn tag_value(store: &Store, parts: &Parts, property: &str, name: &str) -> Option<Value> {
     let schemas = parts.iter().filter_map(|part| store.node(*part).own.properties.get(property));
-    let lists = schemas.flat_map(|id| store.parts_of(*id)).filter_map(|id| store.node(id).own.enumeration.as_ref());
-    lists.min_by_key(|list| list.len())
+    let demands: Vec<&Shape> = schemas.flat_map(|id| store.parts_of(*id)).map(|id| &store.node(id).own).collect();
+    let Some(listed) = demands.iter().filter_map(|own| own.enumeration.as_ref()).min_by_key(|listed| listed.len())
+    else {
+        let fits = |value: &Value| {
+            demands.iter().all(|own| own.types.is_empty() || own.types.iter().any(|kind| kind.admits(value)))
+        };
+        return [Value::from(name)].into_iter().chain(serde_json::from_str(name)).find(fits);
+    };
+    let letters = |text: &str| text.replace(|character: char| !character.is_alphanumeric(), "").to_lowercase();
+    let spelt = |value: &Value| letters(&value.to_string());
+    let exact = listed.iter().find(|value| *value == name);
+    let similar =
+        || listed.iter().filter(|value| letters(name).contains(&spelt(value))).max_by_key(|value| spelt(value).len());
+    exact.or_else(similar).or(listed.first()).cloned()
 }

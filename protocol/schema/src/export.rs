@@ -27,7 +27,7 @@ impl<'s> SchemaExport<'s> {
         match id {
             SchemaId::ANY => Value::Bool(true),
             SchemaId::NOTHING => Value::Bool(false),
-            _ if is_plain(node) => self.schema(node),
+            _ if node.is_leaf() && node.own.name.is_none() => self.schema(node),
             _ => json!({"$ref": self.pointer(id)}),
         }
     }
@@ -92,15 +92,4 @@ impl<'s> SchemaExport<'s> {
             schema["discriminator"] = json!({"propertyName": discriminator.property, "mapping": mapping});
         }
     }
-}
-
-/// A schema without a name or subschemas is written where it is used.
-fn is_plain(node: &Node) -> bool {
-    let mut has_members = false;
-    node.keywords(&mut |_| {
-        has_members = true;
-        Value::Null
-    });
-    let combines = !node.all_of.is_empty() || !node.choices.is_empty() || node.not.is_some();
-    !(has_members || combines || node.discriminator.is_some() || node.own.name.is_some())
 }

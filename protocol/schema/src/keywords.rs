@@ -157,6 +157,11 @@ fn add_enumeration(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>
         shape.enumeration = Some(listed.to_vec());
         return;
     }
+    if shape.types == [JsonType::Object] && !listed.iter().any(Value::is_object) {
+        problems.push("the `enum` holds no object, so the `type` is ignored".into());
+        (shape.types, shape.nullable, shape.enumeration) = (Vec::new(), false, Some(listed.to_vec()));
+        return;
+    }
     let retyped = |value: &Value| shape.types.iter().find_map(|kind| retype(value, *kind));
     let usable: Vec<Value> =
         listed.iter().filter_map(|value| if fits(value) { Some(value.clone()) } else { retyped(value) }).collect();

@@ -58,6 +58,19 @@ impl Node {
         (self.own.nullable && self.own.types.is_empty()) || self.own.enumeration.as_deref() == Some(&[Value::Null])
     }
 
+    /// Whether it refers to no other schema.
+    pub fn is_leaf(&self) -> bool {
+        let own = &self.own;
+        let has_members =
+            !(own.properties.is_empty() && own.pattern_properties.is_empty() && own.prefix_items.is_empty())
+                || self.single_subschemas().iter().any(|(_, id)| id.is_some());
+        !has_members
+            && self.all_of.is_empty()
+            && self.choices.is_empty()
+            && self.not.is_none()
+            && self.discriminator.is_none()
+    }
+
     /// Its own keywords in JSON Schema 2020-12, apart from those that apply other schemas to the same value.
     pub fn keywords(&self, subschema: &mut dyn FnMut(SchemaId) -> Value) -> Map<String, Value> {
         let own = &self.own;

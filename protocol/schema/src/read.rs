@@ -7,7 +7,8 @@ use crate::export::NAME_KEY;
 use crate::keywords::{add_constraints, annotations, count, flag, names};
 use crate::node::{Choice, Discriminator, Node};
 use crate::pattern::is_usable_pattern;
-use crate::{Additional, JsonType, SchemaId, Schemas, Shape};
+use crate::wrappers::type_contradicts_content;
+use crate::{Additional, JsonType, Located, References, SchemaId, Schemas, Shape};
 
 /// The longest chain of references that only lead to further references.
 const LONGEST_CHAIN: usize = 64;
@@ -15,45 +16,6 @@ const LONGEST_CHAIN: usize = 64;
 /// The siblings of `$ref` that count in every version, because their authors mean them to.
 const ANNOTATIONS: [&str; 8] =
     ["description", "example", "default", "readOnly", "writeOnly", "nullable", "x-nullable", "xml"];
-
-/// A value, and the number of the file that it is written in.
-#[derive(Clone, Copy, Debug)]
-pub struct Located<'d> {
-    pub value: &'d Value,
-    pub file: usize,
-}
-
-impl<'d> Located<'d> {
-    pub fn get(self, key: &str) -> Option<Self> {
-        self.value.get(key).map(|value| Self { value, ..self })
-    }
-
-    pub fn text(self, key: &str) -> Option<&'d str> {
-        self.value.get(key)?.as_str()
-    }
-
-    /// The entries of the object under `key`.
-    pub fn entries(self, key: &str) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
-        let entries = self.value.get(key).and_then(Value::as_object).into_iter().flatten();
-        entries.map(move |(name, value)| (name.as_str(), Self { value, ..self }))
-    }
-
-    /// The items of the list under `key`.
-    pub fn items(self, key: &str) -> impl Iterator<Item = Self> + use<'d> {
-        self.value.get(key).and_then(Value::as_array).into_iter().flatten().map(move |value| Self { value, ..self })
-    }
-}
-
-/// What reading schemas needs from the document around them.
-pub trait References<'d> {
-    /// What `reference`, written at `from`, points to. A failure is reported.
-    fn resolve(&self, from: Located<'d>, reference: &str) -> Option<Located<'d>>;
-    /// The schema that the document defines under `name`.
-    fn schema_named(&self, name: &str) -> Option<Located<'d>>;
-    /// The named schemas whose `allOf` refers to `parent`.
-    fn extensions_of(&self, parent: Located<'d>) -> Vec<(&'d str, Located<'d>)>;
-    fn report(&self, at: Located<'d>, message: String);
-}
 
 pub struct SchemaReader<'d, 'r> {
     references: &'r dyn References<'d>,
@@ -72,11 +34,22 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
     /// Reads `schema` and everything that it refers to.
     pub fn read(&mut self, schema: Located<'d>) -> SchemaId {
         let id = self.id_of(schema);
+        let mut read = Vec::new();
         while let Some((next, schema)) = self.waiting.pop() {
             let mut node = self.node(schema);
             let slot = &mut self.nodes[next.0 as usize];
             node.own.name = slot.own.name.take();
             *slot = node;
+            read.push((next, schema));
+        }
+        for (id, schema) in read.into_iter().rev() {
+            if type_contradicts_content(&self.nodes, id) {
+                let node = &mut self.nodes[id.0 as usize];
+                node.own.types.clear();
+                node.marked_nullable |= std::mem::take(&mut node.own.nullable);
+                self.references
+                    .report(schema, "the `type` contradicts the schemas that it wraps, and is ignored".into());
+            }
         }
         id
     }
@@ -196,7 +169,14 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
     }
 
     fn add_properties(&mut self, schema: Located<'d>, node: &mut Node) {
-        for (name, property) in schema.entries("properties") {
+        let written = schema.get("properties");
+        let referred = written.and_then(|all| self.references.resolve(all, all.text("$ref")?));
+        // The reference is meant to supply the properties, and may point at a whole schema that has them.
+        let referred = referred.map(|target| target.get("properties").unwrap_or(target));
+        for (name, property) in [referred, written].into_iter().flatten().flat_map(Located::members) {
+            if name == "$ref" && property.value.is_string() {
+                continue;
+            }
             node.own.properties.insert(name.to_owned(), self.id_of(property));
             node.wanted.extend(flag(property.value, "required").then(|| name.to_owned()));
         }

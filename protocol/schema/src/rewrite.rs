@@ -1,6 +1,6 @@
 //! Writing the JSON Schema 2020-12 that one validator is compiled from.
 //!
-//! It covers one level of a value. Properties and items are deferred to their own
+//! It covers one level of a value. Properties and items with parts of their own are deferred to their own
 //! validators, so each schema is compiled once however many others use it, and only when a value reaches it.
 
 use serde_json::{Map, Value, json};
@@ -112,11 +112,8 @@ impl Rewriter<'_> {
 
     /// The schema of a property or an item.
     fn member(&self, id: SchemaId) -> Value {
-        match id {
-            SchemaId::ANY => Value::Bool(true),
-            SchemaId::NOTHING => Value::Bool(false),
-            _ => json!({DEFERRED: [id.0, self.reading as usize]}),
-        }
+        let in_place = self.store.node(id).is_leaf().then(|| rewrite(self.store, id, self.reading));
+        in_place.and_then(Result::ok).unwrap_or_else(|| json!({DEFERRED: [id.0, self.reading as usize]}))
     }
 
     /// Whether the property is `readOnly` in a request or `writeOnly` in a reply, and so not demanded.
@@ -151,7 +148,12 @@ impl Rewriter<'_> {
 
     /// Branches of a `oneOf` often overlap by oversight, or are told apart by a discriminator alone.
     fn keyword_of(&self, node: &Node, choice: &Choice) -> &'static str {
-        let exactly_one = choice.exactly_one && node.discriminator.is_none() && self.reading == Reading::StrictRequest;
+        let is_tagged =
+            |id: &SchemaId| self.store.parts_of(*id).iter().any(|part| self.store.node(*part).discriminator.is_some());
+        let exactly_one = choice.exactly_one
+            && self.reading == Reading::StrictRequest
+            && node.discriminator.is_none()
+            && !choice.branches.iter().all(is_tagged);
         if exactly_one { "oneOf" } else { "anyOf" }
     }
 

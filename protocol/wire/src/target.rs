@@ -1,5 +1,6 @@
 //! The request's address: directory, path and query.
 
+use percent_encoding::percent_decode_str;
 use restest_messages::TestCase;
 use restest_openapi::{Api, Location, Operation, Piece};
 
@@ -71,18 +72,19 @@ fn push_segment(
             }
         }
     }
-    match variable {
-        Some(name) if leaves_its_place(&url[start..]) => Err(refusal(name, "would lead the request to another path")),
-        _ => Ok(()),
+    if !leaves_its_place(&url[start..]) {
+        return Ok(());
     }
+    Err(match variable {
+        Some(name) => refusal(name, "would lead the request to another path"),
+        None => Unsendable("the path has a `.` or `..` segment".to_owned()),
+    })
 }
 
-/// Whether a server that unescapes slashes, drops `;…` and resolves dots would see no segment here, or a parent.
+/// Whether a server that unescapes it, drops `;…` and resolves dots would see no segment here, or a parent.
 fn leaves_its_place(segment: &str) -> bool {
-    let parts = || segment.split("%2F").flat_map(|part| part.split("%5C"));
-    let is_dots = |part: &str| matches!(part.split("%3B").next(), Some("." | ".."));
-    match segment.contains('%') {
-        true => parts().any(is_dots) || parts().all(str::is_empty),
-        false => matches!(segment, "." | ".."),
-    }
+    let unescaped = percent_decode_str(segment).decode_utf8_lossy();
+    let parts = || unescaped.split(['/', '\\']);
+    let is_dots = |part: &str| matches!(part.split(';').next(), Some("." | ".."));
+    parts().any(is_dots) || (!segment.is_empty() && parts().all(str::is_empty))
 }

@@ -104,14 +104,21 @@ fn failure(language: &'static str, error: &dyn std::error::Error) -> DecodeError
     }
 }
 
+/// Brackets in descriptions need not match, so the count starts again at each `- ` item, which no bracket can hold.
 fn most_open_brackets(text: &str) -> usize {
-    let depths = text.bytes().scan(0usize, |open, byte| {
-        match byte {
-            b'[' | b'{' => *open += 1,
-            b']' | b'}' => *open = open.saturating_sub(1),
-            _ => {}
+    let (mut open, mut most) = (0usize, 0);
+    for line in text.lines() {
+        if line.trim_start().starts_with("- ") {
+            open = 0;
         }
-        Some(*open)
-    });
-    depths.max().unwrap_or(0)
+        for byte in line.bytes() {
+            match byte {
+                b'[' | b'{' => open += 1,
+                b']' | b'}' => open = open.saturating_sub(1),
+                _ => continue,
+            }
+            most = most.max(open);
+        }
+    }
+    most
 }

@@ -62,7 +62,7 @@ impl<'d> Files<'d> {
     pub fn new(all: &'d boxcar::Vec<File>, fetch: &'d mut dyn Fetch, limits: Limits) -> Self {
         Self {
             all,
-            numbers: RefCell::new(HashMap::from([(all[0].source.clone(), Ok(0))])),
+            numbers: RefCell::new(HashMap::from([(all[0].source.canonical(), Ok(0))])),
             fetch: RefCell::new(fetch),
             limits,
             bytes_left: Cell::new(limits.most_bytes.saturating_sub(all[0].text.len())),
@@ -94,10 +94,7 @@ impl<'d> Files<'d> {
 
     /// The entries of the object under `key`, which may itself be a reference.
     pub fn entries(&self, parent: Located<'d>, key: &str) -> impl Iterator<Item = (&'d str, Located<'d>)> + use<'d> {
-        self.child(parent, key).into_iter().flat_map(|object| {
-            let entries = object.value.as_object().into_iter().flatten();
-            entries.map(move |(name, value)| (name.as_str(), Located { value, ..object }))
-        })
+        self.child(parent, key).into_iter().flat_map(Located::members)
     }
 
     /// What `reference`, written at `from`, points to, or why nothing.

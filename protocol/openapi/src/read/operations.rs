@@ -44,9 +44,8 @@ impl<'d> Reader<'d, '_> {
         path_items.extend(item.get("$ref").and_then(|_| self.files.follow(item)));
         let mut found: Vec<Declaration<'d>> = Vec::new();
         for item in &path_items {
-            let members = item.value.as_object().into_iter().flatten();
-            let usual = members.filter(|(key, _)| METHODS.iter().any(|method| key.eq_ignore_ascii_case(method)));
-            let usual = usual.map(|(key, value)| (key.to_ascii_uppercase(), Located { value, ..*item }));
+            let usual = item.members().filter(|(key, _)| METHODS.iter().any(|method| key.eq_ignore_ascii_case(method)));
+            let usual = usual.map(|(key, operation)| (key.to_ascii_uppercase(), operation));
             let others = item.entries("additionalOperations").map(|(key, operation)| (key.to_owned(), operation));
             for (name, written) in usual.chain(others) {
                 let Ok(method) = Method::from_bytes(name.as_bytes()) else {

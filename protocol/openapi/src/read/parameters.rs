@@ -42,9 +42,7 @@ impl<'d> Reader<'d, '_> {
     /// Those of the path item, each replaced by the operation's of the same name and place.
     pub(super) fn declared_parameters(&self, declaration: &Declaration<'d>) -> Vec<Declared<'d>> {
         let holders = declaration.path_items.iter().rev().chain([&declaration.operation]);
-        let lists = holders.filter_map(|holder| self.files.child(*holder, "parameters"));
-        let listed = lists
-            .flat_map(|list| list.value.as_array().into_iter().flatten().map(move |value| Located { value, ..list }));
+        let listed = holders.filter_map(|holder| self.files.child(*holder, "parameters")).flat_map(Located::elements);
         let mut declared = IndexMap::new();
         for written in listed.filter_map(|parameter| self.files.follow(parameter)) {
             let place = text(written, "in").unwrap_or_default().trim().to_ascii_lowercase();

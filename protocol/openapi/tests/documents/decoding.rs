@@ -39,6 +39,12 @@ fn stray_characters_in_a_text_do_not_cost_the_file() {
 }
 
 #[test]
+fn unmatched_brackets_and_huge_numbers_do_not_cost_the_file() {
+    assert_eq!(decoded(&"- from [0, 1)\n".repeat(3000)).as_array().unwrap().len(), 3000);
+    assert_eq!(decoded(r#"{"maximum": 1.79769313486232E+308, "a": 1}"#)["a"], 1);
+}
+
+#[test]
 fn input_past_a_limit_is_refused() {
     let bomb: String = (1..30).map(|level| format!("l{level}: &l{level} [*l{0}, *l{0}]\n", level - 1)).collect();
     let flat = format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000));

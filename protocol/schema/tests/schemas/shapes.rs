@@ -1,7 +1,7 @@
 use restest_schema::{Additional, Bound, JsonType};
 use serde_json::json;
 
-use crate::{read, read_as};
+use crate::{VALID, read, read_as};
 
 #[test]
 fn all_of_is_merged_before_anything_is_built() {
@@ -132,4 +132,36 @@ fn what_cannot_be_used_is_reported_and_dropped() {
     let read = read(json!({"type": "Money", "pattern": "(", "items": "string"}));
     assert_eq!(read.reports.len(), 3, "{:?}", read.reports);
     assert!(read.shape().types.is_empty() && read.shape().patterns.is_empty());
+}
+
+#[test]
+fn a_type_that_contradicts_what_it_wraps_gives_way() {
+    let words = json!({"type": "string", "enum": ["a"]});
+    let wrappers = [
+        json!({"type": "object", "allOf": [words]}),
+        json!({"type": "object", "oneOf": [words, {"type": "integer"}]}),
+        json!({"type": "object", "enum": ["a"]}),
+    ];
+    for wrapper in wrappers {
+        let read = read(wrapper);
+        assert!(!read.shape().impossible && read.reports.len() == 1);
+        assert_eq!(read.verdicts(json!("a")), VALID);
+    }
+}
+
+#[test]
+fn a_reference_may_supply_the_properties() {
+    let read = read(json!({"properties": {"$ref": "#/$defs/all", "b": {}}, "$defs": {"all": {"a": {}}}}));
+    assert_eq!(Vec::from_iter(read.shape().properties.keys()), ["a", "b"]);
+}
+
+#[test]
+fn subtypes_that_differ_only_in_an_inherited_tag_can_be_sent() {
+    let read = read(json!({"oneOf": [{"$ref": "#/$defs/CatDto"}, {"$ref": "#/$defs/GuideDogDto"}], "$defs": {
+        "Pet": {"discriminator": {"propertyName": "kind"}, "properties": {"kind": {"enum": ["CAT", "DOG", "GUIDE_DOG"]}}},
+        "CatDto": {"allOf": [{"$ref": "#/$defs/Pet"}]},
+        "GuideDogDto": {"allOf": [{"$ref": "#/$defs/Pet"}]},
+    }}));
+    assert_eq!(read.shape().alternatives[1].tag, Some(("kind".to_owned(), json!("GUIDE_DOG"))));
+    assert_eq!(read.verdicts(json!({"kind": "GUIDE_DOG"})), VALID);
 }

@@ -31,7 +31,7 @@ impl<'a> Described<'a> {
     }
 
     /// A form has no null: such a field is left out, or left empty where it is required.
-    fn fields<'v>(self, members: &'v serde_json::Map<String, Value>) -> impl Iterator<Item = (&'v str, &'v Value)> {
+    fn fields(self, members: &serde_json::Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
         static EMPTY: Value = Value::String(String::new());
         members.iter().filter_map(move |(name, value)| match value {
             Value::Null => self.shape.required.contains(name).then_some((name.as_str(), &EMPTY)),

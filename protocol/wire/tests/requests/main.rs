@@ -3,6 +3,7 @@
 
 mod bodies;
 mod curl_lines;
+mod damaged;
 mod readings;
 mod styles;
 mod targets;

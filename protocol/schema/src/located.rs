@@ -1,0 +1,51 @@
+//! Values as they stand in a document's files, and the references between them.
+
+use serde_json::Value;
+
+/// A value, and the number of the file that it is written in.
+#[derive(Clone, Copy, Debug)]
+pub struct Located<'d> {
+    pub value: &'d Value,
+    pub file: usize,
+}
+
+impl<'d> Located<'d> {
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.value.get(key).map(|value| Self { value, ..self })
+    }
+
+    pub fn text(self, key: &str) -> Option<&'d str> {
+        self.value.get(key)?.as_str()
+    }
+
+    /// The entries of this object.
+    pub fn members(self) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
+        self.value.as_object().into_iter().flatten().map(move |(name, value)| (name.as_str(), Self { value, ..self }))
+    }
+
+    /// The items of this list.
+    pub fn elements(self) -> impl Iterator<Item = Self> + use<'d> {
+        self.value.as_array().into_iter().flatten().map(move |value| Self { value, ..self })
+    }
+
+    /// The entries of the object under `key`.
+    pub fn entries(self, key: &str) -> impl Iterator<Item = (&'d str, Self)> + use<'d> {
+        self.get(key).into_iter().flat_map(Self::members)
+    }
+
+    /// The items of the list under `key`.
+    pub fn items(self, key: &str) -> impl Iterator<Item = Self> + use<'d> {
+        self.get(key).into_iter().flat_map(Self::elements)
+    }
+}
+
+/// What reading schemas needs from the document around them.
+pub trait References<'d> {
+    /// What `reference`, written at `from`, points to. A failure is reported.
+    fn resolve(&self, from: Located<'d>, reference: &str) -> Option<Located<'d>>;
+    /// The schema that the document defines under `name`.
+    fn schema_named(&self, name: &str) -> Option<Located<'d>>;
+    /// The named schemas whose `allOf` refers to `parent`.
+    fn extensions_of(&self, parent: Located<'d>) -> Vec<(&'d str, Located<'d>)>;
+    fn report(&self, at: Located<'d>, message: String);
+}
