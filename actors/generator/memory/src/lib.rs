@@ -1,1 +1,31 @@
 //! Internal to restest, with no stable interface: what a run has learned about an API.
+
+mod address;
+mod catalogue;
+mod complaints;
+mod declared;
+mod ledger;
+mod links;
+mod makers;
+mod memory;
+mod proven;
+mod reading;
+mod recall;
+mod recent;
+mod remember;
+mod tally;
+mod topology;
+mod words;
+
+pub use address::{Known, Print};
+pub use catalogue::Thing;
+pub use complaints::{Complaint, Hint, Rule, complaints_in};
+pub use declared::InferredLink;
+pub use links::STRONG;
+pub use makers::Ranked;
+pub use memory::{Input, LinkSetId, LinkUse, Memory};
+pub use recall::{Ask, Recalled, Use};
+pub use remember::Occasion;
+pub use tally::{Tally, draw};
+pub use topology::{Facts, KindId, Role, Topology};
+pub use words::{Class, Name, Noun, Word, is_on, words_of};

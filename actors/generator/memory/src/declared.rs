@@ -1,0 +1,78 @@
+//! The links that the document alone suggests, before any request.
+
+use restest_openapi::{Location, OperationId};
+use restest_schema::{JsonType, Schemas, Shape};
+
+use crate::catalogue::{Catalogue, Sort};
+use crate::memory::{Input, Memory};
+use crate::topology::reply_schema;
+use crate::words::is_on;
+
+const LINKS_SHOWN: usize = 3;
+const LEAST_SCORE_SHOWN: f32 = 0.5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InferredLink {
+    /// Dotted, such as `body.ownerId`.
+    pub input: String,
+    pub operation: OperationId,
+    pub field: String,
+    pub score: f32,
+}
+
+impl Memory {
+    /// The best few links of each operation's parameters and top-level body fields, in the operations' order.
+    pub fn declared_links(mut self) -> Vec<Vec<InferredLink>> {
+        let run = std::sync::Arc::clone(&self.run);
+        let schemas = &run.api.schemas;
+        self.survey_inputs();
+        for operation in run.allowed.iter().map(|id| run.api.operation(id)) {
+            let Some(schema) = reply_schema(operation) else { continue };
+            for (key, property) in &content_of(schemas, schemas.shape(schema)).properties {
+                let sort = match schemas.shape(*property).likely_type() {
+                    Some(JsonType::String) => Sort::Text,
+                    Some(JsonType::Integer) => Sort::Number,
+                    _ => continue,
+                };
+                self.catalogue.admit(Catalogue::own_pool(operation.id), key, sort);
+            }
+        }
+        let links_of = |operation: &restest_openapi::Operation| {
+            let parameters = operation.parameters.iter().map(|one| (one.location, one.name.clone(), &one.name, one.schema));
+            let body = operation.body.as_ref().and_then(|body| body.contents.first()?.schema);
+            let properties = body.into_iter().flat_map(|schema| &schemas.shape(schema).properties);
+            let fields = properties.map(|(name, schema)| (Location::Body, format!("body.{name}"), name, *schema));
+            let mut links = Vec::new();
+            for (location, path, name, schema) in parameters.chain(fields) {
+                let shape = schemas.shape(schema);
+                if !shape.read_only {
+                    links.extend(self.best_links(&Input { operation: operation.id, location, path: &path, name, shape }));
+                }
+            }
+            links
+        };
+        run.api.operations.iter().map(links_of).collect()
+    }
+
+    fn best_links(&mut self, input: &Input<'_>) -> Vec<InferredLink> {
+        let Some(id) = self.links_for(input) else { return Vec::new() };
+        self.catch_up(id);
+        let links = self.set(id).links.iter().filter(|link| link.score >= LEAST_SCORE_SHOWN).filter_map(|link| {
+            let field = self.catalogue.field(link.field);
+            let operation = self.catalogue.pool(field.pool).operation.filter(|source| *source != input.operation)?;
+            Some(InferredLink { input: input.path.to_owned(), operation, field: field.label.clone(), score: link.score })
+        });
+        links.take(LINKS_SHOWN).collect()
+    }
+}
+
+/// The shape inside an envelope and a list.
+fn content_of<'a>(schemas: &'a Schemas, shape: &'a Shape) -> &'a Shape {
+    let holds_content = |key: &str, inner: &Shape| {
+        (inner.items.is_some() || !inner.properties.is_empty()) && is_on("envelope", key.trim_end_matches('s'))
+    };
+    let mut inner = shape.properties.iter().map(|(key, id)| (key, schemas.shape(*id)));
+    let content = inner.find(|(key, inner)| holds_content(key, inner)).filter(|_| !shape.properties.contains_key("id"));
+    let shape = content.map_or(shape, |(_, inner)| inner);
+    shape.items.map_or(shape, |items| schemas.shape(items))
+}

@@ -1,0 +1,196 @@
+//! The memory's state, and the links into it. `remember` fills it and `recall` draws from it.
+
+use std::sync::Arc;
+
+use restest_messages::{CaseId, Run};
+use restest_openapi::{Location, OperationId};
+use restest_schema::{JsonType, SchemaId, Shape};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
+use crate::ledger::Ledger;
+use crate::links::{LinkSet, Scorer, Wanted};
+use crate::proven::Proven;
+use crate::topology::{KindId, Topology};
+use crate::words::{Name, Noun, Word};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkSetId(usize);
+
+/// One link that a request used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkUse {
+    pub(crate) set: LinkSetId,
+    pub(crate) field: FieldId,
+}
+
+/// One input of an operation.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    pub operation: OperationId,
+    pub location: Location,
+    /// Dotted, such as `body.owner.id`.
+    pub path: &'a str,
+    pub name: &'a str,
+    pub shape: &'a Shape,
+}
+
+/// Inputs that agree in all this share their links, and what is learned about them.
+#[derive(Debug, PartialEq, Eq, Hash)]
+enum SetKey {
+    Variable(KindId, Sort),
+    Other(Word, Option<Noun>, Sort, bool),
+}
+
+pub struct Memory {
+    pub(crate) run: Arc<Run>,
+    pub(crate) topology: Arc<Topology>,
+    pub(crate) catalogue: Catalogue,
+    pub(crate) ledger: Ledger,
+    pub(crate) proven: Proven,
+    /// Things that a job made and nobody else may use yet.
+    pub(crate) held: FxHashMap<CaseId, Arc<Thing>>,
+    sets: Vec<LinkSet>,
+    set_of: FxHashMap<SetKey, LinkSetId>,
+    /// By target operation and parameter: the operation and the field that a declared link takes.
+    declared_links: FxHashMap<(OperationId, Word), Vec<(OperationId, Word)>>,
+}
+
+impl Memory {
+    pub fn new(run: Arc<Run>) -> Self {
+        let topology = Topology::of(&run.api);
+        let settings = &run.settings.memory;
+        let nouns = run.api.operations.iter().map(|operation| topology.facts(operation.id).nouns.clone());
+        Self {
+            catalogue: Catalogue::new(nouns, settings.most_names, settings.most_values_under_one_name),
+            ledger: Ledger::new(run.roster.users.iter().filter_map(|user| user.login.as_deref())),
+            proven: Proven::new(settings.most_values_under_one_name),
+            held: FxHashMap::default(),
+            sets: Vec::new(),
+            set_of: FxHashMap::default(),
+            declared_links: declared_links(&run),
+            topology: Arc::new(topology),
+            run,
+        }
+    }
+
+    pub fn topology(&self) -> &Arc<Topology> {
+        &self.topology
+    }
+
+    /// The links of an input. None for a sort of value that is not remembered.
+    pub fn links_for(&mut self, input: &Input<'_>) -> Option<LinkSetId> {
+        let wanted = self.wanted(input)?;
+        let key = match wanted.kind {
+            Some(kind) => SetKey::Variable(kind, wanted.sort),
+            None => SetKey::Other(wanted.name.whole, wanted.context, wanted.sort, wanted.as_text),
+        };
+        let id = *self.set_of.entry(key).or_insert(LinkSetId(self.sets.len()));
+        match self.sets.get_mut(id.0) {
+            Some(set) if wanted.declared.iter().all(|link| set.wanted.declared.contains(link)) => {}
+            Some(set) => *set = LinkSet::new(Wanted { declared: [&set.wanted.declared[..], &wanted.declared].concat(), ..wanted }),
+            None => self.sets.push(LinkSet::new(wanted)),
+        }
+        Some(id)
+    }
+
+    /// The score of the input's best link so far.
+    pub fn strength(&mut self, id: LinkSetId) -> f32 {
+        self.catch_up(id);
+        self.set(id).links.first().map_or(0.0, |link| link.score)
+    }
+
+    /// Counts what became of a request that used a link; `blame` is None when it was accepted.
+    pub fn judge_link(&mut self, used: LinkUse, blame: Option<f32>) {
+        if let Some(link) = self.sets[used.set.0].links.iter_mut().find(|link| link.field == used.field) {
+            match blame {
+                None => link.tally.accept(),
+                Some(blame) => link.tally.refuse(blame),
+            }
+        }
+    }
+
+    pub(crate) fn set(&self, id: LinkSetId) -> &LinkSet {
+        &self.sets[id.0]
+    }
+
+    pub(crate) fn catch_up(&mut self, id: LinkSetId) {
+        let scorer = Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory };
+        self.sets[id.0].catch_up(&scorer);
+    }
+
+    pub(crate) fn scorer(&self) -> Scorer<'_> {
+        Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory }
+    }
+
+    /// Notes the names that requests ask for. It waits for the first reply, so as not to delay the first request.
+    pub(crate) fn survey_inputs(&mut self) {
+        if !self.catalogue.wanted.is_empty() {
+            return;
+        }
+        let api = &self.run.api;
+        let operations = || self.run.allowed.iter().map(|id| api.operation(id));
+        let parameters = || operations().flat_map(|operation| &operation.parameters);
+        let mut names: FxHashSet<&str> = parameters().map(|parameter| parameter.name.as_str()).collect();
+        let bodies = operations().filter_map(|operation| operation.body.as_ref()?.contents.first()?.schema);
+        let mut waiting: Vec<SchemaId> = bodies.chain(parameters().map(|parameter| parameter.schema)).collect();
+        let mut seen: FxHashSet<SchemaId> = waiting.iter().copied().collect();
+        while let Some(schema) = waiting.pop() {
+            let shape = api.schemas.shape(schema);
+            names.extend(shape.properties.keys().map(String::as_str));
+            let inner = shape.properties.values().copied().chain(shape.items);
+            waiting.extend(inner.chain(shape.alternatives.iter().map(|one| one.schema)).filter(|id| seen.insert(*id)));
+        }
+        self.catalogue.wanted = names.into_iter().chain(["id"]).map(|name| Name::of(name).head).collect();
+    }
+
+    fn wanted(&self, input: &Input<'_>) -> Option<Wanted> {
+        let sort = match input.shape.likely_type() {
+            Some(JsonType::String) => Sort::Text,
+            Some(JsonType::Integer | JsonType::Number) => Sort::Number,
+            Some(JsonType::Object) if input.location == Location::Body => Sort::Object,
+            None => Sort::Any,
+            Some(_) => return None,
+        };
+        let facts = self.topology.facts(input.operation);
+        let variable = facts.variables.iter().find(|(name, _)| input.location == Location::Path && name == input.name);
+        let kind = variable.map(|(_, kind)| *kind);
+        let parent = input.path.trim_end_matches("[]").rsplit('.').nth(1).filter(|parent| !parent.starts_with("body"));
+        let parent = parent.filter(|parent| !crate::words::is_on("envelope", parent)).and_then(|parent| Name::of(parent).noun);
+        let context = match kind {
+            Some(kind) => self.topology.kind(kind).noun,
+            None => parent.or(facts.nouns.first().copied()),
+        };
+        let mut name = Name::of(input.name);
+        if input.path == "body" || input.path == "body[]" {
+            name = Name::of(if sort == Sort::Object { "" } else { "id" });
+        }
+        Some(Wanted {
+            asker: input.operation,
+            name,
+            sort,
+            kind,
+            context,
+            as_text: input.location != Location::Body,
+            is_plural: input.path.ends_with("[]") || input.name.ends_with("ids") || input.name.ends_with("Ids"),
+            declared: self.declared_links.get(&(input.operation, name.whole)).cloned().unwrap_or_default(),
+        })
+    }
+}
+
+fn declared_links(run: &Run) -> FxHashMap<(OperationId, Word), Vec<(OperationId, Word)>> {
+    let mut links: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for operation in &run.api.operations {
+        for link in operation.responses.iter().flat_map(|response| &response.links) {
+            for (parameter, expression) in &link.parameters {
+                let parameter = parameter.strip_prefix("path.").or(parameter.strip_prefix("query.")).unwrap_or(parameter);
+                let field = expression.split_once("#/").or(expression.rsplit_once('.')).map_or("", |(_, field)| field);
+                let sources = links.entry((link.target, Name::of(parameter).whole)).or_default();
+                // An envelope may or may not stand before the field.
+                let last = field.rsplit('/').next().unwrap_or_default();
+                sources.extend([field, last].map(|label| (operation.id, Name::of(label).whole)));
+            }
+        }
+    }
+    links
+}

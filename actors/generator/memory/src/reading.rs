@@ -1,0 +1,216 @@
+//! Takes the things out of one successful exchange.
+
+use std::sync::Arc;
+
+use http::header::LOCATION;
+use percent_encoding::percent_decode_str;
+use restest_config::MemorySettings;
+use restest_messages::{Interaction, MASK, Place, Spot, pointer_to};
+use restest_openapi::Location;
+use serde_json::{Map, Value};
+
+use crate::address::{Address, Print};
+use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
+use crate::topology::{Facts, Role};
+use crate::words::{Name, is_on, words_of};
+
+/// The label of a thing's whole object, and that of the last segment of a `Location`.
+pub(crate) const WHOLE: &str = "(the whole object)";
+pub(crate) const FROM_LOCATION: &str = "(Location) id";
+
+/// Items read from each end of a list.
+const ITEMS_FROM_EACH_END: usize = 3;
+const MOST_THINGS_IN_A_REPLY: usize = 32;
+/// Objects of longer replies are not kept whole.
+const LONGEST_OBJECT_KEPT: usize = 8 * 1024;
+
+type Values = Vec<(FieldId, Value, Spot)>;
+
+pub(crate) struct Reader<'a> {
+    pub catalogue: &'a mut Catalogue,
+    pub settings: &'a MemorySettings,
+    pub interaction: &'a Interaction,
+    pub facts: &'a Facts,
+    pub scope: Address,
+    /// Only the thing that the exchange is about, and none that its reply holds besides.
+    pub main_only: bool,
+    pub others: Vec<Thing>,
+}
+
+impl Reader<'_> {
+    /// The thing that the exchange is about, unless the reply is a list, and the other things that it shows.
+    pub fn read(mut self) -> (Option<Thing>, Vec<Thing>) {
+        let pool = Catalogue::own_pool(self.interaction.case.operation);
+        let length = self.interaction.reply().map_or(0, |reply| reply.body.len());
+        let json = (length <= self.settings.longest_reply_read).then(|| self.interaction.json()).flatten();
+        let (content, pointer) = json.map_or((&Value::Null, String::new()), unwrapped);
+        let mut values = Vec::new();
+        match content {
+            Value::Array(items) => self.read_list(pool, items, &pointer, 1),
+            Value::Object(object) => {
+                values = self.read_object(pool, object, &pointer, 1);
+                let is_first = self.catalogue.pool(pool).things.len() < 2;
+                if is_first && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
+                    let whole = self.catalogue.admit(pool, WHOLE, Sort::Object);
+                    values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer))));
+                }
+            }
+            scalar => self.keep(&mut values, pool, "id", scalar, || Spot::ReplyBody(pointer.clone())),
+        }
+        if self.facts.role != Role::Read {
+            self.read_location(pool, &mut values);
+            self.read_request(pool, &mut values);
+        }
+        let case = &self.interaction.case;
+        let is_made = match self.facts.role {
+            Role::Create => !content.is_array(),
+            Role::Upsert => case.fresh.iter().any(|place| place.location == Location::Path),
+            _ => false,
+        };
+        let main = (self.facts.role != Role::Read || !values.is_empty()).then(|| self.thing(pool, values, is_made));
+        (main, self.others)
+    }
+
+    fn read_list(&mut self, pool: PoolId, items: &[Value], pointer: &str, depth: usize) {
+        let is_near_an_end = |index: usize| index < ITEMS_FROM_EACH_END || index + ITEMS_FROM_EACH_END >= items.len();
+        for (index, item) in items.iter().enumerate().filter(|(index, _)| is_near_an_end(*index)) {
+            self.read_other(pool, item, &format!("{pointer}/{index}"), depth + 1);
+        }
+    }
+
+    fn read_other(&mut self, pool: PoolId, value: &Value, pointer: &str, depth: usize) {
+        if self.main_only || self.others.len() >= MOST_THINGS_IN_A_REPLY || depth > self.settings.as_deep_as_a_reply_is_read {
+            return;
+        }
+        let mut values = Vec::new();
+        let spot = || Spot::ReplyBody(pointer.to_owned());
+        match value {
+            Value::Object(object) => values = self.read_object(pool, object, pointer, depth),
+            Value::Array(items) => self.read_list(pool, items, pointer, depth - 1),
+            Value::String(_) => self.keep(&mut values, pool, "name", value, spot),
+            _ => self.keep(&mut values, pool, "id", value, spot),
+        }
+        if !values.is_empty() {
+            let thing = self.thing(pool, values, false);
+            self.others.push(thing);
+        }
+    }
+
+    fn read_object(&mut self, pool: PoolId, object: &Map<String, Value>, pointer: &str, depth: usize) -> Values {
+        let mut values = Vec::new();
+        for (key, value) in object {
+            let spot = || Spot::ReplyBody(pointer_to(pointer, key));
+            self.keep(&mut values, pool, key, value, spot);
+            if !(value.is_object() || value.is_array()) || depth >= self.settings.as_deep_as_a_reply_is_read {
+                continue;
+            }
+            let here = pointer_to(pointer, key);
+            match value {
+                // `owner: {login}` also reads as `owner login`, which keeps a thing and its parent together.
+                Value::Object(inner) => {
+                    for (inner_key, value) in inner.iter().filter(|(key, _)| is_an_identifier(key)) {
+                        let spot = || Spot::ReplyBody(pointer_to(&here, inner_key));
+                        self.keep(&mut values, pool, &[key, ".", inner_key].concat(), value, spot);
+                    }
+                }
+                _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(format!("{here}/0"))),
+            }
+            if !self.main_only
+                && (value.is_object() || value[0].is_object())
+                && let Some(nested) = self.catalogue.nested_pool(key)
+            {
+                self.read_other(nested, value, &here, depth + 1);
+            }
+        }
+        values
+    }
+
+    fn read_location(&mut self, pool: PoolId, values: &mut Values) {
+        let location = self.interaction.reply().and_then(|reply| reply.header(LOCATION));
+        let path = location.and_then(|location| location.split(['?', '#']).next());
+        if let Some(segment) = path.and_then(|path| path.trim_end_matches('/').rsplit('/').next()) {
+            let text = percent_decode_str(segment).decode_utf8_lossy();
+            let value = text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from);
+            self.keep(values, pool, FROM_LOCATION, &value, || Spot::ReplyLocation);
+        }
+    }
+
+    /// What the reply does not repeat is known from the request.
+    fn read_request(&mut self, pool: PoolId, values: &mut Values) {
+        let case = &self.interaction.case;
+        let own_variable = self.facts.own.and(self.facts.variables.last()).map(|(name, _)| name);
+        for parameter in &case.parameters {
+            let is_own = parameter.location == Location::Path && Some(&parameter.name) == own_variable;
+            if is_own || (parameter.location == Location::Query && self.settings.remember_accepted_requests) {
+                let spot = || Spot::Request(Place::parameter(parameter.location, &parameter.name));
+                self.keep(values, pool, &parameter.name, &parameter.value, spot);
+            }
+        }
+        let Some(body) = case.body.as_ref().filter(|_| self.settings.remember_accepted_requests) else { return };
+        let (content, pointer) = match body.value.as_object().filter(|object| object.len() == 1).and_then(|one| one.iter().next()) {
+            Some((key, inner)) if inner.is_object() => (inner, pointer_to("", key)),
+            _ => (&body.value, String::new()),
+        };
+        for (key, value) in content.as_object().into_iter().flatten() {
+            let (value, index) = if value.is_array() { (&value[0], "/0") } else { (value, "") };
+            self.keep(values, pool, key, value, || Spot::Request(Place::in_body(&(pointer_to(&pointer, key) + index))));
+        }
+    }
+
+    fn keep(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, spot: impl FnOnce() -> Spot) {
+        let is_worth_keeping = match value {
+            Value::String(text) => (1..=self.settings.longest_value_kept).contains(&text.len()) && !text.contains(MASK),
+            other => other.is_number(),
+        };
+        if is_worth_keeping
+            && let Some(field) = self.catalogue.admit(pool, label, Sort::of(value))
+            && values.iter().all(|(known, ..)| *known != field)
+        {
+            values.push((field, value.clone(), spot()));
+        }
+    }
+
+    fn thing(&self, pool: PoolId, values: Values, is_made: bool) -> Thing {
+        let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
+        let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
+        let prints = own.map(|(_, value, _)| Print::default().then(noun, value)).collect();
+        Thing { pool, case: Arc::clone(&self.interaction.case), scope: Arc::clone(&self.scope), values, prints, is_made }
+    }
+}
+
+impl Catalogue {
+    /// Whether the field identifies its own thing, and not one that the thing refers to.
+    pub(crate) fn is_own_identifier(&self, id: FieldId) -> bool {
+        let field = self.field(id);
+        let is_own_noun = |noun: crate::words::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
+        field.name.identifies() && (field.label == FROM_LOCATION || field.name.noun.is_none_or(is_own_noun))
+    }
+}
+
+fn is_an_identifier(key: &str) -> bool {
+    ["id", "uuid", "uid", "name", "login", "username", "slug", "key", "sha"].iter().any(|word| key.eq_ignore_ascii_case(word))
+}
+
+/// What an envelope holds: `{"data": …}`, or `{"pets": […], "total": 2}`.
+fn unwrapped(mut value: &Value) -> (&Value, String) {
+    let mut pointer = String::new();
+    while let Some((key, inner)) = value.as_object().and_then(content_of) {
+        pointer = pointer_to(&pointer, key);
+        value = inner;
+    }
+    (value, pointer)
+}
+
+fn content_of(object: &Map<String, Value>) -> Option<(&String, &Value)> {
+    if object.iter().any(|(key, value)| is_an_identifier(key) && !value.is_null()) {
+        return None;
+    }
+    let holders = || object.iter().filter(|(_, value)| value.is_object() || value.is_array());
+    let is_envelope = |key: &str| matches!(&words_of(key)[..], [word] if is_on("envelope", word));
+    holders().find(|(key, _)| is_envelope(key)).or_else(|| {
+        let is_plain = || !object.iter().any(|(key, value)| value.is_string() && Name::of(key).identifies());
+        let mut lists = holders().filter(|(_, value)| value.is_array());
+        let only_list = lists.next().filter(|_| lists.next().is_none() && object.len() <= 6);
+        only_list.or_else(|| holders().next().filter(|_| object.len() == 1)).filter(|_| is_plain())
+    })
+}

@@ -1,0 +1,188 @@
+//! What the memory gives to a request: single values, and whole addresses.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+use restest_messages::Pcg;
+use serde_json::Value;
+
+use crate::address::{Known, Print, is_distinctive};
+use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
+use crate::links::{CERTAIN, Link};
+use crate::memory::{LinkSetId, LinkUse, Memory};
+use crate::proven::{Entry, Favour};
+use crate::tally::draw;
+use crate::topology::KindId;
+
+/// Links that are tried for one value before the memory is taken to have none.
+const ATTEMPTS: usize = 6;
+/// A thing's own field is taken for an input from this score on.
+const LEAST_SCORE_WITHIN_A_THING: f32 = 0.45;
+
+/// What the request will do to the thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Keep,
+    /// As `Keep`, for an operation that the usual things have not satisfied.
+    Search,
+    Spoil,
+}
+
+pub struct Ask<'a> {
+    pub links: LinkSetId,
+    /// Whether the input can take a value.
+    pub fits: &'a dyn Fn(&Value) -> bool,
+    /// The path values that the request has so far.
+    pub scope: &'a [(KindId, Known)],
+    pub only_made: bool,
+    /// Never the user that the run is signed in as.
+    pub spare_own_identity: bool,
+}
+
+#[derive(Debug)]
+pub struct Recalled {
+    pub known: Known,
+    pub link: Option<LinkUse>,
+    /// The path values that go with it.
+    pub scope: Vec<(KindId, Known)>,
+    pub thing: Option<Arc<Thing>>,
+}
+
+impl Memory {
+    /// A value from one of the input's links, from the same parents as the request where there is one.
+    pub fn recall(&mut self, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+        self.catch_up(ask.links);
+        let by_results = self.run.settings.memory.score_candidates;
+        let links = &self.set(ask.links).links;
+        let has_things = |link: &Link| !self.catalogue.pool(self.catalogue.field(link.field).pool).things.is_empty();
+        let weight = |link: &Link| if has_things(link) && self.catalogue.is_kept(link.field) { link.weight(by_results) } else { 0.0 };
+        let mut weights: Vec<f32> = links.iter().map(weight).collect();
+        let mut foreign = None;
+        for _ in 0..ATTEMPTS {
+            let Some(index) = draw(weights.iter().copied(), rng) else { break };
+            weights[index] = 0.0;
+            match self.recall_by(links[index].field, ask, rng) {
+                Some((recalled, true)) => return Some(recalled),
+                Some((recalled, false)) => foreign = foreign.or(Some(recalled)),
+                None => {}
+            }
+        }
+        foreign
+    }
+
+    /// The value that one thing has for an input. With `surely`, only by a link that leaves no doubt.
+    pub fn recall_from(&mut self, thing: &Arc<Thing>, ask: &Ask<'_>, surely: bool, rng: &mut Pcg) -> Option<Recalled> {
+        self.catch_up(ask.links);
+        let (set, scorer) = (self.set(ask.links), self.scorer());
+        let link_to = |field: FieldId| {
+            let ranked = set.links.iter().find(|link| link.field == field).copied();
+            ranked.unwrap_or_else(|| Link { field, score: scorer.score(&set.wanted, field), tally: Default::default() })
+        };
+        let is_sure = |link: &Link| link.score >= CERTAIN || (link.tally.accepted >= 3.0 && link.tally.odds() >= 0.7);
+        let is_good = |link: &Link| if surely { is_sure(link) } else { link.score >= LEAST_SCORE_WITHIN_A_THING };
+        let mut links: Vec<Link> = thing.values.iter().map(|(field, ..)| link_to(*field)).filter(is_good).collect();
+        links.sort_by(|a, b| b.weight(true).total_cmp(&a.weight(true)));
+        while !links.is_empty() {
+            let index = if surely { 0 } else { draw(links.iter().map(|link| link.weight(true).powi(2)), rng)? };
+            if let Some(recalled) = self.take(thing, links.remove(index).field, ask) {
+                return Some(recalled);
+            }
+        }
+        None
+    }
+
+    /// A thing of `kind` with its parents: one that has answered before, or one that a link suggests.
+    pub fn recall_address(&mut self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+        let (ledger, topology) = (&self.ledger, &self.topology);
+        self.proven.retain(kind, |entry| ledger.is_alive(&entry.address, topology));
+        let known = self.proven.entries(kind).len() as f64;
+        let chance_of_a_new_one = match purpose {
+            Use::Keep => 0.05 + 0.5 / (1.0 + known),
+            Use::Search => 0.35,
+            Use::Spoil => 0.0,
+        };
+        if rng.random_bool(chance_of_a_new_one) {
+            self.recall(ask, rng).or_else(|| self.recall_proven(kind, purpose, ask, rng))
+        } else {
+            self.recall_proven(kind, purpose, ask, rng).or_else(|| self.recall(ask, rng))
+        }
+    }
+
+    /// Whether some address of `kind` has answered and is still there; with `as_scrap`, one that may be spoiled.
+    pub fn has_address(&self, kind: KindId, as_scrap: bool) -> bool {
+        let is_there = |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.is_alive(&entry.address, &self.topology);
+        self.proven.entries(kind).iter().any(is_there)
+    }
+
+    /// The values of the request that showed `thing`.
+    pub fn scope_of(thing: &Thing) -> &[(KindId, Known)] {
+        &thing.scope
+    }
+
+    /// Stands for each of the thing's own identifiers.
+    pub fn identifiers_of(&self, thing: &Thing) -> Vec<Print> {
+        let own = thing.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
+        own.map(|(_, value, _)| Print::of(value)).collect()
+    }
+
+    fn recall_proven(&self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+        let suits = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| self.allows(known, ask));
+        let is_made = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| known.is_made);
+        let entry = match purpose {
+            Use::Spoil => self
+                .proven
+                .draw(kind, Favour::None, |entry| entry.is_scrap && suits(entry), rng)
+                .or_else(|| self.proven.draw(kind, Favour::Poorest, |entry| is_made(entry) && suits(entry), rng))
+                .or_else(|| self.proven.draw(kind, Favour::Poorest, suits, rng)),
+            Use::Search if rng.random_bool(0.3) => self.proven.draw(kind, Favour::None, suits, rng),
+            _ => self.proven.draw(kind, Favour::Richest, suits, rng),
+        }?;
+        let ((_, known), above) = entry.address.split_last()?;
+        (ask.fits)(&known.value).then(|| Recalled { known: known.clone(), link: None, scope: above.to_vec(), thing: None })
+    }
+
+    /// Also says whether the thing has the request's own parents.
+    fn recall_by(&self, field: FieldId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<(Recalled, bool)> {
+        let things = &self.catalogue.pool(self.catalogue.field(field).pool).things;
+        let start = rng.random_range(0..things.len().max(1));
+        let in_turn = || things.iter().cycle().skip(start).take(things.len());
+        let take = |thing: &Arc<Thing>| {
+            let is_held = self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)));
+            (!is_held && self.is_alive(thing)).then(|| self.take(thing, field, ask)).flatten()
+        };
+        let near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).find_map(take);
+        near.map(|recalled| (recalled, true)).or_else(|| Some((in_turn().find_map(take)?, false)))
+    }
+
+    fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
+        let (value, seen) = thing.get(field)?;
+        let is_own = self.catalogue.is_own_identifier(field);
+        let noun = if is_own { self.catalogue.pool(thing.pool).nouns.first().copied() } else { self.catalogue.field(field).name.noun };
+        let is_traceable = !(thing.is_made && is_own) && (thing.scope.is_empty() || is_distinctive(value));
+        let origin = is_traceable.then(|| self.ledger.origin(Print::default().then(noun.map(|noun| noun.whole), value))).flatten();
+        let is_made = origin.is_some() || (thing.is_made && is_own);
+        let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
+        let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };
+        let known = Known { value, from: Some(origin.cloned().unwrap_or(seen)), is_made };
+        (self.allows(&known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
+            known,
+            link: Some(LinkUse { set: ask.links, field }),
+            scope: thing.scope.to_vec(),
+            thing: Some(Arc::clone(thing)),
+        })
+    }
+
+    fn allows(&self, known: &Known, ask: &Ask<'_>) -> bool {
+        known.is_made || !(ask.only_made || (ask.spare_own_identity && self.ledger.is_own_identity(&known.value)))
+    }
+
+    /// Whether an operation's replies have shown anything yet.
+    pub fn has_things_from(&self, operation: restest_openapi::OperationId) -> bool {
+        self.catalogue.pool(Catalogue::own_pool(operation)).things.iter().any(|thing| self.is_alive(thing))
+    }
+}
+
+/// Whether two addresses have the same value wherever they are about the same kind.
+fn agree(one: &[(KindId, Known)], other: &[(KindId, Known)]) -> bool {
+    one.iter().zip(other).all(|((kind, known), (other_kind, other))| kind != other_kind || known.value == other.value)
+}

@@ -1,0 +1,173 @@
+//! What the memory takes from an exchange.
+
+use std::sync::Arc;
+
+use restest_messages::{CaseId, Intent, Interaction, Provenance, TestCase};
+
+use crate::address::{Address, Known, Print, address_of};
+use crate::catalogue::{Catalogue, Thing};
+use crate::memory::Memory;
+use crate::reading::Reader;
+use crate::topology::{Facts, KindId, Role};
+
+/// A value that takes more requests than this to reach again is not worth its memory, nor a reader's patience.
+const MOST_ANCESTORS: usize = 24;
+/// After so many replies of one read, only one in so many is looked into.
+const REPLIES_READ_IN_FULL: u64 = 32;
+
+/// How a request was sent, as far as the memory cares.
+#[derive(Clone, Copy, Debug)]
+pub struct Occasion {
+    /// By a job, which keeps what it creates to itself until [`Memory::release`].
+    pub in_a_job: bool,
+    /// The operation had answered 2xx before.
+    pub has_worked: bool,
+}
+
+impl Memory {
+    /// Learns from an exchange, and returns the thing that it created, if any.
+    pub fn remember(&mut self, interaction: &Interaction, occasion: Occasion) -> Option<Arc<Thing>> {
+        let topology = Arc::clone(&self.topology);
+        let case = &interaction.case;
+        let facts = topology.facts(case.operation);
+        let is_ordinary = case.intent == Intent::Acceptable && case.identity == Default::default();
+        if !interaction.succeeded() {
+            if is_ordinary && !occasion.in_a_job {
+                self.doubt(&self.address_of(case), interaction.status()?, occasion.has_worked);
+            }
+            return None;
+        }
+        let address = self.address_of(case);
+        if facts.role == Role::Delete {
+            self.bury(&address, facts);
+            return None;
+        }
+        if facts.role == Role::Upsert {
+            self.ledger.revive(&address, &topology);
+        }
+        let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
+        let is_reusable = is_ordinary && !is_later_step && ancestors(case, MOST_ANCESTORS).is_some();
+        if is_reusable {
+            self.prove(&address, facts, !occasion.in_a_job);
+        } else if facts.role == Role::Read || !(occasion.in_a_job || self.run.settings.schedule.clean_up) {
+            return None;
+        }
+        let thing = self.read(interaction, address, !is_reusable || occasion.in_a_job)?;
+        if occasion.in_a_job {
+            self.held.insert(case.id, Arc::clone(&thing));
+        } else if is_reusable {
+            self.catalogue.add(Arc::clone(&thing));
+        }
+        thing.is_made.then_some(thing)
+    }
+
+    /// The thing that a job's request made or changed.
+    pub fn held(&self, by: CaseId) -> Option<Arc<Thing>> {
+        self.held.get(&by).cloned()
+    }
+
+    /// Ends a job's hold. With `share`, other requests may use the thing from now on.
+    pub fn release(&mut self, by: CaseId, share: bool) {
+        if let Some(thing) = self.held.remove(&by).filter(|thing| share && self.is_alive(thing)) {
+            self.catalogue.add(thing);
+        }
+    }
+
+    /// Takes in the address of a job's last request, as one for all or as one that may be spoiled.
+    pub fn adopt(&mut self, case: &Arc<TestCase>, as_scrap: bool) {
+        let address = self.address_of(case);
+        if ancestors(case, MOST_ANCESTORS).is_some() && self.ledger.is_alive(&address, &self.topology) {
+            let topology = Arc::clone(&self.topology);
+            self.prove(&address, topology.facts(case.operation), true);
+            if let Some(entry) = self.proven.find(&address) {
+                entry.is_scrap |= as_scrap;
+            }
+        }
+    }
+
+    pub fn is_alive(&self, thing: &Thing) -> bool {
+        self.ledger.thing_is_alive(thing, &self.topology)
+    }
+
+    /// Whether the things in the case's path are still there, as far as is known.
+    pub fn path_is_alive(&self, case: &Arc<TestCase>) -> bool {
+        self.ledger.is_alive(&self.address_of(case), &self.topology)
+    }
+
+    fn address_of(&self, case: &Arc<TestCase>) -> Address {
+        address_of(case, self.topology.facts(case.operation), |from, value| self.ledger.is_made(from, value))
+    }
+
+    fn read(&mut self, interaction: &Interaction, scope: Address, main_only: bool) -> Option<Arc<Thing>> {
+        self.survey_inputs();
+        let facts = self.topology.facts(interaction.case.operation);
+        let pool = self.catalogue.pool_mut(Catalogue::own_pool(interaction.case.operation));
+        pool.replies_seen += 1;
+        let is_skimmed = pool.replies_seen > REPLIES_READ_IN_FULL
+            && !pool.replies_seen.is_multiple_of(REPLIES_READ_IN_FULL)
+            && !pool.things.is_empty();
+        if is_skimmed && facts.role == Role::Read {
+            return None;
+        }
+        let settings = &self.run.settings.memory;
+        let main_only = main_only || is_skimmed;
+        let catalogue = &mut self.catalogue;
+        let (main, others) = Reader { catalogue, settings, interaction, facts, scope, main_only, others: Vec::new() }.read();
+        others.into_iter().for_each(|thing| self.catalogue.add(Arc::new(thing)));
+
+        let main = main?;
+        let own = main.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
+        for ((_, value, spot), print) in own.zip(&main.prints) {
+            if main.is_made {
+                self.ledger.record_made(*print, value, Provenance { case: Arc::clone(&main.case), spot: spot.clone() });
+            } else if facts.is_about_self && facts.role == Role::Read {
+                self.ledger.record_own_identity(value);
+            }
+        }
+        Some(Arc::new(main))
+    }
+
+    /// An invented value proves nothing unless the request made a thing of it: some APIs answer 2xx to any name.
+    fn prove(&mut self, address: &[(KindId, Known)], facts: &Facts, add: bool) {
+        for (index, (_, known)) in address.iter().enumerate() {
+            let is_last = index + 1 == address.len();
+            if known.from.is_some() || !is_last || facts.role == Role::Upsert {
+                self.proven.accept(&address[..=index], add && known.from.is_some());
+            }
+        }
+    }
+
+    fn doubt(&mut self, address: &[(KindId, Known)], status: u16, has_worked: bool) {
+        let is_absent = matches!(status, 301 | 307 | 308 | 403 | 404 | 410 | 423);
+        if is_absent || status == 409 || status >= 500 {
+            self.proven.refuse(address, if has_worked { 1.0 } else { 0.1 }, is_absent && has_worked);
+        }
+    }
+
+    fn bury(&mut self, address: &[(KindId, Known)], facts: &Facts) {
+        if facts.own.is_some() {
+            self.ledger.bury(address, &self.topology);
+        } else if let Some(kind) = facts.collection {
+            let parent = Print::of_address(address);
+            for entry in self.proven.entries(kind) {
+                if entry.address.split_last().is_some_and(|(_, above)| Print::of_address(above) == parent) {
+                    self.ledger.bury(&entry.address, &self.topology);
+                }
+            }
+            let kind = self.topology.kind(kind);
+            for operation in kind.collection.iter().chain(&kind.own) {
+                let pool = self.catalogue.pool_mut(Catalogue::own_pool(*operation));
+                pool.things.retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
+            }
+        }
+    }
+}
+
+/// What is left of `allowance` after the requests that `case` rests on. None when they are more.
+fn ancestors(case: &TestCase, allowance: usize) -> Option<usize> {
+    let mut counted = None;
+    case.derivations.iter().try_fold(allowance, |left, derivation| {
+        let from = &derivation.from.case;
+        if counted.replace(from.id) == Some(from.id) { Some(left) } else { ancestors(from, left.checked_sub(1)?) }
+    })
+}
