@@ -1,1 +1,72 @@
 //! Internal to restest, with no stable interface: the actor that turns turns into requests.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use restest_messages::{Actor, Mailbox, Note, Outcome, Request, Run, Running, SpawnError, ToGenerator, ToReporter, spawn};
+use restest_tactics::{Decision, Tactician};
+pub use restest_tactics::{InferredLink, Preview, Unbuildable};
+
+const FIGURES_EVERY: Duration = Duration::from_secs(2);
+
+pub async fn start(
+    run: Arc<Run>,
+    own: &Mailbox<ToGenerator>,
+    sender: Mailbox<Request>,
+    reporter: Mailbox<ToReporter>,
+) -> Result<Running, SpawnError> {
+    let generator = Generator { tactician: Tactician::new(Arc::clone(&run)), sender, reporter, figures_due: FIGURES_EVERY };
+    spawn(generator, own, &run.failures).await
+}
+
+struct Generator {
+    tactician: Tactician,
+    sender: Mailbox<Request>,
+    reporter: Mailbox<ToReporter>,
+    /// Time since the run's start.
+    figures_due: Duration,
+}
+
+impl Generator {
+    fn post_notes(&mut self, with_figures: bool) {
+        let figures = with_figures.then(|| Note::Generation(self.tactician.figures()));
+        for note in self.tactician.take_notes().into_iter().chain(figures) {
+            self.reporter.post(ToReporter::Note(note));
+        }
+    }
+}
+
+impl Actor for Generator {
+    type Message = ToGenerator;
+
+    const NAME: &'static str = "generator";
+
+    async fn handle(&mut self, message: ToGenerator) {
+        match message {
+            ToGenerator::Turn(turn, credit) => match self.tactician.take_turn(&turn) {
+                Decision::Send(case, http) => self.sender.send(Request { case, http, credit }).await,
+                Decision::Declined => credit.hand_back(Outcome::Declined),
+                Decision::Exhausted(operation) => credit.hand_back(Outcome::Exhausted(operation)),
+            },
+            ToGenerator::Lesson(lesson, credit) => {
+                let novel = self.tactician.learn(&lesson);
+                let are_figures_due = lesson.interaction.sent >= self.figures_due;
+                if are_figures_due {
+                    self.figures_due = lesson.interaction.sent + FIGURES_EVERY;
+                }
+                self.post_notes(are_figures_due);
+                credit.hand_back(Outcome::Exchanged { interaction: lesson.interaction, novel });
+            }
+            ToGenerator::NotSent(case, credit) => {
+                self.tactician.withdraw(&case);
+                credit.hand_back(Outcome::Declined);
+            }
+        }
+    }
+
+    async fn drain(&mut self) {
+        self.tactician.finish();
+        self.post_notes(true);
+        self.sender.drain();
+    }
+}

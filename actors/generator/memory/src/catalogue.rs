@@ -8,7 +8,8 @@ use restest_openapi::OperationId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::address::{Address, Print};
+use crate::address::{Address, Known, Print};
+use crate::topology::KindId;
 use crate::words::{Name, Noun, Word};
 
 /// Keys told apart in one pool; a map with keys of its own making has no end of them.
@@ -65,6 +66,15 @@ pub struct Thing {
 }
 
 impl Thing {
+    /// The path values of the request that showed it.
+    pub fn scope(&self) -> &[(KindId, Known)] {
+        &self.scope
+    }
+
+    pub fn shown_by(&self) -> &Arc<TestCase> {
+        &self.case
+    }
+
     pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, Provenance)> {
         let (_, value, spot) = self.values.iter().find(|(id, ..)| *id == field)?;
         Some((value, Provenance { case: Arc::clone(&self.case), spot: spot.clone() }))
@@ -172,17 +182,19 @@ impl Catalogue {
         self.names.contains_key(&self.field(field).name.whole)
     }
 
-    pub fn add(&mut self, thing: Arc<Thing>) {
+    pub fn add(&mut self, thing: Arc<Thing>, is_alive: impl Fn(&Thing) -> bool) {
         let things = &mut self.pools[thing.pool.0].things;
         let is_same = |old: &Arc<Thing>| !thing.prints.is_empty() && old.prints == thing.prints;
-        if let Some(old) = things.iter_mut().find(|old| is_same(old)) {
-            if Print::of_address(&old.scope) == Print::of_address(&thing.scope) {
+        let scope = Print::of_address(&thing.scope);
+        if let Some(old) = things.iter_mut().find(|old| is_same(old) && Print::of_address(&old.scope) == scope) {
+            if !old.is_made {
                 *old = thing;
-                return;
             }
+            return;
         }
         if things.len() >= self.most_things {
-            things.remove(KEEPERS.min(self.most_things / 2));
+            let keepers = KEEPERS.min(self.most_things / 2);
+            things.remove(things.iter().take(keepers).position(|old| !is_alive(old)).unwrap_or(keepers));
         }
         things.push_back(thing);
     }

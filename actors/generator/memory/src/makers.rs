@@ -6,6 +6,8 @@ use crate::topology::{Facts, KindId, Role, Topology};
 use crate::words::Noun;
 
 const MOST_MAKERS: usize = 5;
+/// A thing with more operations below it than this is not updated while others use it.
+const FEW_DEPENDANTS: usize = 1;
 
 /// An operation, and how likely it is to help.
 pub type Ranked = Vec<(OperationId, f32)>;
@@ -52,6 +54,20 @@ impl Topology {
                 elsewhere.max_by_key(|(_, kind)| kind.own.len() + kind.below.len()).map(|(id, _)| id)
             }),
             _ => None,
+        }
+    }
+
+    /// The kind of thing that other requests could no longer use after `operation`.
+    pub fn spoiled_by(&self, operation: OperationId) -> Option<KindId> {
+        let facts = self.facts(operation);
+        let last = facts.variables.last().map(|(_, kind)| *kind);
+        match facts.role {
+            Role::Harm => last,
+            Role::Delete => facts.own.or(facts.collection.and(last)),
+            Role::Update | Role::Upsert => {
+                facts.own.filter(|kind| self.kind(*kind).is_principal || self.kind(*kind).below.len() > FEW_DEPENDANTS)
+            }
+            Role::Read | Role::Create => None,
         }
     }
 

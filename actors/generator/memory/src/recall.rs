@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_messages::{Pcg, Provenance};
 use serde_json::Value;
 
 use crate::address::{Known, Print, is_distinctive};
@@ -17,7 +17,7 @@ use crate::topology::KindId;
 /// Links that are tried for one value before the memory is taken to have none.
 const ATTEMPTS: usize = 6;
 /// A thing's own field is taken for an input from this score on.
-const LEAST_SCORE_WITHIN_A_THING: f32 = 0.45;
+const LEAST_SCORE_WITHIN_A_THING: f32 = 0.55;
 
 /// What the request will do to the thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,9 +114,13 @@ impl Memory {
         self.proven.entries(kind).iter().any(is_there)
     }
 
-    /// The values of the request that showed `thing`.
-    pub fn scope_of(thing: &Thing) -> &[(KindId, Known)] {
-        &thing.scope
+    /// Whether the value, taken from there, identifies a thing that this run created.
+    pub fn is_made(&self, from: &Provenance, value: &Value) -> bool {
+        self.ledger.is_made(from, value)
+    }
+
+    pub fn is_own_identity(&self, value: &Value) -> bool {
+        self.ledger.is_own_identity(value)
     }
 
     /// Stands for each of the thing's own identifiers.
@@ -126,7 +130,8 @@ impl Memory {
     }
 
     fn recall_proven(&self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
-        let suits = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| self.allows(known, ask));
+        let is_allowed = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| self.allows(known, ask));
+        let suits = |entry: &Entry| is_allowed(entry) && agree(&entry.address, ask.scope);
         let is_made = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| known.is_made);
         let entry = match purpose {
             Use::Spoil => self

@@ -56,7 +56,7 @@ impl Memory {
         if occasion.in_a_job {
             self.held.insert(case.id, Arc::clone(&thing));
         } else if is_reusable {
-            self.catalogue.add(Arc::clone(&thing));
+            self.share(Arc::clone(&thing));
         }
         thing.is_made.then_some(thing)
     }
@@ -69,7 +69,7 @@ impl Memory {
     /// Ends a job's hold. With `share`, other requests may use the thing from now on.
     pub fn release(&mut self, by: CaseId, share: bool) {
         if let Some(thing) = self.held.remove(&by).filter(|thing| share && self.is_alive(thing)) {
-            self.catalogue.add(thing);
+            self.share(thing);
         }
     }
 
@@ -94,6 +94,10 @@ impl Memory {
         self.ledger.is_alive(&self.address_of(case), &self.topology)
     }
 
+    fn share(&mut self, thing: Arc<Thing>) {
+        self.catalogue.add(thing, |old| self.ledger.thing_is_alive(old, &self.topology));
+    }
+
     fn address_of(&self, case: &Arc<TestCase>) -> Address {
         address_of(case, self.topology.facts(case.operation), |from, value| self.ledger.is_made(from, value))
     }
@@ -113,7 +117,7 @@ impl Memory {
         let main_only = main_only || is_skimmed;
         let catalogue = &mut self.catalogue;
         let (main, others) = Reader { catalogue, settings, interaction, facts, scope, main_only, others: Vec::new() }.read();
-        others.into_iter().for_each(|thing| self.catalogue.add(Arc::new(thing)));
+        others.into_iter().for_each(|thing| self.share(Arc::new(thing)));
 
         let main = main?;
         let own = main.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));

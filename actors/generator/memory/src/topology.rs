@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::words::{Name, Noun, Word, is_on, words_of};
 
 /// A path up to and including one of its variables, whatever that is called: `/owners/{}/pets/{}`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A parent sorts before its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct KindId(pub(crate) usize);
 
 #[derive(Debug)]

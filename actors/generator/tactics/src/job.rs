@@ -35,12 +35,6 @@ pub(crate) trait Desk {
     /// Whether some request outside this job may have deleted or changed the thing or a parent of it since it was made.
     fn was_disturbed(&self, creation: &Interaction) -> bool;
 
-    /// Gives the case's fresh places new values.
-    fn renew(&mut self, case: &mut TestCase, rng: &mut Pcg);
-
-    /// Points derived values whose things are gone at living things. False if one has no successor.
-    fn refresh(&mut self, case: &mut TestCase, rng: &mut Pcg) -> bool;
-
     fn note(&mut self, note: Note);
 }
 

@@ -29,6 +29,8 @@ group! {
         score_candidates: bool = true, is ReplyDriven;
         /// Read refusals, and repair the request by what they say.
         learn_from_errors: bool = true, is ReplyDriven;
+        /// With a key, never delete, sign out or lock out the user that the run may be signed in as.
+        protect_own_identity: bool = true;
         /// Requests that write use only things that this run created or that you supplied.
         change_only_what_the_run_made: bool = false;
     }

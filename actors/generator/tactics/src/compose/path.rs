@@ -1,0 +1,122 @@
+//! Fills a path from its last variable to its first, since a thing knows its parents.
+
+use restest_memory::{KindId, Known, Recalled, Role, Use};
+use restest_messages::Pcg;
+use restest_openapi::{Location, Parameter};
+use restest_values::{Built, Slot};
+
+use super::{Composer, Mark, Unbuildable};
+use crate::lore::{Arm, Choice, SlotId};
+
+/// An operation that has had this many requests without a success tries things off the beaten track.
+const REQUESTS_BEFORE_SEARCHING: u64 = 3;
+
+impl<'a> Composer<'a> {
+    pub(super) fn fill_path(&mut self, rng: &mut Pcg) -> Result<(), Unbuildable> {
+        for anchor in self.recipe.anchors.iter().rev() {
+            self.adopt_parents(anchor.scope(), self.with.facts.variables.len());
+        }
+        let operation = self.with.operation;
+        let in_the_path = || operation.parameters.iter().filter(|one| one.location == Location::Path);
+        let position = |parameter: &Parameter| self.with.facts.variables.iter().position(|(name, _)| *name == parameter.name);
+        let mut parameters: Vec<_> = in_the_path().map(|parameter| (position(parameter), parameter)).collect();
+        parameters.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
+        for (position, parameter) in parameters {
+            let kind = position.map(|position| self.with.facts.variables[position].1);
+            let built = match kind.and_then(|kind| self.settled(kind, parameter, rng)) {
+                Some(known) => {
+                    let (value, mark) = Mark::remembered(known);
+                    Built { value, marks: vec![(String::new(), mark)] }
+                }
+                None if self.recipe.exact && kind.is_some_and(|kind| self.is_at_or_above_the_anchor(kind)) => {
+                    return Err(Unbuildable::NoSuchThing(parameter.name.clone()));
+                }
+                None => self.build_parameter(parameter, rng)?,
+            };
+            if let Some(kind) = kind.filter(|kind| self.known(*kind).is_none()) {
+                let from = built.marks.first().and_then(|(_, mark)| mark.from.clone());
+                self.bind(kind, Known { value: built.value.clone(), from, is_made: false });
+            }
+            self.add_parameter(parameter, built);
+        }
+        self.draft.case.parameters.reverse();
+        Ok(())
+    }
+
+    /// The value that an anchor, or a thing deeper in the path, has already decided.
+    fn settled(&mut self, kind: KindId, parameter: &'a Parameter, rng: &mut Pcg) -> Option<Known> {
+        if self.is_pinned_within(&parameter.name) {
+            return None;
+        }
+        if let Some(known) = self.known(kind) {
+            return Some(known.clone());
+        }
+        let slot = self.enter(parameter);
+        let id = self.with.lore.meet(Location::Path, &slot);
+        let surely = self.recipe.exact && self.companions.is_empty();
+        if slot.shape.enumeration.is_some() || (self.recipe.exact && !self.is_at_or_above_the_anchor(kind)) {
+            return None;
+        }
+        let recalled = self.recall_from_companions(&slot, id, surely, rng)?;
+        self.draft.choices.push(Choice { slot: id, arm: Arm::Observed, link: recalled.link, value: None });
+        Some(self.take_address(kind, recalled))
+    }
+
+    /// A remembered thing for the variable that is being filled.
+    pub(super) fn recall_address(&mut self, slot: &Slot<'_>, id: SlotId, kind: KindId, rng: &mut Pcg) -> Option<Recalled> {
+        let lore = &self.with.lore;
+        let purpose = match self.with.memory.topology().spoiled_by(self.with.operation.id) {
+            Some(spoiled) if spoiled == kind => Use::Spoil,
+            _ if !lore.has_worked && lore.sent >= REQUESTS_BEFORE_SEARCHING => Use::Search,
+            _ => Use::Keep,
+        };
+        let recalled = self.asking(slot, id, |memory, ask| memory.recall_address(kind, purpose, ask, rng))?;
+        let link = recalled.link;
+        Some(Recalled { known: self.take_address(kind, recalled), link, scope: Vec::new(), thing: None })
+    }
+
+    /// The kind of the variable, if the slot is a whole one.
+    pub(super) fn kind_of(&self, slot: &Slot<'_>) -> Option<KindId> {
+        let is_here = |name: &str| self.location == Location::Path && slot.depth == 0 && name == slot.name;
+        self.with.facts.variables.iter().find(|(name, _)| is_here(name)).map(|(_, kind)| *kind)
+    }
+
+    /// Whether a new value here brings a new thing into being.
+    pub(super) fn names_a_new_thing(&self, kind: KindId) -> bool {
+        self.with.facts.role == Role::Upsert && self.with.facts.own == Some(kind)
+    }
+
+    fn take_address(&mut self, kind: KindId, recalled: Recalled) -> Known {
+        let position = self.with.facts.variables.iter().position(|(_, one)| *one == kind).unwrap_or(0);
+        self.adopt_parents(&recalled.scope, position);
+        self.bind(kind, recalled.known.clone());
+        self.companions.extend(recalled.thing);
+        recalled.known
+    }
+
+    /// Takes from `scope` the first `count` variables of this path that it has and that are still open.
+    fn adopt_parents(&mut self, scope: &[(KindId, Known)], count: usize) {
+        for (_, kind) in self.with.facts.variables.iter().take(count) {
+            if let Some((_, known)) = scope.iter().find(|(other, _)| other == kind) {
+                self.bind(*kind, known.clone());
+            }
+        }
+    }
+
+    /// The address is kept in the path's order, which is that of the kinds.
+    fn bind(&mut self, kind: KindId, known: Known) {
+        if let Err(position) = self.address.binary_search_by_key(&kind, |(kind, _)| *kind) {
+            self.address.insert(position, (kind, known));
+        }
+    }
+
+    fn known(&self, kind: KindId) -> Option<&Known> {
+        self.address.iter().find(|(other, _)| *other == kind).map(|(_, known)| known)
+    }
+
+    fn is_at_or_above_the_anchor(&self, kind: KindId) -> bool {
+        let anchor = self.recipe.anchors.first();
+        let made = anchor.and_then(|anchor| self.with.memory.topology().made_by(anchor.shown_by().operation));
+        made.is_some_and(|made| kind <= made)
+    }
+}

@@ -1,0 +1,235 @@
+//! Chooses each value's source: the plan says which there are, and names and results say which is likely.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use restest_config::Source;
+use restest_memory::{Class, Role, STRONG, draw};
+use restest_messages::{Origin, Pcg, Stated};
+use restest_openapi::Location;
+use restest_schema::{Direction, JsonType};
+use restest_values::{Guide, Slot};
+use serde_json::Value;
+
+use super::{Composer, Mark, Style};
+use crate::lore::{Arm, Choice, SlotId};
+
+/// Members of a longer enumeration are not scored one by one.
+const MOST_MEMBERS_SCORED: usize = 48;
+/// Beside the 100 of a weighted group.
+const WEIGHT_OF_A_HINT: f32 = 400.0;
+
+pub(super) struct Supplied {
+    pub value: Value,
+    pub mark: Mark,
+    pub link: Option<restest_memory::LinkUse>,
+}
+
+impl Supplied {
+    pub fn plain(value: Value, origin: Origin) -> Self {
+        Self { value, mark: Mark::of(origin), link: None }
+    }
+}
+
+impl Guide for Composer<'_> {
+    type Mark = Mark;
+
+    fn supply(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<(Value, Mark)> {
+        if let Some(value) = self.with.run.plan.fixed.get(slot.path) {
+            return Some((value.clone(), Mark::of(Origin::Generated("fixed".into()))));
+        }
+        let id = self.with.lore.meet(self.location, slot);
+        let modelled = self.modelled(id, Arm::gives_a_value, rng);
+        let repeated = modelled.and_then(|choice| match &choice.value {
+            Some(value) if self.fits(slot, value) => Some((choice.arm, Supplied::plain(value.clone(), Origin::RANDOM))),
+            _ => Some((choice.arm, self.value_by(choice.arm, None, slot, id, rng)?)),
+        });
+        let (arm, Supplied { value, mark, link }) = repeated.or_else(|| self.ask_sources(slot, id, rng))?;
+        let is_repeatable = matches!(arm, Arm::Random | Arm::Hinted(_)) && !mark.is_fresh;
+        self.draft.choices.push(Choice { slot: id, arm, link, value: is_repeatable.then(|| value.clone()) });
+        if mark.is_fresh {
+            self.with.lore.slot_mut(id).schema = slot.schema;
+        }
+        Some((value, mark))
+    }
+
+    fn wants(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<bool> {
+        Some(self.wants_a_property(slot, rng))
+    }
+
+    fn alternative(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<usize> {
+        let (id, schemas) = (self.with.lore.meet(self.location, slot), &self.with.run.api.schemas);
+        let index = match self.modelled(id, |arm| matches!(arm, Arm::Alternative(_)), rng) {
+            Some(Choice { arm: Arm::Alternative(index), .. }) => *index,
+            _ => {
+                let one_in = self.with.run.settings.generation.null_in_one_in as f32;
+                let null_weight = if self.recipe.style == Style::Usual && self.location == Location::Body { 1.0 / one_in } else { 1e-6 };
+                let weights = slot.shape.alternatives.iter().enumerate().map(|(index, alternative)| {
+                    let shape = schemas.shape(alternative.schema);
+                    let is_null = shape.nullable && shape.likely_type().is_none() && shape.alternatives.is_empty();
+                    self.merit(id, Arm::Alternative(index)) * if is_null { null_weight } else { 1.0 }
+                });
+                draw(weights, rng)?
+            }
+        };
+        self.choose(id, Arm::Alternative(index));
+        Some(index)
+    }
+
+    fn length(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<usize> {
+        let id = self.with.lore.meet(self.location, slot);
+        let length = match self.modelled(id, |arm| matches!(arm, Arm::Length(_)), rng) {
+            Some(Choice { arm: Arm::Length(length), .. }) => *length,
+            _ if self.is_pinned_within(slot.path) || self.with.lore.slot(id).demand >= 1.0 => 1,
+            _ if self.recipe.style == Style::Usual && rng.random_bool(0.5) => return None,
+            _ => {
+                let priors = [(0, if slot.required { 0.02 } else { 0.1 }), (1, 1.0), (2, 0.05)];
+                draw(priors.iter().map(|(length, prior)| prior * self.merit(id, Arm::Length(*length))), rng)?
+            }
+        };
+        self.choose(id, Arm::Length(length));
+        Some(length)
+    }
+}
+
+impl<'a> Composer<'a> {
+    fn ask_sources(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Supplied)> {
+        let shape = slot.shape;
+        let is_leaf = shape.enumeration.is_some()
+            || !(matches!(shape.likely_type(), Some(JsonType::Object | JsonType::Array)) || !shape.alternatives.is_empty() || slot.path == "body");
+        if !is_leaf {
+            return self.whole_value(slot, id, rng);
+        }
+        for source in self.recipe.sources {
+            let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::new();
+            let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
+            for (member, weight) in members.iter().map(|(member, weight)| (member, *weight as f32)).chain([(source, 100.0)]) {
+                offers.extend(self.offer(member, slot, id, rng).map(|(arm, name)| (arm, name, weight)));
+            }
+            if offers.iter().any(|(arm, ..)| matches!(arm, Arm::Random | Arm::Observed)) {
+                offers.extend((0..self.with.lore.slot(id).hints.len()).map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)));
+                offers.push((Arm::AsInThePath, None, 20.0));
+            }
+            for (arm, _, weight) in &mut offers {
+                *weight *= self.prior(*arm, slot, id) * self.merit(id, *arm);
+            }
+            while let Some(index) = draw(offers.iter().map(|(.., weight)| *weight), rng) {
+                let (arm, name, _) = offers.swap_remove(index);
+                if let Some(supplied) = self.value_by(arm, name, slot, id, rng) {
+                    return Some((arm, supplied));
+                }
+            }
+        }
+        Some((Arm::Random, self.invented(slot, id, rng)?))
+    }
+
+    /// The arm that a source stands for here, if it can have a value. An enumeration is never overridden.
+    fn offer(&self, source: &'a Source, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Option<&'a str>)> {
+        let shape = slot.shape;
+        let listed = shape.enumeration.as_ref().map(Vec::len);
+        let arm = match source {
+            Source::Weighted(_) => return None,
+            Source::Enum => self.member(listed?, id, rng)?,
+            Source::Random => match listed.or((shape.types == [JsonType::Boolean]).then_some(2)) {
+                Some(count) => self.member(count, id, rng)?,
+                None => Arm::Random,
+            },
+            Source::Example if shape.examples.is_empty() && (slot.depth > 0 || self.root_examples.is_empty()) => return None,
+            Source::Example => Arm::Example,
+            Source::Default => shape.default.as_ref().map(|_| Arm::Default)?,
+            Source::Observed => Arm::Observed,
+            Source::Dictionaries | Source::Dictionary(_) if listed.is_some() || self.entries.is_empty() => return None,
+            Source::Dictionaries => Arm::Dictionary,
+            Source::Dictionary(name) => return Some((Arm::Dictionary, Some(name))),
+        };
+        Some((arm, None))
+    }
+
+    fn member(&self, count: usize, id: SlotId, rng: &mut Pcg) -> Option<Arm> {
+        if count > MOST_MEMBERS_SCORED {
+            return Some(Arm::Listed(rng.random_range(0..count)));
+        }
+        draw((0..count).map(|index| self.merit(id, Arm::Listed(index))), rng).map(Arm::Listed)
+    }
+
+    /// What the names say about a source, before any result.
+    fn prior(&mut self, arm: Arm, slot: &Slot<'_>, id: SlotId) -> f32 {
+        let kind = self.kind_of(slot);
+        let names_a_new_thing = self.names_something_new(slot, id);
+        let is_a_guess = self.recipe.style != Style::Usual;
+        match arm {
+            Arm::Observed if kind.is_some() && names_a_new_thing => 0.7,
+            Arm::Observed | Arm::Dictionary if kind.is_some() => 40.0,
+            Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() => 0.1,
+            Arm::Observed if self.with.lore.slot(id).must_exist => 40.0,
+            Arm::Observed => match self.link_strength(slot, id) {
+                strength if strength >= STRONG => 12.0,
+                strength => strength * 2.0,
+            },
+            Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| likeness),
+            Arm::Dictionary if is_a_guess => 100.0,
+            Arm::Example | Arm::Default if is_a_guess => 4.0,
+            _ => 1.0,
+        }
+    }
+
+    pub(super) fn value_by(&mut self, arm: Arm, name: Option<&str>, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+        let shape = slot.shape;
+        let declared = |value: &Value, stated| Supplied::plain(value.clone(), Origin::Declared(stated));
+        let may_point_anywhere = self.only_made() && self.refers_to_a_thing(slot, id);
+        match arm {
+            Arm::Listed(index) => match &shape.enumeration {
+                Some(members) => members.get(index).filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Enumeration)),
+                None => Some(Supplied::plain(Value::Bool(index == 1), Origin::RANDOM)).filter(|one| self.fits(slot, &one.value)),
+            },
+            Arm::Example | Arm::Default if may_point_anywhere => None,
+            Arm::Example => {
+                let own = if slot.depth == 0 { self.root_examples } else { &[] };
+                let examples: Vec<&Value> = own.iter().chain(&shape.examples).filter(|one| self.fits(slot, one)).collect();
+                examples.choose(rng).map(|example| declared(example, Stated::Example))
+            }
+            Arm::Default => shape.default.as_ref().filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Default)),
+            Arm::Dictionary => {
+                let mut entries = self.entries.iter().filter(|(from, place, _)| *place == slot.path && name.is_none_or(|name| name == *from));
+                let (from, _, values) = entries.next()?;
+                Some(Supplied::plain(values.choose(rng)?.clone(), Origin::Generated(format!("dictionary:{from}").into())))
+            }
+            Arm::Observed if shape.likely_type() == Some(JsonType::Object) => self.echoed(slot, id, rng),
+            Arm::Observed => self.observed(slot, id, rng),
+            Arm::AsInThePath => self.as_in_the_path(slot, id),
+            Arm::Random => self.invented(slot, id, rng),
+            Arm::Hinted(index) => self.hinted(index, slot, id, rng),
+            Arm::Absent | Arm::Present | Arm::Alternative(_) | Arm::Length(_) => None,
+        }
+    }
+
+    fn invented(&self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+        let mut invent = || self.with.values.invent(slot, rng).ok();
+        let value = invent().filter(|value| !value.is_null() || self.recipe.style == Style::Usual).or_else(invent)?;
+        let is_fresh = slot.shape.enumeration.is_none() && self.names_something_new(slot, id) && !value.is_null();
+        Some(Supplied { value, mark: Mark { is_fresh, ..Mark::of(Origin::RANDOM) }, link: None })
+    }
+
+    /// Whether the API is likely to want a value here that it has not seen before.
+    pub(super) fn names_something_new(&self, slot: &Slot<'_>, id: SlotId) -> bool {
+        if let Some(kind) = self.kind_of(slot) {
+            return self.names_a_new_thing(kind);
+        }
+        let (lore, facts) = (self.with.lore.slot(id), self.with.facts);
+        let is_its_own = lore.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
+        let is_a_name = lore.name.class == Class::Name || (lore.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
+        lore.must_be_fresh || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
+    }
+
+    pub(super) fn refers_to_a_thing(&self, slot: &Slot<'_>, id: SlotId) -> bool {
+        self.location == Location::Path || self.with.lore.slot(id).name.identifies() || slot.path == "body"
+    }
+
+    pub(super) fn fits(&self, slot: &Slot<'_>, value: &Value) -> bool {
+        let is_traceless = self.location == Location::Path && (value.is_null() || value == "");
+        !is_traceless && self.with.run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
+    }
+
+    pub(super) fn only_made(&self) -> bool {
+        self.with.run.settings.memory.change_only_what_the_run_made && !self.with.operation.method.is_safe()
+    }
+}

@@ -1,0 +1,97 @@
+//! Shares the credit or the blame for an answer among the choices that made the request.
+
+use restest_memory::{Complaint, Memory, Rule, complaints_in};
+use restest_messages::{Interaction, Reply};
+use restest_openapi::Location;
+
+use super::{Arm, Choice, Lore, SlotId};
+
+/// The blame of each choice when nothing points to any one of them.
+const VAGUE: f32 = 0.3;
+
+impl Lore {
+    pub fn credit(&mut self, choices: &[Choice], memory: &mut Memory) {
+        self.tally.accept();
+        self.pairs.record(choices, true);
+        for choice in choices {
+            let slot = self.slot_mut(choice.slot);
+            slot.tally_mut(choice.arm).accept();
+            if choice.arm == Arm::Absent {
+                slot.demand = 0.0;
+            }
+            choice.link.into_iter().for_each(|link| memory.judge_link(link, None));
+        }
+    }
+
+    /// Returns whether the refusal taught something that is worth trying at once.
+    pub fn blame(&mut self, interaction: &Interaction, choices: &[Choice], memory: &mut Memory, read: bool) -> bool {
+        let reply = interaction.reply();
+        if reply.is_some_and(|reply| matches!(reply.status, 401 | 429 | 502..=504)) {
+            return false;
+        }
+        self.tally.refuse(1.0);
+        let (mut culprits, mut has_learned) = (Vec::new(), false);
+        for complaint in reply.filter(|_| read).map(complaints_in).unwrap_or_default() {
+            for id in self.mentioned(&complaint, &interaction.case, choices) {
+                has_learned |= self.heed(&complaint, id, choices, &mut culprits);
+            }
+        }
+        let is_absent = reply.is_some_and(says_not_there);
+        if !is_absent {
+            self.pairs.record(choices, false);
+        }
+        // An operation that has never worked may be unable to, which is no fault of the links that others share.
+        let link_share = if self.has_worked { 1.0 } else { 0.2 };
+        for choice in choices {
+            let slot = self.slot(choice.slot);
+            let is_in_path = slot.location == Location::Path;
+            let blame = match culprits.iter().find(|(id, _)| self.slot(*id).holds(slot)) {
+                Some((id, blame)) if *id == choice.slot => *blame,
+                Some(_) => VAGUE,
+                None if is_absent && is_in_path => 1.0,
+                None if !culprits.is_empty() || has_learned => 0.0,
+                None if is_absent && !slot.name.identifies() && choice.arm != Arm::Observed => VAGUE / 4.0,
+                None => VAGUE,
+            };
+            if blame > 0.0 {
+                self.slot_mut(choice.slot).tally_mut(choice.arm).refuse(blame);
+                choice.link.into_iter().for_each(|link| memory.judge_link(link, Some(blame * link_share)));
+            }
+        }
+        has_learned
+    }
+
+    fn heed(&mut self, complaint: &Complaint, id: SlotId, choices: &[Choice], culprits: &mut Vec<(SlotId, f32)>) -> bool {
+        let was_sent = choices.iter().any(|choice| choice.slot == id && choice.arm != Arm::Absent);
+        let slot = self.slot_mut(id);
+        let has_learned = match &complaint.rule {
+            Rule::Wants(hint) => slot.take_hint(hint),
+            Rule::AlreadyExists => was_sent && !std::mem::replace(&mut slot.must_be_fresh, true),
+            Rule::NotFound => !std::mem::replace(&mut slot.must_exist, true),
+            Rule::Required | Rule::Unwelcome | Rule::Unclear => false,
+        };
+        if complaint.rule == Rule::Unwelcome {
+            slot.demand *= 0.25;
+            culprits.extend(was_sent.then_some((id, 2.0)));
+            return false;
+        }
+        if was_sent {
+            culprits.push((id, 1.0));
+            return has_learned;
+        }
+        let was_demanded = slot.demand >= 1.0;
+        let demand = if complaint.rule == Rule::Required { 2.0 } else { 1.0 };
+        slot.tally_mut(Arm::Absent).refuse(1.0);
+        let holders: Vec<SlotId> = self.slots().filter(|(_, outer)| outer.holds(self.slot(id))).map(|(id, _)| id).collect();
+        for holder in holders {
+            let holder = self.slot_mut(holder);
+            holder.demand = holder.demand.max(demand);
+        }
+        has_learned || !was_demanded
+    }
+}
+
+/// Some APIs answer 403 for what is not there, so as not to say what is.
+fn says_not_there(reply: &Reply) -> bool {
+    matches!(reply.status, 300..=399 | 403 | 404 | 410)
+}
