@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Actor, Mailbox, Note, Outcome, Request, Run, Running, SpawnError, ToGenerator, ToReporter, spawn};
+use restest_messages::{
+    Actor, Mailbox, Note, Outcome, Request, Run, Running, SpawnError, ToGenerator, ToReporter, spawn,
+};
 use restest_tactics::{Decision, Tactician};
 pub use restest_tactics::{InferredLink, Preview, Unbuildable};
 
@@ -15,7 +17,8 @@ pub async fn start(
     sender: Mailbox<Request>,
     reporter: Mailbox<ToReporter>,
 ) -> Result<Running, SpawnError> {
-    let generator = Generator { tactician: Tactician::new(Arc::clone(&run)), sender, reporter, figures_due: FIGURES_EVERY };
+    let generator =
+        Generator { tactician: Tactician::new(Arc::clone(&run)), sender, reporter, figures_due: FIGURES_EVERY };
     spawn(generator, own, &run.failures).await
 }
 

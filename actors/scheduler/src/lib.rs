@@ -8,6 +8,7 @@ mod outage;
 mod rests;
 mod schedule;
 mod shares;
+mod weights;
 mod shell;
 mod symptoms;
 

@@ -1,30 +1,97 @@
-//! Which operation gets the next ordinary turn.
+//! Which operation gets the next ordinary turn: mostly one that still has something to show, and never none at all.
 
-use rand::seq::IndexedRandom;
-use restest_messages::{Outcome, Pcg, Run};
+use http::Method;
+use rand::RngExt;
+use restest_messages::{Interaction, Outcome, Pcg, Run};
 use restest_openapi::{OperationId, OperationSet};
+
+use crate::weights::Weights;
 
 /// Draws before the unbarred operations are listed, which takes time in proportion to their number.
 const QUICK_DRAWS: usize = 8;
+/// The weight of an operation that has worked and shows nothing new.
+const USUAL: f64 = 1000.0;
+/// Answers of known kinds after which an operation's promise has halved.
+const PATIENCE: f64 = 16.0;
+/// Differences below this many seconds say nothing about who hogs the connections.
+const QUICK: f64 = 0.005;
+
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    has_worked: bool,
+    /// Turns since it last gave a new kind of answer.
+    stale: f64,
+    /// A moving mean of its answers' seconds.
+    seconds: f64,
+    /// It seems to delete a whole collection, and so what the others work on.
+    sweeps: bool,
+}
 
 pub(crate) struct Shares {
-    operations: Vec<OperationId>,
+    steers: bool,
+    /// By operation; None outside this shard's share.
+    standings: Vec<Option<Standing>>,
+    weights: Weights,
+    /// A moving mean of the logarithm of all answers' seconds.
+    typical: f64,
 }
 
 impl Shares {
     pub(crate) fn new(run: &Run) -> Self {
-        Self { operations: run.share.iter().collect() }
+        let standings = run.api.operations.iter().map(|operation| {
+            let sweeps = operation.method == Method::DELETE && !operation.path.trim_end_matches('/').ends_with('}');
+            run.share.contains(operation.id).then_some(Standing { sweeps, ..Standing::default() })
+        });
+        let mut shares = Self {
+            steers: run.settings.schedule.steer_by_answers,
+            standings: standings.collect(),
+            weights: Weights::new(run.api.operations.len()),
+            typical: QUICK.ln(),
+        };
+        run.share.iter().for_each(|operation| shares.update(operation, |_| {}));
+        shares
     }
 
     /// None only when every operation is barred. With steering off it depends on its arguments alone.
     pub(crate) fn pick(&mut self, rng: &mut Pcg, barred: &OperationSet) -> Option<OperationId> {
-        let mut draws = (0..QUICK_DRAWS).filter_map(|_| self.operations.choose(rng).copied());
-        draws.find(|operation| !barred.contains(*operation)).or_else(|| {
-            let open: Vec<_> = self.operations.iter().copied().filter(|id| !barred.contains(*id)).collect();
-            open.choose(rng).copied()
+        let is_open = |id: &OperationId| self.standings[id.index()].is_some() && !barred.contains(*id);
+        let mut draws = (0..QUICK_DRAWS).filter_map(|_| self.weights.draw(rng)).map(|index| OperationId(index as u32));
+        draws.find(is_open).or_else(|| {
+            let open: Vec<_> = (0..self.standings.len() as u32).map(OperationId).filter(is_open).collect();
+            open.get(rng.random_range(0..open.len().max(1))).copied()
         })
     }
 
     /// `operation` is the one that the turn was given for; an exchange names the one that was sent.
-    pub(crate) fn observe(&mut self, _operation: OperationId, _outcome: &Outcome) {}
+    pub(crate) fn observe(&mut self, operation: OperationId, outcome: &Outcome) {
+        match outcome {
+            _ if !self.steers => {}
+            Outcome::Exchanged { interaction, novel } => self.observe_exchange(interaction, *novel),
+            Outcome::Declined | Outcome::Exhausted(_) => self.update(operation, |standing| standing.stale += PATIENCE),
+            Outcome::Lost => {}
+        }
+    }
+
+    fn observe_exchange(&mut self, interaction: &Interaction, is_novel: bool) {
+        let seconds = interaction.elapsed.as_secs_f64();
+        self.typical += (seconds.max(QUICK).ln() - self.typical) / 256.0;
+        self.update(interaction.case.operation, |standing| {
+            standing.has_worked |= interaction.succeeded();
+            standing.stale = if is_novel { standing.stale / 4.0 } else { standing.stale + 1.0 };
+            standing.seconds += (seconds - standing.seconds) / if standing.seconds == 0.0 { 1.0 } else { 6.0 };
+        });
+    }
+
+    fn update(&mut self, operation: OperationId, change: impl FnOnce(&mut Standing)) {
+        let Some(standing) = &mut self.standings[operation.index()] else { return };
+        change(standing);
+        let promise = 1.0 / (1.0 + standing.stale / PATIENCE);
+        let worth = match standing {
+            Standing { has_worked: false, .. } => 0.5 + 12.0 * promise * promise,
+            Standing { sweeps: true, .. } => 0.1 + 0.3 * promise,
+            _ => 0.4 + 2.0 * promise,
+        };
+        let cost = (standing.seconds / (1.5 * self.typical.exp())).max(1.0);
+        self.weights.set(operation.index(), ((USUAL * worth / cost) as u64).max(1));
+    }
 }

@@ -36,7 +36,7 @@ pub(super) async fn run(prepared: Prepared) -> Result<Report, Failure> {
         session,
     )
     .await?;
-    let generating: restest_messages::Running = Err(Failure::tool("the generator is not built yet"))?;
+    let generating = restest_generator::start(Arc::clone(&run), &generator, sender.clone(), reporter.clone()).await?;
     let scheduling = restest_scheduler::start(run, &scheduler, generator.clone(), reporter.clone()).await?;
 
     // An actor passes the drain on by itself. It is repeated here for the one that died before it could.

@@ -53,7 +53,11 @@ pub(crate) fn is_distinctive(value: &Value) -> bool {
 }
 
 /// Where `case` went. A fresh value is known from the case itself.
-pub(crate) fn address_of(case: &Arc<TestCase>, facts: &Facts, is_made: impl Fn(&Provenance, &Value) -> bool) -> Address {
+pub(crate) fn address_of(
+    case: &Arc<TestCase>,
+    facts: &Facts,
+    is_made: impl Fn(&Provenance, &Value) -> bool,
+) -> Address {
     let known = |name: &str| {
         let value = case.parameter(Location::Path, name)?.value.clone();
         let is_here = |place: &restest_messages::Place| place.location == Location::Path && place.name == name;

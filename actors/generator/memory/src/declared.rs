@@ -38,7 +38,8 @@ impl Memory {
             }
         }
         let links_of = |operation: &restest_openapi::Operation| {
-            let parameters = operation.parameters.iter().map(|one| (one.location, one.name.clone(), &one.name, one.schema));
+            let parameters =
+                operation.parameters.iter().map(|one| (one.location, one.name.clone(), &one.name, one.schema));
             let body = operation.body.as_ref().and_then(|body| body.contents.first()?.schema);
             let properties = body.into_iter().flat_map(|schema| &schemas.shape(schema).properties);
             let fields = properties.map(|(name, schema)| (Location::Body, format!("body.{name}"), name, *schema));
@@ -46,7 +47,13 @@ impl Memory {
             for (location, path, name, schema) in parameters.chain(fields) {
                 let shape = schemas.shape(schema);
                 if !shape.read_only {
-                    links.extend(self.best_links(&Input { operation: operation.id, location, path: &path, name, shape }));
+                    links.extend(self.best_links(&Input {
+                        operation: operation.id,
+                        location,
+                        path: &path,
+                        name,
+                        shape,
+                    }));
                 }
             }
             links
@@ -60,7 +67,12 @@ impl Memory {
         let links = self.set(id).links.iter().filter(|link| link.score >= LEAST_SCORE_SHOWN).filter_map(|link| {
             let field = self.catalogue.field(link.field);
             let operation = self.catalogue.pool(field.pool).operation.filter(|source| *source != input.operation)?;
-            Some(InferredLink { input: input.path.to_owned(), operation, field: field.label.clone(), score: link.score })
+            Some(InferredLink {
+                input: input.path.to_owned(),
+                operation,
+                field: field.label.clone(),
+                score: link.score,
+            })
         });
         links.take(LINKS_SHOWN).collect()
     }

@@ -138,7 +138,8 @@ impl Scorer<'_> {
             return nouns.filter(|_| is_plain).map_or(0.0, |(asked, shown)| 0.6 * asked.likeness(shown));
         }
         if wanted.name.is_bare() {
-            let near = pool.operation.map_or(0.0, |id| nearness(self.topology.facts(id), self.topology.facts(wanted.asker)));
+            let near =
+                pool.operation.map_or(0.0, |id| nearness(self.topology.facts(id), self.topology.facts(wanted.asker)));
             return 0.2 + 0.3 * near;
         }
         let same_context = wanted.context.is_some_and(|context| pool.nouns.contains(&context));
@@ -189,6 +190,8 @@ fn likeness(wanted: &Wanted, nouns: &[Noun]) -> f32 {
         Some(_) => 0.0,
     };
     let asked = [(wanted.name.noun, 1.0), (wanted.context, context_weight)];
-    let pairs = asked.iter().flat_map(|(noun, weight)| nouns.iter().filter_map(move |shown| Some((*noun)?.likeness(*shown) * weight)));
+    let pairs = asked
+        .iter()
+        .flat_map(|(noun, weight)| nouns.iter().filter_map(move |shown| Some((*noun)?.likeness(*shown) * weight)));
     pairs.fold(0.0, f32::max)
 }

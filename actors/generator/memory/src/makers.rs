@@ -33,7 +33,9 @@ impl Topology {
         let own = self.facts(asker);
         let kinds = |facts: &Facts| facts.variables.iter().map(|(_, kind)| *kind).collect::<Vec<_>>();
         self.ranked(asker, allowed, |facts| {
-            if !matches!(facts.role, Role::Create | Role::Upsert | Role::Update) || !kinds(own).starts_with(&kinds(facts)) {
+            if !matches!(facts.role, Role::Create | Role::Upsert | Role::Update)
+                || !kinds(own).starts_with(&kinds(facts))
+            {
                 return 0.0;
             }
             let shared = own.words.iter().zip(&facts.words).take_while(|(a, b)| a == b).count();
@@ -88,7 +90,8 @@ impl Topology {
 
     fn ranked(&self, asker: OperationId, allowed: &OperationSet, score: impl Fn(&Facts) -> f32) -> Ranked {
         let others = allowed.iter().filter(|id| *id != asker);
-        let mut ranked: Ranked = others.map(|id| (id, score(self.facts(id)))).filter(|(_, score)| *score > 0.1).collect();
+        let mut ranked: Ranked =
+            others.map(|id| (id, score(self.facts(id)))).filter(|(_, score)| *score > 0.1).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.truncate(MOST_MAKERS);
         ranked

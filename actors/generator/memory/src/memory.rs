@@ -88,7 +88,10 @@ impl Memory {
         let id = *self.set_of.entry(key).or_insert(LinkSetId(self.sets.len()));
         match self.sets.get_mut(id.0) {
             Some(set) if wanted.declared.iter().all(|link| set.wanted.declared.contains(link)) => {}
-            Some(set) => *set = LinkSet::new(Wanted { declared: [&set.wanted.declared[..], &wanted.declared].concat(), ..wanted }),
+            Some(set) => {
+                *set =
+                    LinkSet::new(Wanted { declared: [&set.wanted.declared[..], &wanted.declared].concat(), ..wanted })
+            }
             None => self.sets.push(LinkSet::new(wanted)),
         }
         Some(id)
@@ -115,7 +118,8 @@ impl Memory {
     }
 
     pub(crate) fn catch_up(&mut self, id: LinkSetId) {
-        let scorer = Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory };
+        let scorer =
+            Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory };
         self.sets[id.0].catch_up(&scorer);
     }
 
@@ -156,7 +160,8 @@ impl Memory {
         let variable = facts.variables.iter().find(|(name, _)| input.location == Location::Path && name == input.name);
         let kind = variable.map(|(_, kind)| *kind);
         let parent = input.path.trim_end_matches("[]").rsplit('.').nth(1).filter(|parent| !parent.starts_with("body"));
-        let parent = parent.filter(|parent| !crate::words::is_on("envelope", parent)).and_then(|parent| Name::of(parent).noun);
+        let parent =
+            parent.filter(|parent| !crate::words::is_on("envelope", parent)).and_then(|parent| Name::of(parent).noun);
         let context = match kind {
             Some(kind) => self.topology.kind(kind).noun,
             None => parent.or(facts.nouns.first().copied()),
@@ -183,7 +188,8 @@ fn declared_links(run: &Run) -> FxHashMap<(OperationId, Word), Vec<(OperationId,
     for operation in &run.api.operations {
         for link in operation.responses.iter().flat_map(|response| &response.links) {
             for (parameter, expression) in &link.parameters {
-                let parameter = parameter.strip_prefix("path.").or(parameter.strip_prefix("query.")).unwrap_or(parameter);
+                let parameter =
+                    parameter.strip_prefix("path.").or(parameter.strip_prefix("query.")).unwrap_or(parameter);
                 let field = expression.split_once("#/").or(expression.rsplit_once('.')).map_or("", |(_, field)| field);
                 let sources = links.entry((link.target, Name::of(parameter).whole)).or_default();
                 // An envelope may or may not stand before the field.

@@ -79,7 +79,10 @@ impl Reader<'_> {
     }
 
     fn read_other(&mut self, pool: PoolId, value: &Value, pointer: &str, depth: usize) {
-        if self.main_only || self.others.len() >= MOST_THINGS_IN_A_REPLY || depth > self.settings.as_deep_as_a_reply_is_read {
+        if self.main_only
+            || self.others.len() >= MOST_THINGS_IN_A_REPLY
+            || depth > self.settings.as_deep_as_a_reply_is_read
+        {
             return;
         }
         let mut values = Vec::new();
@@ -147,10 +150,11 @@ impl Reader<'_> {
             }
         }
         let Some(body) = case.body.as_ref().filter(|_| self.settings.remember_accepted_requests) else { return };
-        let (content, pointer) = match body.value.as_object().filter(|object| object.len() == 1).and_then(|one| one.iter().next()) {
-            Some((key, inner)) if inner.is_object() => (inner, pointer_to("", key)),
-            _ => (&body.value, String::new()),
-        };
+        let (content, pointer) =
+            match body.value.as_object().filter(|object| object.len() == 1).and_then(|one| one.iter().next()) {
+                Some((key, inner)) if inner.is_object() => (inner, pointer_to("", key)),
+                _ => (&body.value, String::new()),
+            };
         for (key, value) in content.as_object().into_iter().flatten() {
             let (value, index) = if value.is_array() { (&value[0], "/0") } else { (value, "") };
             self.keep(values, pool, key, value, || Spot::Request(Place::in_body(&(pointer_to(&pointer, key) + index))));
@@ -174,7 +178,14 @@ impl Reader<'_> {
         let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
         let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         let prints = own.map(|(_, value, _)| Print::default().then(noun, value)).collect();
-        Thing { pool, case: Arc::clone(&self.interaction.case), scope: Arc::clone(&self.scope), values, prints, is_made }
+        Thing {
+            pool,
+            case: Arc::clone(&self.interaction.case),
+            scope: Arc::clone(&self.scope),
+            values,
+            prints,
+            is_made,
+        }
     }
 }
 
@@ -182,13 +193,16 @@ impl Catalogue {
     /// Whether the field identifies its own thing, and not one that the thing refers to.
     pub(crate) fn is_own_identifier(&self, id: FieldId) -> bool {
         let field = self.field(id);
-        let is_own_noun = |noun: crate::words::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
+        let is_own_noun =
+            |noun: crate::words::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
         field.name.identifies() && (field.label == FROM_LOCATION || field.name.noun.is_none_or(is_own_noun))
     }
 }
 
 fn is_an_identifier(key: &str) -> bool {
-    ["id", "uuid", "uid", "name", "login", "username", "slug", "key", "sha"].iter().any(|word| key.eq_ignore_ascii_case(word))
+    ["id", "uuid", "uid", "name", "login", "username", "slug", "key", "sha"]
+        .iter()
+        .any(|word| key.eq_ignore_ascii_case(word))
 }
 
 /// What an envelope holds: `{"data": …}`, or `{"pets": […], "total": 2}`.

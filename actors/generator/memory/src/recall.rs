@@ -55,7 +55,9 @@ impl Memory {
         let by_results = self.run.settings.memory.score_candidates;
         let links = &self.set(ask.links).links;
         let has_things = |link: &Link| !self.catalogue.pool(self.catalogue.field(link.field).pool).things.is_empty();
-        let weight = |link: &Link| if has_things(link) && self.catalogue.is_kept(link.field) { link.weight(by_results) } else { 0.0 };
+        let weight = |link: &Link| {
+            if has_things(link) && self.catalogue.is_kept(link.field) { link.weight(by_results) } else { 0.0 }
+        };
         let mut weights: Vec<f32> = links.iter().map(weight).collect();
         let mut foreign = None;
         for _ in 0..ATTEMPTS {
@@ -110,7 +112,8 @@ impl Memory {
 
     /// Whether some address of `kind` has answered and is still there; with `as_scrap`, one that may be spoiled.
     pub fn has_address(&self, kind: KindId, as_scrap: bool) -> bool {
-        let is_there = |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.is_alive(&entry.address, &self.topology);
+        let is_there =
+            |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.is_alive(&entry.address, &self.topology);
         self.proven.entries(kind).iter().any(is_there)
     }
 
@@ -143,7 +146,12 @@ impl Memory {
             _ => self.proven.draw(kind, Favour::Richest, suits, rng),
         }?;
         let ((_, known), above) = entry.address.split_last()?;
-        (ask.fits)(&known.value).then(|| Recalled { known: known.clone(), link: None, scope: above.to_vec(), thing: None })
+        (ask.fits)(&known.value).then(|| Recalled {
+            known: known.clone(),
+            link: None,
+            scope: above.to_vec(),
+            thing: None,
+        })
     }
 
     /// Also says whether the thing has the request's own parents.
@@ -152,7 +160,8 @@ impl Memory {
         let start = rng.random_range(0..things.len().max(1));
         let in_turn = || things.iter().cycle().skip(start).take(things.len());
         let take = |thing: &Arc<Thing>| {
-            let is_held = self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)));
+            let is_held =
+                self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)));
             (!is_held && self.is_alive(thing)).then(|| self.take(thing, field, ask)).flatten()
         };
         let near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).find_map(take);
@@ -162,9 +171,15 @@ impl Memory {
     fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
         let (value, seen) = thing.get(field)?;
         let is_own = self.catalogue.is_own_identifier(field);
-        let noun = if is_own { self.catalogue.pool(thing.pool).nouns.first().copied() } else { self.catalogue.field(field).name.noun };
+        let noun = if is_own {
+            self.catalogue.pool(thing.pool).nouns.first().copied()
+        } else {
+            self.catalogue.field(field).name.noun
+        };
         let is_traceable = !(thing.is_made && is_own) && (thing.scope.is_empty() || is_distinctive(value));
-        let origin = is_traceable.then(|| self.ledger.origin(Print::default().then(noun.map(|noun| noun.whole), value))).flatten();
+        let origin = is_traceable
+            .then(|| self.ledger.origin(Print::default().then(noun.map(|noun| noun.whole), value)))
+            .flatten();
         let is_made = origin.is_some() || (thing.is_made && is_own);
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
         let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };

@@ -104,7 +104,8 @@ impl Memory {
 
     fn read(&mut self, interaction: &Interaction, scope: Address, main_only: bool) -> Option<Arc<Thing>> {
         self.survey_inputs();
-        let facts = self.topology.facts(interaction.case.operation);
+        let topology = Arc::clone(&self.topology);
+        let facts = topology.facts(interaction.case.operation);
         let pool = self.catalogue.pool_mut(Catalogue::own_pool(interaction.case.operation));
         pool.replies_seen += 1;
         let is_skimmed = pool.replies_seen > REPLIES_READ_IN_FULL
@@ -116,7 +117,8 @@ impl Memory {
         let settings = &self.run.settings.memory;
         let main_only = main_only || is_skimmed;
         let catalogue = &mut self.catalogue;
-        let (main, others) = Reader { catalogue, settings, interaction, facts, scope, main_only, others: Vec::new() }.read();
+        let (main, others) =
+            Reader { catalogue, settings, interaction, facts, scope, main_only, others: Vec::new() }.read();
         others.into_iter().for_each(|thing| self.share(Arc::new(thing)));
 
         let main = main?;
@@ -161,7 +163,8 @@ impl Memory {
             let kind = self.topology.kind(kind);
             for operation in kind.collection.iter().chain(&kind.own) {
                 let pool = self.catalogue.pool_mut(Catalogue::own_pool(*operation));
-                pool.things.retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
+                pool.things
+                    .retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
             }
         }
     }

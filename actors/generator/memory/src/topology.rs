@@ -134,7 +134,16 @@ impl Topology {
             || (variables.is_empty() && (says("leaving") || (changes_password && role != Role::Read)));
         let nouns = subject(&texts).into_iter().chain(reply_noun(api, operation)).collect();
         let words = texts.iter().flatten().map(|word| Word::of(word)).collect();
-        self.facts.push(Facts { variables, role, own, collection: None, nouns, words, is_about_self, ends_the_session });
+        self.facts.push(Facts {
+            variables,
+            role,
+            own,
+            collection: None,
+            nouns,
+            words,
+            is_about_self,
+            ends_the_session,
+        });
         path
     }
 
@@ -154,7 +163,8 @@ impl Topology {
 }
 
 fn role_of(method: &Method, is_own_path: bool, last_text: &[String]) -> Role {
-    let says = |list| !is_own_path && [last_text.first(), last_text.last()].iter().flatten().any(|word| is_on(list, word));
+    let says =
+        |list| !is_own_path && [last_text.first(), last_text.last()].iter().flatten().any(|word| is_on(list, word));
     match *method {
         Method::DELETE => Role::Delete,
         Method::POST | Method::PUT | Method::PATCH if says("harming") => Role::Harm,

@@ -85,7 +85,8 @@ impl Agenda {
     }
 
     pub fn resume(&mut self, task: Task) {
-        if matches!(task.work, Work::FollowUp(_)) { &mut self.follow_ups_ready } else { &mut self.ready }.push_back(task);
+        if matches!(task.work, Work::FollowUp(_)) { &mut self.follow_ups_ready } else { &mut self.ready }
+            .push_back(task);
     }
 
     pub fn ready_count(&self) -> usize {

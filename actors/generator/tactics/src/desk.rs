@@ -43,7 +43,8 @@ impl Desk for JobDesk<'_> {
     fn best_guess(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<TestCase> {
         // An upsert creates only under a new name, which is a matter of chance.
         let needs_a_new_name = self.workshop.topology.facts(operation).role == Role::Upsert;
-        let creates = |case: &TestCase| !needs_a_new_name || case.fresh.iter().any(|place| place.location == Location::Path);
+        let creates =
+            |case: &TestCase| !needs_a_new_name || case.fresh.iter().any(|place| place.location == Location::Path);
         (0..ATTEMPTS).filter_map(|_| self.guess(operation, Aim::default(), rng)).find(creates)
     }
 

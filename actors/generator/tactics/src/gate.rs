@@ -21,7 +21,8 @@ impl Workshop {
         let empties_principals = facts.role == Role::Delete
             && facts.variables.is_empty()
             && facts.collection.is_some_and(|kind| self.topology.kind(kind).is_principal);
-        let names_no_thing = facts.variables.is_empty() && matches!(facts.role, Role::Update | Role::Harm | Role::Delete);
+        let names_no_thing =
+            facts.variables.is_empty() && matches!(facts.role, Role::Update | Role::Harm | Role::Delete);
         if self.protects_identity() && (facts.ends_the_session || empties_principals) {
             Err(Unbuildable::OwnIdentity)
         } else if self.run.settings.memory.change_only_what_the_run_made && names_no_thing {
@@ -36,7 +37,8 @@ impl Workshop {
         let operation = self.run.api.operation(case.operation);
         let facts = self.topology.facts(case.operation);
         if self.run.settings.memory.change_only_what_the_run_made && !operation.method.is_safe() {
-            let is_a_reference = |one: &&ParameterValue| one.location == Location::Path || Name::of(&one.name).class == Class::Id;
+            let is_a_reference =
+                |one: &&ParameterValue| one.location == Location::Path || Name::of(&one.name).class == Class::Id;
             let mut references = case.parameters.iter().filter(is_a_reference);
             let body = case.body.as_ref().filter(|body| !is_the_users(&body.origin));
             if !references.all(|parameter| self.is_ours(case, parameter))
@@ -73,16 +75,20 @@ impl Workshop {
     /// Made by the run, given by the user, or invented in a way that can hit nothing: a small number can.
     fn refers_only_to_ours(&self, case: &TestCase, value: &Value, place: &Place, name: &str) -> bool {
         match value {
-            Value::Object(object) => object.iter().all(|(key, inner)| self.refers_only_to_ours(case, inner, &place.child(key), key)),
-            Value::Array(items) => {
-                (0..).zip(items).all(|(index, item): (u32, _)| self.refers_only_to_ours(case, item, &place.child(&index.to_string()), name))
+            Value::Object(object) => {
+                object.iter().all(|(key, inner)| self.refers_only_to_ours(case, inner, &place.child(key), key))
             }
+            Value::Array(items) => (0..).zip(items).all(|(index, item): (u32, _)| {
+                self.refers_only_to_ours(case, item, &place.child(&index.to_string()), name)
+            }),
             _ if Name::of(name).class != Class::Id || self.is_supplied(case.operation, place, value) => true,
             _ => match case.derivations.iter().find(|derivation| derivation.place == *place) {
                 Some(derivation) => self.memory.is_made(&derivation.from, value),
                 None => {
                     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-                    number.is_none_or(|number| number < 0.0) && !value.is_boolean() && !self.memory.is_own_identity(value)
+                    number.is_none_or(|number| number < 0.0)
+                        && !value.is_boolean()
+                        && !self.memory.is_own_identity(value)
                 }
             },
         }
@@ -91,7 +97,8 @@ impl Workshop {
     fn is_supplied(&self, operation: OperationId, place: &Place, value: &Value) -> bool {
         let dotted = place.dotted();
         let mut entries = self.run.dictionaries.for_operation(self.run.api.operation(operation));
-        self.run.plan.fixed.contains_key(&dotted) || entries.any(|(_, at, values)| at == dotted && values.contains(value))
+        self.run.plan.fixed.contains_key(&dotted)
+            || entries.any(|(_, at, values)| at == dotted && values.contains(value))
     }
 }
 

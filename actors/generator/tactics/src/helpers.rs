@@ -28,7 +28,8 @@ impl Workshop {
     pub fn missing_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
         let topology = Arc::clone(&self.topology);
         let facts = topology.facts(operation);
-        let needed = facts.variables.iter().map(|(_, kind)| *kind).filter(|kind| topology.made_by(operation) != Some(*kind));
+        let needed =
+            facts.variables.iter().map(|(_, kind)| *kind).filter(|kind| topology.made_by(operation) != Some(*kind));
         for kind in needed {
             if self.memory.has_address(kind, false) {
                 continue;
@@ -59,8 +60,11 @@ impl Workshop {
         let variables = self.topology.facts(operation).variables.iter().rev().zip([2.0, 0.5, 0.25, 0.25, 0.25]);
         let mut needs: Vec<(Need, f32)> = variables.map(|((_, kind), weight)| (Need::Kind(*kind), weight)).collect();
         needs.push((Need::State, 3.0));
-        for (_, slot) in self.lore(operation).slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2) {
-            let weight = if slot.must_exist || slot.demand >= 1.0 { 2.0 } else { 0.3 * f32::from(slot.name.identifies()) };
+        for (_, slot) in
+            self.lore(operation).slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2)
+        {
+            let weight =
+                if slot.must_exist || slot.demand >= 1.0 { 2.0 } else { 0.3 * f32::from(slot.name.identifies()) };
             needs.extend(slot.name.noun.filter(|_| weight > 0.0).map(|noun| (Need::Noun(noun), weight)));
         }
         (0..3).find_map(|_| {

@@ -30,7 +30,9 @@ pub(crate) struct Litter {
 impl Litter {
     pub fn observe(&mut self, interaction: &Interaction, made: Option<Arc<Thing>>, topology: &Topology) {
         let case = &interaction.case;
-        if let Some(thing) = made.filter(|_| interaction.status() == Some(201) || topology.made_by(case.operation).is_some()) {
+        if let Some(thing) =
+            made.filter(|_| interaction.status() == Some(201) || topology.made_by(case.operation).is_some())
+        {
             if self.pieces.len() < MOST_THINGS {
                 self.pieces.insert(case.id, Piece { thing, attempts: 0 });
             } else {
@@ -42,7 +44,8 @@ impl Litter {
         let derivation = last.and_then(|(name, _)| case.derivations.iter().find(|one| one.place.name == *name));
         let Some(creation) = derivation.map(|one| &one.from.case) else { return };
         self.deleting.retain(|(id, _)| *id != creation.id);
-        let is_gone = interaction.succeeded() || (case.purpose == Purpose::CleanUp && matches!(interaction.status(), Some(404 | 410)));
+        let is_gone = interaction.succeeded()
+            || (case.purpose == Purpose::CleanUp && matches!(interaction.status(), Some(404 | 410)));
         if is_gone && topology.made_by(creation.operation) == facts.own {
             self.pieces.remove(&creation.id);
         }
@@ -62,8 +65,12 @@ impl Workshop {
             let (id, piece) = self.litter.pieces.iter().rev().find(|(id, _)| is_waiting(id))?;
             let (id, anchors, attempts) = (*id, [Arc::clone(&piece.thing)], piece.attempts);
             let maker = anchors[0].shown_by().operation;
-            let is_deleter = |one: &OperationId| self.topology.facts(*one).role == Role::Delete && self.run.allowed.contains(*one);
-            let deleter = self.topology.made_by(maker).and_then(|kind| self.topology.kind(kind).own.iter().copied().find(is_deleter));
+            let is_deleter =
+                |one: &OperationId| self.topology.facts(*one).role == Role::Delete && self.run.allowed.contains(*one);
+            let deleter = self
+                .topology
+                .made_by(maker)
+                .and_then(|kind| self.topology.kind(kind).own.iter().copied().find(is_deleter));
             let depth = deleter.map_or(0, |deleter| self.topology.facts(deleter).variables.len());
             if self.litter.deleting.iter().any(|(_, other)| *other > depth) {
                 return None;

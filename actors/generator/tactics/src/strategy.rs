@@ -61,7 +61,8 @@ impl Tactician {
     fn sequence(&mut self, operation: OperationId, strategy: Option<usize>, rng: &mut Pcg) -> Option<Work> {
         let strategies = &self.workshop.run.plan.strategies;
         strategies.get(strategy?).filter(|strategy| strategy.kind == StrategyKind::Sequences)?;
-        let share = strategies.iter().filter(|one| one.kind == StrategyKind::Sequences).map(|one| one.share as u64).sum();
+        let share =
+            strategies.iter().filter(|one| one.kind == StrategyKind::Sequences).map(|one| one.share as u64).sum();
         if !self.agenda.has_room_for_a_sequence(share) {
             return None;
         }

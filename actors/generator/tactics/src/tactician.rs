@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use restest_messages::{
-    CaseId, GenerationFigures, HttpRequest, Lesson, Note, Pcg, ProblemId, Purpose, Run, Standing, TestCase, Turn, TurnKind,
+    CaseId, GenerationFigures, HttpRequest, Lesson, Note, Pcg, ProblemId, Purpose, Run, Standing, TestCase, Turn,
+    TurnKind,
 };
 use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
@@ -67,7 +68,8 @@ impl Tactician {
             TurnKind::Probe => self.probe(turn),
             TurnKind::CleanUp => self.clean_up(turn, rng),
             TurnKind::Ordinary => self.carry_on(turn, rng).or_else(|| {
-                let repair = self.repairs.pop_front().filter(|one| !turn.barred.contains(*one) && self.workshop.is_open(*one));
+                let repair =
+                    self.repairs.pop_front().filter(|one| !turn.barred.contains(*one) && self.workshop.is_open(*one));
                 Some(self.start(repair.unwrap_or(turn.operation), turn, rng))
             }),
         };
@@ -78,9 +80,13 @@ impl Tactician {
     pub fn learn(&mut self, lesson: &Lesson) -> bool {
         let interaction = &lesson.interaction;
         let operation = interaction.case.operation;
-        let Pending { draft, task } = self.pending.remove(&interaction.case.id).unwrap_or(Pending { draft: None, task: None });
+        let Pending { draft, task } =
+            self.pending.remove(&interaction.case.id).unwrap_or(Pending { draft: None, task: None });
         let progress = self.workshop.learn(interaction, draft, task.is_some());
-        if progress.is_repairable && self.repairs.len() < MOST_REPAIRS_WAITING && !self.workshop.lore(operation).has_worked {
+        if progress.is_repairable
+            && self.repairs.len() < MOST_REPAIRS_WAITING
+            && !self.workshop.lore(operation).has_worked
+        {
             self.repairs.push_back(operation);
         }
         if self.is_a_good_read(operation) {
@@ -121,7 +127,8 @@ impl Tactician {
     /// The walk is counted over the operations that have accepted a request, as it starts from one.
     pub fn figures(&self) -> GenerationFigures {
         let workshop = &self.workshop;
-        let walks = workshop.run.settings.mutation.boundary_walk && workshop.run.plan.has(restest_config::StrategyKind::Mutation);
+        let walks = workshop.run.settings.mutation.boundary_walk
+            && workshop.run.plan.has(restest_config::StrategyKind::Mutation);
         let mut figures = GenerationFigures { left_behind: workshop.left_behind(), ..GenerationFigures::default() };
         for operation in workshop.run.share.iter().filter(|id| walks && !workshop.lore(*id).accepted.is_empty()) {
             let length = workshop.changes.walk_length(operation);
@@ -196,14 +203,17 @@ impl Tactician {
     }
 
     fn is_a_good_read(&self, operation: OperationId) -> bool {
-        self.workshop.run.api.operation(operation).method.is_safe() && !self.workshop.lore(operation).accepted.is_empty()
+        self.workshop.run.api.operation(operation).method.is_safe()
+            && !self.workshop.lore(operation).accepted.is_empty()
     }
 
     fn clean_up(&mut self, turn: &Turn, rng: &mut Pcg) -> Option<Decision> {
         loop {
             let case = self.workshop.next_deletion(rng)?;
             match self.workshop.pass(&case) {
-                Ok(http) if self.workshop.is_open(case.operation) => return Some(self.send(case.into(), http, None, turn)),
+                Ok(http) if self.workshop.is_open(case.operation) => {
+                    return Some(self.send(case.into(), http, None, turn));
+                }
                 _ => self.workshop.litter.abandon(),
             }
         }
@@ -228,7 +238,9 @@ impl Tactician {
             let is_suspected = sighting.standing == Standing::Suspected;
             let is_due = match sighting.standing {
                 Standing::New => true,
-                Standing::Suspected if lesson.interaction.case.step.is_none() && self.suspicions.len() < MOST_PROBLEMS_SUSPECTED => {
+                Standing::Suspected
+                    if lesson.interaction.case.step.is_none() && self.suspicions.len() < MOST_PROBLEMS_SUSPECTED =>
+                {
                     let times = self.suspicions.entry(sighting.problem).or_default();
                     *times = times.saturating_add(1);
                     *times <= MOST_SUSPICIONS || times.is_power_of_two()

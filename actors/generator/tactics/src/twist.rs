@@ -37,12 +37,21 @@ impl From<TestCase> for Made {
 
 impl Workshop {
     /// Where nothing can be changed in the way asked for, the request is an ordinary one.
-    pub fn twisted(&mut self, operation: OperationId, twist: Twist, aim: Aim<'_>, rng: &mut Pcg) -> Result<Made, Unbuildable> {
+    pub fn twisted(
+        &mut self,
+        operation: OperationId,
+        twist: Twist,
+        aim: Aim<'_>,
+        rng: &mut Pcg,
+    ) -> Result<Made, Unbuildable> {
         if twist != Twist::None {
             let base = self.base(operation, twist, aim, rng)?;
-            let mutated = (twist == Twist::Mutate).then(|| self.walk(&base, rng).or_else(|| self.changes.mutate(&base, rng)));
+            let mutated =
+                (twist == Twist::Mutate).then(|| self.walk(&base, rng).or_else(|| self.changes.mutate(&base, rng)));
             let is_pushing = twist == Twist::Push || self.run.plan.has(restest_config::StrategyKind::Fuzzing);
-            if let Some(case) = mutated.flatten().or_else(|| is_pushing.then(|| self.changes.push(&base, rng)).flatten()) {
+            if let Some(case) =
+                mutated.flatten().or_else(|| is_pushing.then(|| self.changes.push(&base, rng)).flatten())
+            {
                 return Ok(case.into());
             }
         }
@@ -51,7 +60,13 @@ impl Workshop {
     }
 
     /// An accepted request with new names, or where its things are gone, the best guess.
-    fn base(&mut self, operation: OperationId, twist: Twist, aim: Aim<'_>, rng: &mut Pcg) -> Result<TestCase, Unbuildable> {
+    fn base(
+        &mut self,
+        operation: OperationId,
+        twist: Twist,
+        aim: Aim<'_>,
+        rng: &mut Pcg,
+    ) -> Result<TestCase, Unbuildable> {
         let follows_replies = twist == Twist::Mutate || self.run.plan.observes();
         let accepted = self.lore(operation).any_accepted(rng).filter(|_| follows_replies);
         if let Some(accepted) = &accepted

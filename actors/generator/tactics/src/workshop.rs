@@ -76,7 +76,13 @@ impl Workshop {
         &self.lores[operation.index()]
     }
 
-    pub fn compose(&mut self, operation: OperationId, daring: Daring, aim: Aim<'_>, rng: &mut Pcg) -> Result<Draft, Unbuildable> {
+    pub fn compose(
+        &mut self,
+        operation: OperationId,
+        daring: Daring,
+        aim: Aim<'_>,
+        rng: &mut Pcg,
+    ) -> Result<Draft, Unbuildable> {
         let strategies = &self.run.plan.strategies;
         let ordinary = || strategies.iter().find(|one| one.kind == StrategyKind::Nominal).or(strategies.first());
         let strategy = aim.strategy.and_then(|index| strategies.get(index)).or_else(ordinary);
@@ -108,7 +114,16 @@ impl Workshop {
             (Some(_), Daring::Explore) => (Style::Usual, None),
             (None, _) if lore.sent == 0 => (Style::Likely, None),
             (None, _) => {
-                let styles = [Style::Likely, Style::Likely, Style::Bare, Style::Bare, Style::Borrowed, Style::Sparse, Style::Sparse, Style::Usual];
+                let styles = [
+                    Style::Likely,
+                    Style::Likely,
+                    Style::Bare,
+                    Style::Bare,
+                    Style::Borrowed,
+                    Style::Sparse,
+                    Style::Sparse,
+                    Style::Usual,
+                ];
                 (styles.choose(rng).copied().unwrap_or(Style::Likely), None)
             }
         }
@@ -122,7 +137,9 @@ impl Workshop {
         let is_own = case.identity == Identity::default();
         let had_worked = lore.has_worked;
         let mut is_repairable = false;
-        if let Some(Draft { mut choices, media_type, .. }) = draft.filter(|_| is_own && case.intent == Intent::Acceptable) {
+        if let Some(Draft { mut choices, media_type, .. }) =
+            draft.filter(|_| is_own && case.intent == Intent::Acceptable)
+        {
             let media_type = media_type.and_then(|index| lore.media_types.get_mut(index));
             if interaction.succeeded() {
                 media_type.into_iter().for_each(|tally| tally.accept());
@@ -131,7 +148,9 @@ impl Workshop {
                 let case = if case.step.is_some() { Arc::new(case.again(Purpose::Explore)) } else { Arc::clone(case) };
                 lore.keep(Accepted { case, choices }, settings.mutation.accepted_kept);
             } else if case.purpose != Purpose::Confirm {
-                media_type.into_iter().for_each(|tally| tally.refuse(if interaction.status() == Some(415) { 8.0 } else { 0.3 }));
+                media_type
+                    .into_iter()
+                    .for_each(|tally| tally.refuse(if interaction.status() == Some(415) { 8.0 } else { 0.3 }));
                 is_repairable = lore.blame(interaction, &choices, &mut self.memory, settings.memory.learn_from_errors);
             }
         }
@@ -150,7 +169,15 @@ impl Workshop {
             let Some(lore) = self.lore(case.operation).find(place.location, &place.dotted()) else { continue };
             let shape = self.run.api.schemas.shape(lore.schema);
             let description = shape.description.as_deref();
-            let slot = restest_values::Slot { path: &lore.path, name: &lore.label, schema: lore.schema, shape, description, required: true, depth: 0 };
+            let slot = restest_values::Slot {
+                path: &lore.path,
+                name: &lore.label,
+                schema: lore.schema,
+                shape,
+                description,
+                required: true,
+                depth: 0,
+            };
             if let (Ok(new), Some(value)) = (self.values.invent(&slot, rng), case.value_at_mut(&place)) {
                 let old = std::mem::replace(value, new.clone());
                 if let Some(body) = case.body.as_mut().filter(|_| old.is_string()) {

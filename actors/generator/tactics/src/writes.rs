@@ -35,7 +35,8 @@ impl Writes {
             self.latest.pop_front();
         }
         let is_on_a_collection = facts.collection.is_some() && facts.role != Role::Create;
-        let reaches_down = is_on_a_collection || (!facts.variables.is_empty() && (facts.own.is_some() || facts.role == Role::Harm));
+        let reaches_down =
+            is_on_a_collection || (!facts.variables.is_empty() && (facts.own.is_some() || facts.role == Role::Harm));
         self.latest.push_back(Write { id: case.id, job, path: path_of(case), reaches_down });
     }
 
@@ -46,7 +47,8 @@ impl Writes {
             return true;
         }
         let parents = path_of(creation);
-        let mut others = self.latest.iter().rev().take_while(|write| write.id >= since).filter(|write| write.job != Some(job));
+        let mut others =
+            self.latest.iter().rev().take_while(|write| write.id >= since).filter(|write| write.job != Some(job));
         others.any(|write| {
             write.path.iter().any(|value| identifiers.contains(value))
                 || (write.reaches_down && write.path.iter().all(|value| parents.contains(value)))

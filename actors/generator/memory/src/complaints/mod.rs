@@ -14,21 +14,83 @@ const DEEPEST: usize = 6;
 
 /// Keys whose value names the field, in the error formats of common frameworks.
 const FIELD_KEYS: &[&str] = &[
-    "loc", "field", "fieldname", "fieldnames", "instancepath", "datapath", "propertypath", "pointer", "property", "param",
-    "parameter", "path", "name", "attribute", "attr", "key",
+    "loc",
+    "field",
+    "fieldname",
+    "fieldnames",
+    "instancepath",
+    "datapath",
+    "propertypath",
+    "pointer",
+    "property",
+    "param",
+    "parameter",
+    "path",
+    "name",
+    "attribute",
+    "attr",
+    "key",
 ];
 /// Keys that hold messages, so that they are no field's name.
 const MESSAGE_KEYS: &[&str] = &[
-    "error", "errors", "message", "messages", "msg", "detail", "details", "title", "description", "reason", "cause",
-    "errormessage", "error_message", "error_description", "exception_message", "exception_detail", "violations", "issues",
-    "non_field_errors", "fielderrors", "field_errors", "invalid-params", "invalid_params", "data", "hint", "info", "base",
-    "defaultmessage", "validation", "body", "result",
+    "error",
+    "errors",
+    "message",
+    "messages",
+    "msg",
+    "detail",
+    "details",
+    "title",
+    "description",
+    "reason",
+    "cause",
+    "errormessage",
+    "error_message",
+    "error_description",
+    "exception_message",
+    "exception_detail",
+    "violations",
+    "issues",
+    "non_field_errors",
+    "fielderrors",
+    "field_errors",
+    "invalid-params",
+    "invalid_params",
+    "data",
+    "hint",
+    "info",
+    "base",
+    "defaultmessage",
+    "validation",
+    "body",
+    "result",
 ];
 /// Keys that repeat the request or say nothing about it.
 const IDLE_KEYS: &[&str] = &[
-    "input", "request_body", "rejectedvalue", "timestamp", "url", "link", "instance", "trace", "stack", "stacktrace", "traceid",
-    "request_id", "requestid", "status", "statuscode", "errno", "documentation_url", "location", "objectname", "codes",
-    "arguments", "code", "type", "schemapath",
+    "input",
+    "request_body",
+    "rejectedvalue",
+    "timestamp",
+    "url",
+    "link",
+    "instance",
+    "trace",
+    "stack",
+    "stacktrace",
+    "traceid",
+    "request_id",
+    "requestid",
+    "status",
+    "statuscode",
+    "errno",
+    "documentation_url",
+    "location",
+    "objectname",
+    "codes",
+    "arguments",
+    "code",
+    "type",
+    "schemapath",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +121,9 @@ fn gather(value: &Value, field: &[String], depth: usize, found: &mut Vec<Complai
         Value::Object(object) => match named_field(object, depth) {
             Some(field) => add(&field, &sentence_of(object), found),
             None => {
-                for (key, value) in object.iter().filter(|(key, value)| !(is_among(IDLE_KEYS, key) || is_a_route(key, value))) {
+                for (key, value) in
+                    object.iter().filter(|(key, value)| !(is_among(IDLE_KEYS, key) || is_a_route(key, value)))
+                {
                     // A list of messages under `title` or `description` is about a field of that name.
                     let is_about_a_field = !is_among(MESSAGE_KEYS, key)
                         || (value[0].is_string() && is_among(&["title", "description", "body", "reason"], key));
@@ -74,9 +138,11 @@ fn gather(value: &Value, field: &[String], depth: usize, found: &mut Vec<Complai
 
 fn named_field(object: &Map<String, Value>, depth: usize) -> Option<Vec<String>> {
     let holders = [Some(object), object.get("source").and_then(Value::as_object)];
-    let has_a_message = object.iter().any(|(key, value)| value.is_string() && (is_among(MESSAGE_KEYS, key) || key == "code"));
+    let has_a_message =
+        object.iter().any(|(key, value)| value.is_string() && (is_among(MESSAGE_KEYS, key) || key == "code"));
     let mut field = FIELD_KEYS.iter().filter(|_| has_a_message).find_map(|wanted| {
-        let (key, value) = holders.iter().flatten().flat_map(|one| *one).find(|(key, _)| key.eq_ignore_ascii_case(wanted))?;
+        let (key, value) =
+            holders.iter().flatten().flat_map(|one| *one).find(|(key, _)| key.eq_ignore_ascii_case(wanted))?;
         match value {
             // At the top, these name the route or the error.
             _ if depth == 0 && is_among(&["path", "name", "key"], key) => None,
@@ -85,7 +151,8 @@ fn named_field(object: &Map<String, Value>, depth: usize) -> Option<Vec<String>>
             _ => None,
         }
     })?;
-    let missing = object.get("params").and_then(|params| params.get("missingProperty").or(params.get("additionalProperty")));
+    let missing =
+        object.get("params").and_then(|params| params.get("missingProperty").or(params.get("additionalProperty")));
     field.extend(missing.and_then(Value::as_str).map(str::to_owned));
     Some(field)
 }

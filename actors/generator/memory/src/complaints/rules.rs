@@ -38,7 +38,21 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["ip address", "ipv4", "valid ip"], "ipv4"),
     (&["timezone", "time zone"], "timezone"),
     (&["cron"], "cron"),
-    (&["datetime", "date-time", "date time", "rfc3339", "rfc 3339", "iso 8601", "iso8601", "parsing time", "timestamp", "instant"], "date-time"),
+    (
+        &[
+            "datetime",
+            "date-time",
+            "date time",
+            "rfc3339",
+            "rfc 3339",
+            "iso 8601",
+            "iso8601",
+            "parsing time",
+            "timestamp",
+            "instant",
+        ],
+        "date-time",
+    ),
     (&["localdate", "yyyy-mm-dd", "valid date", "invalid date", "type date"], "date"),
     (&["timedelta"], "duration"),
     (&["duration"], "short-duration"),
@@ -49,28 +63,97 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["valid json", "json string"], "json"),
     (&["uppercase", "upper case", "special char", "too weak", "complexity"], "password"),
     (&["lowercase", "alphanumeric", "alphadash", "slug", "only contain"], "slug"),
-    (&["integer", "parseint", "parseuint", "atoi", "valid number", "numeric", "a number", "type int", "type uint"], "integer"),
+    (
+        &["integer", "parseint", "parseuint", "atoi", "valid number", "numeric", "a number", "type int", "type uint"],
+        "integer",
+    ),
     (&["boolean", "parsebool", "type bool"], "boolean"),
 ];
 
 const UNWELCOME: &[&str] = &[
-    "unknown field", "unrecognized", "unrecognised", "unknown key", "unknown param", "extra input", "extra field",
-    "not permitted", "additional propert", "should not exist", "unexpected field", "unexpected propert", "read-only", "read only",
-    "mutually exclusive", "only one of", "not both", "cannot specify", "can not specify", "cannot be set", "can't be set",
-    "cannot be used", "cannot be specified", "must not be set", "must not be specified", "must be empty", "must be null",
-    "cannot be changed", "cannot be modified", "immutable", "cannot both", "cannot provide",
+    "unknown field",
+    "unrecognized",
+    "unrecognised",
+    "unknown key",
+    "unknown param",
+    "extra input",
+    "extra field",
+    "not permitted",
+    "additional propert",
+    "should not exist",
+    "unexpected field",
+    "unexpected propert",
+    "read-only",
+    "read only",
+    "mutually exclusive",
+    "only one of",
+    "not both",
+    "cannot specify",
+    "can not specify",
+    "cannot be set",
+    "can't be set",
+    "cannot be used",
+    "cannot be specified",
+    "must not be set",
+    "must not be specified",
+    "must be empty",
+    "must be null",
+    "cannot be changed",
+    "cannot be modified",
+    "immutable",
+    "cannot both",
+    "cannot provide",
 ];
-const ALREADY_EXISTS: &[&str] =
-    &["already", "duplicate", "unique", "is taken", "been taken", "in use", "exists with"];
+const ALREADY_EXISTS: &[&str] = &["already", "duplicate", "unique", "is taken", "been taken", "in use", "exists with"];
 const NOT_FOUND: &[&str] = &[
-    "not found", "not exist", "n't exist", "no such", "could not find", "couldn't find", "cannot find", "unable to find",
-    "foreign key", "must exist", "not be found", "not present in", "nonexistent", "non-existent", "no existing", "failed to find",
+    "not found",
+    "not exist",
+    "n't exist",
+    "no such",
+    "could not find",
+    "couldn't find",
+    "cannot find",
+    "unable to find",
+    "foreign key",
+    "must exist",
+    "not be found",
+    "not present in",
+    "nonexistent",
+    "non-existent",
+    "no existing",
+    "failed to find",
 ];
 const REQUIRED: &[&str] = &[
-    "required", "missing", "be blank", "be empty", "not be null", "cannot be null", "not-null", "is empty", "non-empty", "must provide",
-    "must specify", "must supply", "must be specified", "must be provided", "must be set", "must be present", "must be supplied",
-    "not provided", "not specified", "not set", "must include", "must have a", "mandatory", "requires", "need to", "needs a",
-    "no data", "empty ", "at least one", "exactly one",
+    "required",
+    "missing",
+    "be blank",
+    "be empty",
+    "not be null",
+    "cannot be null",
+    "not-null",
+    "is empty",
+    "non-empty",
+    "must provide",
+    "must specify",
+    "must supply",
+    "must be specified",
+    "must be provided",
+    "must be set",
+    "must be present",
+    "must be supplied",
+    "not provided",
+    "not specified",
+    "not set",
+    "must include",
+    "must have a",
+    "mandatory",
+    "requires",
+    "need to",
+    "needs a",
+    "no data",
+    "empty ",
+    "at least one",
+    "exactly one",
 ];
 
 fn compiled(pattern: &str) -> Option<Regex> {
@@ -84,8 +167,9 @@ static LIST: LazyLock<Option<Regex>> = LazyLock::new(|| {
     ))
 });
 static QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| compiled(r#"['"`]([^'"`,]{1,60})['"`]"#));
-static PATTERN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| compiled(r#"(?i-u:match(?:es)?|pattern|regexp?|expression)[^'"`/^]{0,24}['"`/]?(\^.*\$|[^'"`]*[\[\\][^'"`]*)"#));
+static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    compiled(r#"(?i-u:match(?:es)?|pattern|regexp?|expression)[^'"`/^]{0,24}['"`/]?(\^.*\$|[^'"`]*[\[\\][^'"`]*)"#)
+});
 static LIMIT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     compiled(concat!(
         r"(?i-u)(between|at least|at most|no more than|no less than|more than|greater than|less than|fewer than|longer than|",
@@ -118,8 +202,11 @@ impl Rule {
 fn choices(text: &str) -> Option<Hint> {
     let found = LIST.as_ref()?.captures(text)?;
     let rest = &text[found.get(1).or(found.get(2))?.start()..];
-    let rest = [" but ", " got ", " received ", " at line ", " found "].iter().fold(rest, |rest, end| rest.split(end).next().unwrap_or(rest));
-    let mut words: Vec<&str> = QUOTED.as_ref()?.captures_iter(rest).filter_map(|one| Some(one.get(1)?.as_str())).collect();
+    let rest = [" but ", " got ", " received ", " at line ", " found "]
+        .iter()
+        .fold(rest, |rest, end| rest.split(end).next().unwrap_or(rest));
+    let mut words: Vec<&str> =
+        QUOTED.as_ref()?.captures_iter(rest).filter_map(|one| Some(one.get(1)?.as_str())).collect();
     if words.is_empty() {
         let list = rest.split([']', ')']).next()?;
         let parts = list.split([',', '|', ' ', '[', '(', ':']).map(|word| word.trim_end_matches('.'));

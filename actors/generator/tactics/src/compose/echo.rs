@@ -39,11 +39,14 @@ impl Composer<'_> {
                 _ if chance_of_borrowing == 0.0 => None,
                 Source::Example => Some((Arm::Example, None, chance_of_borrowing)),
                 Source::Default => Some((Arm::Default, None, chance_of_borrowing / 2.0)),
-                Source::Observed if self.with.facts.role != Role::Read => Some((Arm::Observed, None, chance_of_borrowing / 2.0)),
+                Source::Observed if self.with.facts.role != Role::Read => {
+                    Some((Arm::Observed, None, chance_of_borrowing / 2.0))
+                }
                 _ => None,
             })
             .collect();
-        offers.retain(|(arm, _, chance)| *arm == Arm::Dictionary || rng.random::<f32>() < chance * self.merit(id, *arm));
+        offers
+            .retain(|(arm, _, chance)| *arm == Arm::Dictionary || rng.random::<f32>() < chance * self.merit(id, *arm));
         offers.into_iter().find_map(|(arm, name, _)| Some((arm, self.value_by(arm, name, slot, id, rng)?)))
     }
 
@@ -65,7 +68,8 @@ impl Composer<'_> {
             let schema = *slot.shape.properties.get(key)?;
             let shape = schemas.shape(schema);
             let inner = Slot { name: key, schema, shape, description: shape.description.as_deref(), ..*slot };
-            let mut attempts = (0..generation.changed_value_attempts).filter_map(|_| self.with.values.invent(&inner, rng).ok());
+            let mut attempts =
+                (0..generation.changed_value_attempts).filter_map(|_| self.with.values.invent(&inner, rng).ok());
             *old = attempts.find(|new| new != old)?;
         }
         self.fits(slot, &value).then_some(Supplied { value, mark, link: recalled.link })
@@ -76,7 +80,8 @@ fn prune(value: &mut Value, shape: &Shape, schemas: &Schemas, omit_hal: bool) {
     match value {
         Value::Object(object) if !shape.properties.is_empty() => object.retain(|key, inner| {
             let is_hal = omit_hal && ["_links", "_embedded"].contains(&key.as_str());
-            let property = shape.properties.get(key).map(|id| schemas.shape(*id)).filter(|one| !one.read_only && !is_hal);
+            let property =
+                shape.properties.get(key).map(|id| schemas.shape(*id)).filter(|one| !one.read_only && !is_hal);
             property.inspect(|property| prune(inner, property, schemas, omit_hal)).is_some() && !inner.is_null()
         }),
         Value::Array(items) => {

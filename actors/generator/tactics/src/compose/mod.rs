@@ -177,7 +177,8 @@ impl<'a> Composer<'a> {
         let index = self.choose_media_type(body.contents.len(), rng);
         let Some(content) = body.contents.get(index) else { return Ok(()) };
         (self.location, self.root_examples) = (Location::Body, &content.examples);
-        let (slot, values) = (self.root("body", content.schema.unwrap_or(SchemaId::ANY), body.required), self.with.values);
+        let (slot, values) =
+            (self.root("body", content.schema.unwrap_or(SchemaId::ANY), body.required), self.with.values);
         if !body.required && !self.wants_a_body(&slot, rng) {
             return Ok(());
         }

@@ -23,7 +23,9 @@ impl<'a> Composer<'a> {
         let mut drawn: Vec<bool> = parameters().filter(|one| !one.required).map(|_| false).collect();
         if matches!(self.recipe.style, Style::Usual | Style::Sparse) && !self.recipe.exact {
             for is_drawn in &mut drawn {
-                if generation.optional_parameters_by_size && !rng.random_bool(generation.optional_parameter_continue_chance) {
+                if generation.optional_parameters_by_size
+                    && !rng.random_bool(generation.optional_parameter_continue_chance)
+                {
                     break;
                 }
                 *is_drawn = generation.optional_parameters_by_size || rng.random_bool(generation.optional_body_chance);
@@ -54,7 +56,8 @@ impl<'a> Composer<'a> {
         let generation = &self.with.run.settings.generation;
         let usual = generation.optional_property_chance as f32;
         let depth = slot.depth.max(1) as f32;
-        let chance = match self.recipe.style {
+        let style = self.recipe.style;
+        let chance = match style {
             _ if slot.depth > generation.optional_nesting_depth || self.would_change_credentials(id) => 0.0,
             _ if usual == 0.0 || (usual == 1.0 && self.recipe.style != Style::Likely) => usual,
             Style::Bare => 0.0,
@@ -68,7 +71,8 @@ impl<'a> Composer<'a> {
     }
 
     fn decide(&mut self, slot: &Slot<'_>, id: SlotId, chance: f32, rng: &mut Pcg) -> bool {
-        let is_wanted = self.is_pinned_within(slot.path) || (self.may_be_given(slot, id) && self.draw_presence(id, chance, rng));
+        let is_wanted =
+            self.is_pinned_within(slot.path) || (self.may_be_given(slot, id) && self.draw_presence(id, chance, rng));
         *if is_wanted { &mut self.present } else { &mut self.absent } |= bit(id);
         self.choose(id, if is_wanted { Arm::Present } else { Arm::Absent });
         is_wanted
@@ -91,7 +95,9 @@ impl<'a> Composer<'a> {
         if !self.learns() {
             return rng.random::<f32>() < chance;
         }
-        if let Some(advice) = self.with.lore.pairs.advice(id, self.present, self.absent).filter(|_| rng.random_bool(0.9)) {
+        if let Some(advice) =
+            self.with.lore.pairs.advice(id, self.present, self.absent).filter(|_| rng.random_bool(0.9))
+        {
             return advice;
         }
         let [with, without] = [Arm::Present, Arm::Absent].map(|arm| lore.tally(arm).odds());

@@ -18,7 +18,8 @@ impl<'a> Composer<'a> {
         }
         let operation = self.with.operation;
         let in_the_path = || operation.parameters.iter().filter(|one| one.location == Location::Path);
-        let position = |parameter: &Parameter| self.with.facts.variables.iter().position(|(name, _)| *name == parameter.name);
+        let position =
+            |parameter: &Parameter| self.with.facts.variables.iter().position(|(name, _)| *name == parameter.name);
         let mut parameters: Vec<_> = in_the_path().map(|parameter| (position(parameter), parameter)).collect();
         parameters.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
         for (position, parameter) in parameters {
@@ -63,7 +64,13 @@ impl<'a> Composer<'a> {
     }
 
     /// A remembered thing for the variable that is being filled.
-    pub(super) fn recall_address(&mut self, slot: &Slot<'_>, id: SlotId, kind: KindId, rng: &mut Pcg) -> Option<Recalled> {
+    pub(super) fn recall_address(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        kind: KindId,
+        rng: &mut Pcg,
+    ) -> Option<Recalled> {
         let lore = &self.with.lore;
         let purpose = match self.with.memory.topology().spoiled_by(self.with.operation.id) {
             Some(spoiled) if spoiled == kind => Use::Spoil,

@@ -33,7 +33,13 @@ impl Composer<'_> {
         Some(Supplied { value, mark, link: recalled.link })
     }
 
-    pub(super) fn recall_from_companions(&mut self, slot: &Slot<'_>, id: SlotId, surely: bool, rng: &mut Pcg) -> Option<Recalled> {
+    pub(super) fn recall_from_companions(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        surely: bool,
+        rng: &mut Pcg,
+    ) -> Option<Recalled> {
         let things: Vec<_> = self.companions.iter().chain(self.recipe.anchors.iter().rev()).cloned().collect();
         if things.is_empty() {
             return None;
@@ -41,16 +47,27 @@ impl Composer<'_> {
         self.asking(slot, id, |memory, ask| things.iter().find_map(|thing| memory.recall_from(thing, ask, surely, rng)))
     }
 
-    pub(super) fn asking<T>(&mut self, slot: &Slot<'_>, id: SlotId, ask: impl FnOnce(&mut Memory, &Ask<'_>) -> Option<T>) -> Option<T> {
+    pub(super) fn asking<T>(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        ask: impl FnOnce(&mut Memory, &Ask<'_>) -> Option<T>,
+    ) -> Option<T> {
         let links = self.links(slot, id)?;
         let (run, topology) = (self.with.run, self.with.memory.topology());
         let spoiled = topology.spoiled_by(self.with.operation.id).filter(|kind| Some(*kind) == self.kind_of(slot));
-        let is_protected = spoiled.is_some() && run.settings.memory.protect_own_identity && !run.roster.users.is_empty();
+        let is_protected =
+            spoiled.is_some() && run.settings.memory.protect_own_identity && !run.roster.users.is_empty();
         let is_a_principal = is_protected && spoiled.is_some_and(|kind| topology.kind(kind).is_principal);
         let only_made = is_a_principal || (self.only_made() && self.refers_to_a_thing(slot, id));
         let is_an_object = slot.shape.likely_type() == Some(JsonType::Object);
-        let fits = |value: &Value| is_an_object || run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true);
-        ask(self.with.memory, &Ask { links, fits: &fits, scope: &self.address, only_made, spare_own_identity: is_protected })
+        let fits = |value: &Value| {
+            is_an_object || run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
+        };
+        ask(
+            self.with.memory,
+            &Ask { links, fits: &fits, scope: &self.address, only_made, spare_own_identity: is_protected },
+        )
     }
 
     pub(super) fn link_strength(&mut self, slot: &Slot<'_>, id: SlotId) -> f32 {
@@ -110,14 +127,19 @@ impl Composer<'_> {
                 let most = most.unwrap_or(least + ROOM_BESIDE_A_LIMIT).floor().max(least);
                 let number = rng.random_range(least as i64..=most as i64);
                 let length = u64::try_from(number).ok();
-                if is_text { Value::from(values.matching("^[a-z][a-z0-9]*$", length, length, rng)?) } else { Value::from(number) }
+                if is_text {
+                    Value::from(values.matching("^[a-z][a-z0-9]*$", length, length, rng)?)
+                } else {
+                    Value::from(number)
+                }
             }
         };
         let value = match value.as_str().filter(|_| !is_text) {
             Some(text) => serde_json::from_str(text).ok()?,
             None => value,
         };
-        let is_fresh = !matches!(hint, Hint::OneOf(_)) && self.with.facts.role != Role::Read && self.names_something_new(slot, id);
+        let is_fresh =
+            !matches!(hint, Hint::OneOf(_)) && self.with.facts.role != Role::Read && self.names_something_new(slot, id);
         let mark = Mark { is_fresh, ..Mark::of(Origin::Generated("refusal".into())) };
         self.fits(slot, &value).then_some(Supplied { value, mark, link: None })
     }

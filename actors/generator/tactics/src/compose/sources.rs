@@ -62,7 +62,11 @@ impl Guide for Composer<'_> {
             Some(Choice { arm: Arm::Alternative(index), .. }) => *index,
             _ => {
                 let one_in = self.with.run.settings.generation.null_in_one_in as f32;
-                let null_weight = if self.recipe.style == Style::Usual && self.location == Location::Body { 1.0 / one_in } else { 1e-6 };
+                let null_weight = if self.recipe.style == Style::Usual && self.location == Location::Body {
+                    1.0 / one_in
+                } else {
+                    1e-6
+                };
                 let weights = slot.shape.alternatives.iter().enumerate().map(|(index, alternative)| {
                     let shape = schemas.shape(alternative.schema);
                     let is_null = shape.nullable && shape.likely_type().is_none() && shape.alternatives.is_empty();
@@ -95,18 +99,24 @@ impl<'a> Composer<'a> {
     fn ask_sources(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Supplied)> {
         let shape = slot.shape;
         let is_leaf = shape.enumeration.is_some()
-            || !(matches!(shape.likely_type(), Some(JsonType::Object | JsonType::Array)) || !shape.alternatives.is_empty() || slot.path == "body");
+            || !(matches!(shape.likely_type(), Some(JsonType::Object | JsonType::Array))
+                || !shape.alternatives.is_empty()
+                || slot.path == "body");
         if !is_leaf {
             return self.whole_value(slot, id, rng);
         }
         for source in self.recipe.sources {
             let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::new();
             let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
-            for (member, weight) in members.iter().map(|(member, weight)| (member, *weight as f32)).chain([(source, 100.0)]) {
+            for (member, weight) in
+                members.iter().map(|(member, weight)| (member, *weight as f32)).chain([(source, 100.0)])
+            {
                 offers.extend(self.offer(member, slot, id, rng).map(|(arm, name)| (arm, name, weight)));
             }
             if offers.iter().any(|(arm, ..)| matches!(arm, Arm::Random | Arm::Observed)) {
-                offers.extend((0..self.with.lore.slot(id).hints.len()).map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)));
+                offers.extend(
+                    (0..self.with.lore.slot(id).hints.len()).map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)),
+                );
                 offers.push((Arm::AsInThePath, None, 20.0));
             }
             for (arm, _, weight) in &mut offers {
@@ -133,7 +143,9 @@ impl<'a> Composer<'a> {
                 Some(count) => self.member(count, id, rng)?,
                 None => Arm::Random,
             },
-            Source::Example if shape.examples.is_empty() && (slot.depth > 0 || self.root_examples.is_empty()) => return None,
+            Source::Example if shape.examples.is_empty() && (slot.depth > 0 || self.root_examples.is_empty()) => {
+                return None;
+            }
             Source::Example => Arm::Example,
             Source::Default => shape.default.as_ref().map(|_| Arm::Default)?,
             Source::Observed => Arm::Observed,
@@ -172,26 +184,45 @@ impl<'a> Composer<'a> {
         }
     }
 
-    pub(super) fn value_by(&mut self, arm: Arm, name: Option<&str>, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+    pub(super) fn value_by(
+        &mut self,
+        arm: Arm,
+        name: Option<&str>,
+        slot: &Slot<'_>,
+        id: SlotId,
+        rng: &mut Pcg,
+    ) -> Option<Supplied> {
         let shape = slot.shape;
         let declared = |value: &Value, stated| Supplied::plain(value.clone(), Origin::Declared(stated));
         let may_point_anywhere = self.only_made() && self.refers_to_a_thing(slot, id);
         match arm {
             Arm::Listed(index) => match &shape.enumeration {
-                Some(members) => members.get(index).filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Enumeration)),
-                None => Some(Supplied::plain(Value::Bool(index == 1), Origin::RANDOM)).filter(|one| self.fits(slot, &one.value)),
+                Some(members) => {
+                    members.get(index).filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Enumeration))
+                }
+                None => Some(Supplied::plain(Value::Bool(index == 1), Origin::RANDOM))
+                    .filter(|one| self.fits(slot, &one.value)),
             },
             Arm::Example | Arm::Default if may_point_anywhere => None,
             Arm::Example => {
                 let own = if slot.depth == 0 { self.root_examples } else { &[] };
-                let examples: Vec<&Value> = own.iter().chain(&shape.examples).filter(|one| self.fits(slot, one)).collect();
+                let examples: Vec<&Value> =
+                    own.iter().chain(&shape.examples).filter(|one| self.fits(slot, one)).collect();
                 examples.choose(rng).map(|example| declared(example, Stated::Example))
             }
-            Arm::Default => shape.default.as_ref().filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Default)),
+            Arm::Default => {
+                shape.default.as_ref().filter(|one| self.fits(slot, one)).map(|one| declared(one, Stated::Default))
+            }
             Arm::Dictionary => {
-                let mut entries = self.entries.iter().filter(|(from, place, _)| *place == slot.path && name.is_none_or(|name| name == *from));
+                let mut entries = self
+                    .entries
+                    .iter()
+                    .filter(|(from, place, _)| *place == slot.path && name.is_none_or(|name| name == *from));
                 let (from, _, values) = entries.next()?;
-                Some(Supplied::plain(values.choose(rng)?.clone(), Origin::Generated(format!("dictionary:{from}").into())))
+                Some(Supplied::plain(
+                    values.choose(rng)?.clone(),
+                    Origin::Generated(format!("dictionary:{from}").into()),
+                ))
             }
             Arm::Observed if shape.likely_type() == Some(JsonType::Object) => self.echoed(slot, id, rng),
             Arm::Observed => self.observed(slot, id, rng),
@@ -215,9 +246,12 @@ impl<'a> Composer<'a> {
             return self.names_a_new_thing(kind);
         }
         let (lore, facts) = (self.with.lore.slot(id), self.with.facts);
-        let is_its_own = lore.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
-        let is_a_name = lore.name.class == Class::Name || (lore.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
-        lore.must_be_fresh || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
+        let is_its_own =
+            lore.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
+        let is_a_name = lore.name.class == Class::Name
+            || (lore.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
+        lore.must_be_fresh
+            || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
     }
 
     pub(super) fn refers_to_a_thing(&self, slot: &Slot<'_>, id: SlotId) -> bool {

@@ -61,7 +61,13 @@ impl Lore {
         has_learned
     }
 
-    fn heed(&mut self, complaint: &Complaint, id: SlotId, choices: &[Choice], culprits: &mut Vec<(SlotId, f32)>) -> bool {
+    fn heed(
+        &mut self,
+        complaint: &Complaint,
+        id: SlotId,
+        choices: &[Choice],
+        culprits: &mut Vec<(SlotId, f32)>,
+    ) -> bool {
         let was_sent = choices.iter().any(|choice| choice.slot == id && choice.arm != Arm::Absent);
         let slot = self.slot_mut(id);
         let has_learned = match &complaint.rule {
@@ -82,7 +88,8 @@ impl Lore {
         let was_demanded = slot.demand >= 1.0;
         let demand = if complaint.rule == Rule::Required { 2.0 } else { 1.0 };
         slot.tally_mut(Arm::Absent).refuse(1.0);
-        let holders: Vec<SlotId> = self.slots().filter(|(_, outer)| outer.holds(self.slot(id))).map(|(id, _)| id).collect();
+        let holders: Vec<SlotId> =
+            self.slots().filter(|(_, outer)| outer.holds(self.slot(id))).map(|(id, _)| id).collect();
         for holder in holders {
             let holder = self.slot_mut(holder);
             holder.demand = holder.demand.max(demand);

@@ -43,7 +43,10 @@ impl Lore {
     /// The slots whose paths end most like `field`. Frameworks put names of their own between the steps.
     fn named(&self, field: &[String]) -> Vec<SlotId> {
         let steps: Vec<Word> = field.iter().map(|step| Name::of(step).whole).collect();
-        let Some(last) = steps.iter().rev().find(|step| self.slots().any(|(_, slot)| slot.name.whole == **step && slot.path != "body"))
+        let Some(last) = steps
+            .iter()
+            .rev()
+            .find(|step| self.slots().any(|(_, slot)| slot.name.whole == **step && slot.path != "body"))
         else {
             return Vec::new();
         };
@@ -51,7 +54,8 @@ impl Lore {
             let own = slot.path.split('.').map(|step| Name::of(step).whole);
             own.map(|step| if steps.contains(&step) { 2 } else { -1 }).sum::<i32>()
         };
-        let candidates: Vec<_> = self.slots().filter(|(_, slot)| slot.name.whole == *last).map(|(id, slot)| (id, fit(slot))).collect();
+        let candidates: Vec<_> =
+            self.slots().filter(|(_, slot)| slot.name.whole == *last).map(|(id, slot)| (id, fit(slot))).collect();
         let best = candidates.iter().map(|(_, fit)| *fit).max();
         candidates.into_iter().filter(|(_, fit)| Some(*fit) == best).map(|(id, _)| id).take(MOST_MENTIONS).collect()
     }
@@ -59,16 +63,19 @@ impl Lore {
     /// How clearly the sentence names the slot, if it does: longer names and named parents count for more.
     fn presence_in(&self, sentence: &[Word], slot: &SlotLore) -> Option<usize> {
         let length = slot.words.len();
-        let is_whole = length > 0 && (sentence.contains(&slot.name.whole) || sentence.windows(length).any(|run| run == slot.words));
+        let is_whole = length > 0
+            && (sentence.contains(&slot.name.whole) || sentence.windows(length).any(|run| run == slot.words));
         let is_scattered = length > 1 && slot.words.iter().all(|word| sentence.contains(word));
-        let is_by_its_noun = slot.name.identifies() && slot.name.noun.is_some_and(|noun| sentence.contains(&noun.whole));
+        let is_by_its_noun =
+            slot.name.identifies() && slot.name.noun.is_some_and(|noun| sentence.contains(&noun.whole));
         let own = match (is_whole, is_scattered, is_by_its_noun) {
             (true, ..) => 2 + length,
             (_, true, _) => 1 + length,
             (.., true) => 1,
             _ => return None,
         };
-        let parent = slot.path.trim_end_matches("[]").rsplit_once('.').and_then(|(parent, _)| self.find(slot.location, parent));
+        let parent =
+            slot.path.trim_end_matches("[]").rsplit_once('.').and_then(|(parent, _)| self.find(slot.location, parent));
         let is_parent_named = parent.and_then(|parent| parent.words.last()).is_some_and(|word| sentence.contains(word));
         Some(own + 3 * usize::from(is_parent_named))
     }
@@ -76,7 +83,9 @@ impl Lore {
     fn echoed(&self, text: &str, case: &TestCase) -> Vec<SlotId> {
         let mut found = Vec::new();
         let parameters = case.parameters.iter().map(|one| (one.location, one.name.as_str(), &one.value));
-        for (location, path, value) in parameters.chain(case.body.iter().map(|body| (Location::Body, "body", &body.value))) {
+        for (location, path, value) in
+            parameters.chain(case.body.iter().map(|body| (Location::Body, "body", &body.value)))
+        {
             find_echoes(value, &mut path.to_owned(), text, &mut |path| {
                 found.extend(self.slot_at[location as usize].get(path).copied());
             });

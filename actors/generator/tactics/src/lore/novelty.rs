@@ -26,11 +26,14 @@ impl Answers {
         if let Some(reply) = interaction.reply().filter(|_| !interaction.succeeded()) {
             let request = &interaction.request;
             let sent = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
-            let is_echoed = |word: &str| word.len() >= SHORTEST_ECHO && (request.url.contains(word) || sent.contains(word));
+            let is_echoed =
+                |word: &str| word.len() >= SHORTEST_ECHO && (request.url.contains(word) || sent.contains(word));
             let text = String::from_utf8_lossy(&reply.body[..reply.body.len().min(BYTES_COMPARED)]);
             let mut words: Vec<&str> = text.split(|letter: char| !letter.is_ascii_alphanumeric()).collect();
             words.pop();
-            words.retain(|word| word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_echoed(word));
+            words.retain(|word| {
+                word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_echoed(word)
+            });
             words.iter().take(12).for_each(|word| word.hash(&mut hasher));
         }
         let kind = hasher.finish();

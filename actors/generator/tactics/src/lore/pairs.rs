@@ -24,7 +24,8 @@ pub(crate) fn bit(slot: SlotId) -> u64 {
 
 impl Pairs {
     pub fn record(&mut self, choices: &[Choice], was_accepted: bool) {
-        let set = choices.iter().filter(|choice| choice.arm == Arm::Present).fold(0, |set, choice| set | bit(choice.slot));
+        let set =
+            choices.iter().filter(|choice| choice.arm == Arm::Present).fold(0, |set, choice| set | bit(choice.slot));
         let sets = if was_accepted { &mut self.accepted } else { &mut self.refused };
         if !was_accepted || !sets.contains(&set) {
             if sets.len() >= SETS_KEPT {
