@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use restest_messages::{HttpRequest, MASK, Place, Spot};
+use restest_messages::{HttpRequest, Identity, MASK, Place, Spot};
 use restest_openapi::{Api, Location};
 use restest_report::{Id, Problem, RecordError, StepRecord};
 use serde_json::Value;
@@ -70,7 +70,7 @@ impl<'a> Captures<'a> {
         Ok(request)
     }
 
-    /// Puts variables in place of tokens and of masked keys.
+    /// Puts variables in place of tokens.
     pub fn fill(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for Capture { variable, token, is_text, .. } in &self.0 {
@@ -80,12 +80,21 @@ impl<'a> Captures<'a> {
             }
             text = text.replace(token, &placeholder);
         }
-        let key = |found: &regex::Captures| match found.get(1) {
-            Some(name) => format!("{{{{key_{}}}}}", name.as_str()),
-            None => "{{key}}".to_owned(),
-        };
-        MASKED_KEY.as_ref().map_or_else(|| text.clone(), |masked| masked.replace_all(&text, key).into_owned())
+        text
     }
+}
+
+/// Puts a variable in place of each masked key: `key`, with the key's name and any user but the first after it.
+pub(super) fn with_keys(text: &str, identity: Identity) -> String {
+    let variable = |found: &regex::Captures| {
+        let name = found.get(1).map(|name| format!("_{}", name.as_str())).unwrap_or_default();
+        match identity {
+            Identity::User(0) => format!("{{{{key{name}}}}}"),
+            Identity::User(position) => format!("{{{{key{name}_user{}}}}}", u32::from(position) + 1),
+            Identity::Nobody | Identity::WrongKey => "not-a-valid-key".to_owned(),
+        }
+    };
+    MASKED_KEY.as_ref().map_or_else(|| text.to_owned(), |masked| masked.replace_all(text, variable).into_owned())
 }
 
 /// None for a value that the earlier request chose itself, and so chooses again.

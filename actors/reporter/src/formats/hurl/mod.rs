@@ -12,7 +12,7 @@ use restest_report::{Problem, Report};
 use super::Format;
 use crate::plain;
 use crate::words::brief;
-use captures::Captures;
+use captures::{Captures, with_keys};
 
 pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
 
@@ -63,11 +63,8 @@ fn proof_of_a_fix(problem: &Problem) -> Option<String> {
 fn write_test(out: &mut dyn Write, api: &Api, report: &Report, problem: &Problem, asserts: &str) -> io::Result<()> {
     let captures = Captures::of(problem);
     for (number, step) in (1..).zip(&problem.steps) {
-        write_request(
-            out,
-            &captures.request_of(step, api, &report.api.base_url).map_err(io::Error::other)?,
-            &captures,
-        )?;
+        let request = captures.request_of(step, api, &report.api.base_url).map_err(io::Error::other)?;
+        write_request(out, &request, |text| with_keys(&captures.fill(text), step.test_case.identity))?;
         writeln!(out, "HTTP *")?;
         let lines = captures.taken_from(step);
         if !lines.is_empty() {
@@ -82,14 +79,14 @@ fn write_test(out: &mut dyn Write, api: &Api, report: &Report, problem: &Problem
     Ok(())
 }
 
-fn write_request(out: &mut dyn Write, request: &HttpRequest, captures: &Captures) -> io::Result<()> {
-    writeln!(out, "{} {}", request.method, captures.fill(&syntax::bare(&request.url)))?;
+fn write_request(out: &mut dyn Write, request: &HttpRequest, fill: impl Fn(&str) -> String) -> io::Result<()> {
+    writeln!(out, "{} {}", request.method, fill(&syntax::bare(&request.url)))?;
     for (name, value) in request.headers.iter().filter(|(name, _)| !OWN_HEADERS.contains(&name.as_str())) {
         let value = syntax::bare(&String::from_utf8_lossy(value.as_bytes()));
-        writeln!(out, "{}: {}", syntax::key(name.as_str()), captures.fill(&value))?;
+        writeln!(out, "{}: {}", syntax::key(name.as_str()), fill(&value))?;
     }
     match request.body.as_deref().filter(|body| !body.is_empty()) {
-        Some(body) => writeln!(out, "{}", captures.fill(&syntax::body(body))),
+        Some(body) => writeln!(out, "{}", fill(&syntax::body(body))),
         None => Ok(()),
     }
 }
