@@ -1,0 +1,118 @@
+//! What `inspect` finds out, in the shape of its JSON.
+
+use std::sync::Arc;
+
+use restest_generator::Preview;
+use restest_messages::{HttpRequest, Run};
+use restest_openapi::{Api, DocumentIssue, Location, Operation, SecurityScheme};
+use restest_report::RequestRecord;
+use serde::{Serialize, Serializer};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listing<'a> {
+    pub api: Heading<'a>,
+    pub operations: Vec<ListedOperation<'a>>,
+    pub document_issues: &'a [DocumentIssue],
+    pub keys: Vec<Key<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Heading<'a> {
+    pub title: &'a str,
+    /// None when a run would ask for `--url`.
+    pub base_url: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct ListedOperation<'a> {
+    pub operation: &'a str,
+    pub method: &'a str,
+    pub path: &'a str,
+    pub state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub sample: Option<Sample>,
+    pub links: Vec<Link<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Testable,
+    CouldNotBeTested,
+}
+
+#[derive(Serialize)]
+pub struct Sample {
+    #[serde(flatten, serialize_with = "as_in_a_report")]
+    request: HttpRequest,
+    pub curl: String,
+}
+
+/// An input, and the field of another operation's reply that is likely to fit it.
+#[derive(Serialize)]
+pub struct Link<'a> {
+    pub input: String,
+    pub operation: &'a str,
+    pub field: String,
+}
+
+#[derive(Serialize)]
+pub struct Key<'a> {
+    pub scheme: &'a str,
+    #[serde(rename = "in")]
+    pub location: Location,
+    pub name: &'a str,
+    /// How many operations name the scheme.
+    pub operations: usize,
+    pub option: String,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(run: &'a Arc<Run>, base_url: Option<String>) -> Self {
+        let api = &*run.api;
+        let mut preview = Preview::new(Arc::clone(run));
+        Self {
+            api: Heading { title: &api.title, base_url },
+            operations: api.operations.iter().map(|operation| listed(api, operation, &mut preview)).collect(),
+            document_issues: &api.issues,
+            keys: api.security_schemes.iter().map(|scheme| key(api, scheme)).collect(),
+        }
+    }
+}
+
+fn listed<'a>(api: &'a Api, operation: &'a Operation, preview: &mut Preview) -> ListedOperation<'a> {
+    let sampled = match &operation.untestable {
+        Some(why) => Err(why.clone()),
+        None => preview.sample(operation.id).map_err(|why| why.to_string()),
+    };
+    let (state, reason, sample) = match sampled {
+        Ok((_, request)) => (State::Testable, None, Some(Sample { curl: restest_wire::curl(&request), request })),
+        Err(why) => (State::CouldNotBeTested, Some(why), None),
+    };
+    let links = preview.links(operation.id).into_iter();
+    ListedOperation {
+        operation: &operation.name,
+        method: operation.method.as_str(),
+        path: &operation.path,
+        state,
+        reason,
+        sample,
+        links: links
+            .map(|link| Link { input: link.input, operation: &api.operation(link.operation).name, field: link.field })
+            .collect(),
+    }
+}
+
+fn key<'a>(api: &Api, scheme: &'a SecurityScheme) -> Key<'a> {
+    let (location, name) = scheme.place();
+    let names_it = |operation: &&Operation| operation.security.iter().flatten().any(|name| *name == scheme.name);
+    let operations = api.operations.iter().filter(names_it).count();
+    Key { scheme: &scheme.name, location, name, operations, option: scheme.option() }
+}
+
+fn as_in_a_report<S: Serializer>(request: &HttpRequest, serializer: S) -> Result<S::Ok, S::Error> {
+    RequestRecord::of(request).serialize(serializer)
+}
