@@ -52,6 +52,7 @@ struct Fetcher<'a> {
 
 impl Fetch for Fetcher<'_> {
     fn fetch(&mut self, source: &Source, most_bytes: usize) -> Result<Vec<u8>, String> {
+        tracing::debug!("reading {source}");
         let is_the_root = source == self.root;
         let read = match source {
             Source::Address(address) => return self.download(address.as_str(), is_the_root),

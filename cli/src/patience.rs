@@ -36,6 +36,7 @@ impl Patience {
                 Err(error) if may_pass(&error) && self.0.is_some_and(|end| Instant::now() + PAUSE < end) => {}
                 result => return result,
             }
+            tracing::debug!("not started yet; trying again");
             sleep(PAUSE).await;
         }
     }

@@ -10,7 +10,7 @@ use restest_config::ScheduleSettings;
 #[derive(Clone, Debug, Default)]
 pub struct Watch {
     pub schedule: ScheduleSettings,
-    /// Those that a finished run leaves.
+    /// Those that a finished run leaves, where they are known.
     pub files: Vec<PathBuf>,
 }
 
@@ -22,13 +22,17 @@ impl Watch {
             thread::sleep(schedule.interrupt_grace);
         }
         thread::sleep(schedule.interrupt_writing_grace);
+        let late = "the work did not end within schedule.interruptWritingGrace";
+        if files.is_empty() {
+            return late.to_owned();
+        }
         let look = move || files.into_iter().filter_map(trouble_with).collect::<Vec<_>>();
         let state = match within(schedule.interrupt_looking_grace, look) {
             None => "the output directory does not answer, so any file may be missing or unclosed".to_owned(),
             Some(troubles) if troubles.is_empty() => "no file is missing".to_owned(),
             Some(troubles) => troubles.join("; "),
         };
-        format!("writing did not end within schedule.interruptWritingGrace: {state}")
+        format!("{late}: {state}")
     }
 }
 

@@ -154,7 +154,7 @@ fn name_in(root: &Map<String, Value>) -> Result<String, DictionaryError> {
     if let Some(unknown) = root.keys().find(|key| !KEYS.contains(&key.as_str())) {
         return Err(DictionaryError::UnknownKey(unknown.clone()));
     }
-    if root.get("version").is_none_or(|version| version != 1 && version != "1") {
+    if root.get("version").is_none_or(|version| version != 1.0 && version != "1") {
         return Err(DictionaryError::Needs("`version: 1`"));
     }
     if root.get("keyedBy").is_some_and(|keyed_by| keyed_by != "operationAndParameter") {
