@@ -8,6 +8,7 @@ use serde_json::Value;
 const MOST_BYTES_READ: usize = 4096;
 const MOST_MESSAGE_BYTES: usize = 1024;
 const MOST_WORDS: usize = 20;
+const SHORTEST_WORD: usize = 2;
 const LONGEST_WORD: usize = 80;
 const MOST_INPUTS: usize = 256;
 const DEEPEST: usize = 3;
@@ -21,7 +22,7 @@ const TELLING_NAMES: &[&str] =
 const VARYING_NAMES: &[&str] = &["id", "time", "timestamp", "date", "path", "url", "uri", "instance", "trace", "stack"];
 const CALENDAR_WORDS: &[&str] = &[
     "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep",
-    "Oct", "Nov", "Dec",
+    "Oct", "Nov", "Dec", "AM", "PM",
 ];
 /// Lines from one of these on list calls, which differ with the route to the same fault.
 const TRACE_STARTS: &[&str] = &["\n\tat ", "\n    at ", "\n   at ", "\ngoroutine ", "\nStack trace:"];
@@ -91,7 +92,7 @@ fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
     match value {
         _ if texts.len() >= MOST_INPUTS => {}
         // Shorter words never reach a signature.
-        Value::String(text) if text.trim().len() > 2 => texts.push(text.trim()),
+        Value::String(text) if text.trim().len() >= SHORTEST_WORD => texts.push(text.trim()),
         Value::Array(items) => items.iter().for_each(|item| collect_texts(item, texts)),
         Value::Object(fields) => fields.values().for_each(|field| collect_texts(field, texts)),
         _ => {}
@@ -128,7 +129,7 @@ pub(crate) fn steady_words(message: &str) -> String {
 
 fn is_steady(word: &str) -> bool {
     let is_hexadecimal = word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    (3..=LONGEST_WORD).contains(&word.len())
+    (SHORTEST_WORD..=LONGEST_WORD).contains(&word.len())
         && word.starts_with(char::is_alphabetic)
         && word.chars().all(|letter| letter.is_alphabetic() || "._-'$".contains(letter))
         && !is_hexadecimal

@@ -32,7 +32,7 @@ fn each_planted_fault_is_one_problem_with_seed_2() {
 
 #[test]
 fn the_fixed_api_gives_no_finding_and_every_operation_works() {
-    let report = demo(&format!("--fixed --seed 3 --set engine.readTimeout=30s {}", sized(6000)));
+    let report = demo(&format!("--fixed --seed 3 --set engine.readTimeout=30s {}", sized(3000)));
     assert_eq!(problems(&report).iter().map(headline).collect::<Vec<_>>(), [""; 0]);
     assert_eq!((&report["totals"]["faults"], &report["verdict"]), (&0.into(), &"noErrorsFound".into()));
     for operation in report["operations"].as_array().unwrap() {

@@ -1,7 +1,8 @@
 //! The API accepted a request that breaks its document in exactly one place.
 
-use restest_messages::{FaultKind, HttpRequest, Intent, Mutation};
+use restest_messages::{FaultKind, HttpRequest, Intent, Mutation, Place, pointer_to};
 use restest_openapi::Location;
+use restest_schema::{Direction, SchemaId};
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp, shortened};
 use crate::places::general_place;
@@ -31,12 +32,12 @@ fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
     let write_up = move || {
         let status = interaction.status().unwrap_or_default();
         WriteUp::new(format!("The API answered {status} to a request that its document forbids"))
-            .with([shortened(&format!("{}: {}", mutation.place.dotted(), mutation.description))])
+            .with([shortened(&mutation.description)])
     };
     Some(if mutation.coercible {
         Fault::warning(&KIND, "values of another type are coerced", write_up)
     } else {
-        Fault::error(&KIND, format!("{}: {}", place_of(evidence, mutation), rule_of(&mutation.operator)), write_up)
+        Fault::error(&KIND, signature_of(evidence, mutation), write_up)
     })
 }
 
@@ -48,19 +49,41 @@ fn was_repaired(mutation: &Mutation, request: &HttpRequest) -> bool {
         && request.headers.contains_key(mutation.place.name.as_str())
 }
 
-/// The place, without the keys of maps, which differ from one request to the next.
-fn place_of(evidence: &Evidence, mutation: &Mutation) -> String {
-    let (operation, place) = (evidence.operation, &mutation.place);
-    let (root, schema) = if place.location == Location::Body {
-        let sent = evidence.interaction.case.body.as_ref().map(|body| &body.media_type);
-        let contents = operation.body.as_ref().map_or(&[][..], |body| &body.contents);
-        let content = contents.iter().find(|content| Some(&content.media_type) == sent).or(contents.first());
-        ("body", content.and_then(|content| content.schema))
-    } else {
-        (place.name.as_str(), operation.parameter(place.location, &place.name).map(|parameter| parameter.schema))
+/// The place, without the keys of maps, and the validation that is missing there.
+fn signature_of(evidence: &Evidence, mutation: &Mutation) -> String {
+    let place = &mutation.place;
+    let Some(schema) = schema_of(evidence, place) else {
+        return format!("{}: {}", place.dotted(), rule_of(&mutation.operator));
     };
-    schema
-        .map_or_else(|| place.dotted(), |schema| general_place(&evidence.run.api.schemas, schema, root, &place.pointer))
+    let (pointer, operator) =
+        broken_by_emptiness(evidence, mutation, schema).unwrap_or_else(|| (place.pointer.clone(), &mutation.operator));
+    let root = if place.location == Location::Body { "body" } else { &place.name };
+    format!("{}: {}", general_place(&evidence.run.api.schemas, schema, root, &pointer), rule_of(operator))
+}
+
+/// The schema of the whole parameter or body that holds `place`.
+fn schema_of(evidence: &Evidence, place: &Place) -> Option<SchemaId> {
+    if place.location != Location::Body {
+        return Some(evidence.operation.parameter(place.location, &place.name)?.schema);
+    }
+    let sent = &evidence.interaction.case.body.as_ref().map(|body| &body.media_type);
+    let contents = &evidence.operation.body.as_ref()?.contents;
+    contents.iter().find(|content| Some(&content.media_type) == *sent).or(contents.first())?.schema
+}
+
+/// An empty value breaks some other operator's rule. This is that rule's pointer and operator.
+fn broken_by_emptiness(evidence: &Evidence, mutation: &Mutation, schema: SchemaId) -> Option<(String, &'static str)> {
+    let whole =
+        (mutation.operator == "sendEmpty").then(|| Place { pointer: String::new(), ..mutation.place.clone() })?;
+    let value = evidence.interaction.case.value_at(&whole)?;
+    let broken = evidence.run.api.schemas.violations(schema, value, Direction::Request, 1).ok()?.pop()?;
+    match broken.keyword.as_str() {
+        "required" => Some((pointer_to(&broken.pointer, &broken.property?), "dropRequired")),
+        "enum" | "const" => Some((broken.pointer, "breakAnEnumeration")),
+        "pattern" => Some((broken.pointer, "breakAPattern")),
+        "format" => Some((broken.pointer, "breakAFormat")),
+        _ => None,
+    }
 }
 
 const MISSING: &str = "may be left out";

@@ -13,6 +13,8 @@ use super::bodies::Bodies;
 use super::script::{Action, Move, Script};
 use crate::job::{Desk, Job};
 
+const MOST_FALSE_STARTS: u8 = 3;
+
 pub(super) struct Performance {
     script: Arc<Script>,
     values: Arc<Values>,
@@ -21,6 +23,7 @@ pub(super) struct Performance {
     position: usize,
     earlier: Vec<Arc<Interaction>>,
     has_suspicion: bool,
+    false_starts: u8,
 }
 
 impl Performance {
@@ -33,6 +36,7 @@ impl Performance {
             position: 0,
             earlier: Vec::new(),
             has_suspicion: false,
+            false_starts: 0,
         }
     }
 
@@ -101,6 +105,7 @@ impl Job for Performance {
         }
         self.purpose = Purpose::Confirm;
         self.position = 0;
+        self.false_starts = 0;
         self.earlier.clear();
         self.next_step(desk, rng)
     }
@@ -111,6 +116,12 @@ impl Job for Performance {
             note_confirmed(lesson, desk);
         }
         let goes_on = step.goes_on_after.is_given_by(&lesson.interaction);
+        if !goes_on && self.position == 0 && self.false_starts < MOST_FALSE_STARTS {
+            self.false_starts += 1;
+            // The last try is the plain best guess, in case the added fields are what is refused.
+            self.fills_bodies &= self.false_starts < MOST_FALSE_STARTS;
+            return;
+        }
         let is_suspected = lesson.sightings.iter().any(|sighting| sighting.standing == Standing::Suspected);
         // A step after the suspicious one is there to rule out an innocent explanation.
         self.has_suspicion = is_suspected || (self.has_suspicion && (goes_on || step.expectation.is_some()));
