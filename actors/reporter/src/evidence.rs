@@ -126,13 +126,14 @@ impl Evidence {
     /// A step's request as it went out where that is still held, and built again otherwise.
     fn request_of(&self, case: &TestCase, last: &Interaction) -> Option<HttpRequest> {
         let earlier = last.case.step.iter().flat_map(|step| &step.earlier).map(Arc::as_ref);
-        let mut held = earlier.chain([last]);
+        let held = earlier.chain([last]);
         if let Some(held) = held.clone().find(|held| held.case.id == case.id) {
             return Some(held.request.clone());
         }
         let mut request = restest_wire::encode(&self.run.api, &self.run.base_url, case).ok()?;
         let has_keys = |case: &TestCase| matches!(case.identity, Identity::User(_));
-        if let Some(held) = held.rfind(|held| has_keys(&held.case) && has_keys(case)) {
+        let keyed = held.filter(|held| has_keys(&held.case) && has_keys(case));
+        if let Some(held) = keyed.max_by_key(|held| held.case.identity == case.identity) {
             copy_masked_keys(&held.request, &mut request);
         }
         Some(request)

@@ -6,6 +6,9 @@ use std::time::Duration;
 use restest_messages::Severity;
 use restest_report::{ByClass, InteractionRecord, KeyPlace, OperationState, Problem, Refusal};
 
+/// How a detail that quotes the reply begins.
+pub(crate) const QUOTING: &str = "It said: ";
+
 /// The text with everything that could steer a terminal, or reorder a line, spelt out as an escape.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
@@ -119,6 +122,23 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
     interaction.outcome.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or_default()
 }
 
+/// What sets a problem apart in a list. These checks give all their problems one summary, and differ in the detail.
+pub(crate) fn gist(problem: &Problem) -> String {
+    let lead = match problem.check.as_str() {
+        "internalServerError" | "otherServerError" => problem.interaction.outcome.status.map(|it| it.to_string()),
+        "invalidDataAccepted" => Some("Accepted".to_owned()),
+        "replyOffSchema" => Some("Off its schema".to_owned()),
+        _ => None,
+    };
+    let detail = problem.details.first().map(|detail| detail.trim_start_matches(QUOTING));
+    lead.zip(detail).map_or_else(|| problem.summary.clone(), |(lead, detail)| format!("{lead}: {detail}"))
+}
+
+/// `F100 Server error`.
+pub(crate) fn kind(problem: &Problem) -> String {
+    format!("F{} {}", problem.kind.code, problem.kind.title)
+}
+
 /// The summary, the details, and what confirming and shrinking showed.
 pub(crate) fn description(problem: &Problem, most_details: usize) -> Vec<String> {
     let details = problem.details.iter().take(most_details).cloned();
@@ -137,7 +157,7 @@ pub(crate) fn reproduction(problem: &Problem) -> &'static str {
 
 /// The description and the steps, for formats that have room for one text.
 pub(crate) fn account(problem: &Problem) -> String {
-    let heading = format!("{} {} ({})", standing(problem), problem.id, problem.kind.label);
+    let heading = format!("{} {} ({})", standing(problem), problem.id, kind(problem));
     let steps = problem.steps.iter().map(|step| step.curl.clone());
     let reply = format!("{} {}", outcome(&problem.interaction), brief(reply_text(&problem.interaction), 500));
     let lines = [heading].into_iter().chain(description(problem, usize::MAX)).chain(steps).chain([reply]);

@@ -8,8 +8,11 @@ use crate::words::{self, brief, counted};
 /// A longer command is left to `explain`: cut short, it would send another request.
 const LONGEST_CURL: usize = 700;
 const LONGEST_LINE: usize = 200;
+const NAME_COLUMN: usize = 16;
+/// What a row of 100 columns has left for them.
+const NAME_AND_GIST: usize = 74;
 
-pub(crate) fn tone(problem: &Problem) -> Tone {
+fn tone(problem: &Problem) -> Tone {
     match (problem.known, problem.is_error()) {
         (true, _) => Tone::Faint,
         (false, true) => Tone::Error,
@@ -27,14 +30,16 @@ pub(crate) fn write_name(page: &mut Page, problem: &Problem) {
 pub(crate) fn write_row(page: &mut Page, problem: &Problem) {
     page.add(Tone::Normal, "  ");
     write_name(page, problem);
-    let room = 72_usize.saturating_sub(problem.operation.chars().count()).max(30);
-    page.line(Tone::Normal, format!("  {}", brief(&problem.summary, room)));
+    let name = problem.operation.chars().count();
+    let padding = " ".repeat(NAME_COLUMN.saturating_sub(name));
+    let room = NAME_AND_GIST.saturating_sub(name.max(NAME_COLUMN)).max(NAME_COLUMN);
+    page.line(Tone::Normal, format!("{padding}  {}", brief(&words::gist(problem), room)));
 }
 
 pub(super) fn write(page: &mut Page, problem: &Problem, most_details: usize) {
     page.end_line();
     write_name(page, problem);
-    page.line(Tone::Faint, format!("  {}", problem.kind.label));
+    page.line(Tone::Faint, format!("  {}", words::kind(problem)));
     for line in words::description(problem, most_details) {
         page.line(Tone::Normal, format!("  {}", brief(&line, LONGEST_LINE)));
     }

@@ -13,7 +13,7 @@ const MOST_REPLY_LINES: usize = 20;
 
 pub(super) fn write(page: &mut Page, report: &Report, problem: &Problem) {
     write_name(page, problem);
-    page.line(Tone::Faint, format!("  {}", problem.kind.label));
+    page.line(Tone::Faint, format!("  {}", words::kind(problem)));
     words::description(problem, usize::MAX).iter().for_each(|line| page.line(Tone::Normal, format!("  {line}")));
     page.end_line();
     page.labelled("Signature", &problem.signature);

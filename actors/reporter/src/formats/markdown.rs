@@ -40,7 +40,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn write_table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "| | Id | Operation | Problem | Seen |\n|---|---|---|---|--:|")?;
     for problem in report.problems.iter().take(MOST_ROWS) {
-        let [operation, summary] = [&problem.operation, &problem.summary].map(|it| code(it).replace('|', "\\|"));
+        let [operation, summary] = [&problem.operation, &words::gist(problem)].map(|it| code(it).replace('|', "\\|"));
         let (standing, count) = (words::standing(problem), words::number(problem.count));
         writeln!(out, "| {standing} | {} | {operation} | {summary} | {count} |", code(&problem.id))?;
     }
@@ -53,7 +53,7 @@ fn write_table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn account(problem: &Problem) -> String {
     let account = words::account(problem);
     let fence = "`".repeat(longest_run_of_backticks(&account).max(2) + 1);
-    let title = format!("{} {}", problem.id, problem.kind.title);
+    let title = format!("{} {}", problem.id, words::kind(problem));
     let title = quick_xml::escape::escape(plain(&title));
     format!("<details><summary>{title}</summary>\n\n{fence}text\n{account}\n{fence}\n\n</details>")
 }

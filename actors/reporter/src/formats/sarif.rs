@@ -48,7 +48,7 @@ fn rule(row: &CategoryCount) -> Value {
 fn result(report: &Report, problem: &Problem) -> Value {
     // Brackets would make a link of the API's text.
     let account = words::account(problem).replace('[', "\\[").replace(']', "\\]");
-    let title = words::plain(&format!("{}: {}", problem.operation, problem.kind.title)).replace(['[', ']'], " ");
+    let title = words::plain(&format!("{}: {}", problem.operation, words::gist(problem))).replace(['[', ']'], " ");
     let mut location = json!({"logicalLocations": [{"name": problem.operation, "kind": "function"}]});
     if let Some(Declaration { file, line }) =
         report.operation(&problem.operation).and_then(|it| it.declared_at.as_ref())

@@ -17,6 +17,10 @@ pub(super) fn section(report: &Report) -> Html {
     html!("<div class=charts>{}{}</div>", replies(report), reach(report))
 }
 
+fn length_of(report: &Report) -> Duration {
+    report.timeline.interval.0.saturating_mul(report.timeline.intervals.len() as u32)
+}
+
 fn replies(report: &Report) -> Html {
     let (slices, interval) = (&report.timeline.intervals, report.timeline.interval.0);
     let top = slices.iter().map(|slice| slice.by_class.total()).max().unwrap_or(0).max(1);
@@ -38,14 +42,14 @@ fn replies(report: &Report) -> Html {
         html!("<span><i class=c{}></i>{} <b>{}</b></span>", class, name, words::number(count))
     });
     let title = format!("Replies in each {}", words::time(interval));
-    figure(&title, top, interval.saturating_mul(slices.len() as u32), &columns.collect(), &legend.collect())
+    figure(&title, top, length_of(report), &columns.collect(), &legend.collect())
 }
 
 fn reach(report: &Report) -> Html {
     let in_scope = report.operations.iter().filter(|row| row.is_in_scope());
     let mut times: Vec<_> = in_scope.filter_map(|row| Some(row.first_2xx_after?.0)).collect();
     times.sort();
-    let (top, length) = (report.totals.operations_in_scope.max(1), report.totals.elapsed.0);
+    let (top, length) = (report.totals.operations_in_scope.max(1), length_of(report));
     let steps = times.iter().enumerate().map(|(before, time)| {
         let x = WIDTH * time.div_duration_f64(length).min(1.0);
         html!("H{}V{}", x, HEIGHT - HEIGHT * (before + 1) as f64 / top as f64)

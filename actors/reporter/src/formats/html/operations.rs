@@ -12,7 +12,7 @@ pub(super) fn section(report: &Report) -> Html {
     let problems = diagnosis::problems_by_operation(report);
     let row = |it: &OperationRow| row(it, problems.get(&*it.operation).map_or(&[], Vec::as_slice));
     let numbers = ["Requests", "2xx", "3xx", "4xx", "5xx", "No reply", "Mean time"].map(|name| (name, "number"));
-    let headings = [("Operation", "wide"), ("Problems", "dots"), ("Share of 2xx", "share")].into_iter().chain(numbers);
+    let headings = ["Operation", "Problems", "Share of 2xx"].map(|name| (name, "text")).into_iter().chain(numbers);
     let heading = |(name, class)| html!("<th scope=col class={}><button type=button>{}</button></th>", class, name);
     html!(
         "<div class=tools>{}<label><input type=checkbox data-narrows=operation-rows> Only those that never answered \
@@ -62,7 +62,7 @@ fn name(row: &OperationRow) -> Html {
 fn dots(problems: &[&Problem]) -> Html {
     let dot = |problem: &&Problem| {
         let standing = words::standing(problem);
-        let label = format!("{standing}: {}", words::brief(&problem.summary, 120));
+        let label = format!("{standing}: {}", words::brief(&words::gist(problem), 120));
         html!("<a class=\"dot {0}\" href=\"#p-{1}\" title=\"{2}\" aria-label=\"{2}\"></a>", standing, problem.id, label)
     };
     let more = problems.len().checked_sub(MOST_PROBLEMS_LINKED).filter(|more| *more > 0).map(|more| html!("+{}", more));

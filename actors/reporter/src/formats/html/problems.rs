@@ -7,6 +7,8 @@ use super::markup::{Html, filter, html};
 use super::operations::method;
 use crate::words::{self, brief, counted};
 
+const LONGEST_GIST: usize = 160;
+
 pub(super) fn section(report: &Report) -> Html {
     if report.problems.is_empty() {
         return html!("<p class=empty>No problem was found.</p>");
@@ -26,7 +28,7 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
          <span class=gist>{2}</span></span><span class=count>{3}×</span><code class=id>{4}</code></summary>",
         words::standing(problem),
         route,
-        brief(&problem.summary, 160),
+        brief(&words::gist(problem), LONGEST_GIST),
         words::number(problem.count),
         problem.id,
     );
@@ -45,8 +47,9 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
 }
 
 fn description(problem: &Problem) -> Html {
-    let is_in_the_summary = usize::from(brief(&problem.summary, 160) == problem.summary);
-    let lines = words::description(problem, usize::MAX).into_iter().skip(is_in_the_summary);
+    let gist = brief(&words::gist(problem), LONGEST_GIST);
+    let is_news = |line: &String| !gist.ends_with(line.trim_start_matches(words::QUOTING));
+    let lines = words::description(problem, usize::MAX).into_iter().filter(is_news);
     let lines: Html = lines.map(|line| html!("<li>{}</li>", line)).collect();
     if lines.is_empty() { lines } else { html!("<ul>{}</ul>", lines) }
 }
@@ -66,16 +69,23 @@ fn step(problem: &Problem, number: usize, step: &StepRecord) -> Html {
          <pre tabindex=0>{}</pre>{}</div>",
         title,
         step.test_case.operation,
-        step.curl,
+        command(&step.curl),
         carried.collect::<Html>(),
     )
+}
+
+/// The command's text, unchanged, in pieces that each start at an option.
+fn command(curl: &str) -> Html {
+    let options = curl.match_indices(" -").map(|(at, _)| at + 1).filter(|at| !curl[*at..].starts_with("-X "));
+    let cuts: Vec<_> = [0].into_iter().chain(options).chain([curl.len()]).collect();
+    cuts.windows(2).map(|cut| html!("<span class=option>{}</span>", &curl[cut[0]..cut[1]])).collect()
 }
 
 fn reply(interaction: &InteractionRecord) -> Html {
     let outcome = &interaction.outcome;
     let headers = outcome.headers.iter().flatten().map(|header| html!("{}: {}\n", header.name, header.value));
     html!(
-        "<div class=block><h3>Reply <span>after {}</span></h3><pre tabindex=0><b>{}</b>\n<span>{}</span>{}</pre></div>",
+        "<div class=block><h3>Reply <span>after {}</span></h3><pre tabindex=0><b>{}</b>\n<span class=headers>{}</span>{}</pre></div>",
         words::time(interaction.elapsed.0),
         words::outcome(interaction),
         headers.collect::<Html>(),

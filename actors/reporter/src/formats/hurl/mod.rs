@@ -3,35 +3,44 @@
 mod captures;
 mod syntax;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use restest_messages::HttpRequest;
+use restest_messages::{HttpRequest, Identity};
 use restest_openapi::Api;
 use restest_report::{Problem, Report};
 
 use super::Format;
 use crate::plain;
-use crate::words::brief;
+use crate::words::{self, brief};
 use captures::{Captures, with_keys};
 
 pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
-
-const INTRODUCTION: &str = "\
-# Problems that restest found. Each test passes once its problem is fixed. Against a fresh server:
-#   hurl --test --continue-on-error problems.hurl
-# Where a request has {{key}} or the like, add --secret key=<the key>.";
 
 /// Hurl works these out itself.
 const OWN_HEADERS: [&str; 3] = ["host", "content-length", "accept-encoding"];
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{INTRODUCTION}")?;
+    let mut tests = Vec::new();
+    write_tests(report, &mut tests)?;
+    let tests = String::from_utf8_lossy(&tests);
+    let variables = tests.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+    let keys: BTreeSet<_> = variables.filter(|variable| variable.starts_with("key")).collect();
+    let secrets: String = keys.iter().map(|key| format!(" --secret {key}=...")).collect();
+    writeln!(
+        out,
+        "# Problems that restest found. Each test passes once its problem is fixed. Against a fresh server:"
+    )?;
+    write!(out, "#   hurl --test --continue-on-error{secrets} {}\n{tests}", FORMAT.file)
+}
+
+fn write_tests(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.problems.is_empty() {
         return Ok(());
     }
     let api = restest_openapi::from_text(&report.excerpt.to_string()).map_err(io::Error::other)?;
     for problem in &report.problems {
-        let title = format!("{} {}: {}", problem.id, problem.operation, problem.summary);
+        let title = format!("{} {}: {}", problem.id, problem.operation, words::gist(problem));
         writeln!(out, "\n# {}", plain(&brief(&title, 200)))?;
         match proof_of_a_fix(problem) {
             Some(asserts) => write_test(out, &api, report, problem, &asserts)?,
@@ -71,7 +80,9 @@ fn write_test(out: &mut dyn Write, api: &Api, report: &Report, problem: &Problem
             writeln!(out, "[Captures]\n{}", lines.join("\n"))?;
         }
         if number == problem.steps.len() {
-            writeln!(out, "[Asserts]\n{asserts}")?;
+            // A key that is refused must not pass for a fix.
+            let is_let_in = matches!(step.test_case.identity, Identity::User(_));
+            writeln!(out, "[Asserts]\n{}{asserts}", if is_let_in { "status != 401\n" } else { "" })?;
         } else {
             writeln!(out)?;
         }
