@@ -43,7 +43,7 @@ impl Tally {
             unauthorized: self.unauthorized(),
             told_to_wait: run.settings.schedule.wait_when_told_to.then(|| self.told_to_wait()),
             totals: Totals { elapsed: Span(elapsed), known_errors, known_warnings, ..Totals::default() },
-            operations: self.operation_rows(&problems),
+            operations: self.operation_rows(),
             engine: self.engine_facts(elapsed),
             phases: self.schedule.lap.iter().map(|lap| self.lap_row(lap)).collect(),
             timeline: self.timeline_until(elapsed),
@@ -129,7 +129,7 @@ impl Tally {
         self.options.schemes_given.contains(&scheme.name) || self.options.keys_held.iter().any(is_there)
     }
 
-    fn operation_rows(&self, problems: &[Problem]) -> Vec<OperationRow> {
+    fn operation_rows(&self) -> Vec<OperationRow> {
         let mut rows: Vec<_> = self.run.api.operations.iter().map(|operation| self.operation_row(operation)).collect();
         for (id, reason) in &self.generation.unbuildable {
             if let Some(row) = rows.get_mut(id.index()).filter(|row| row.state == OperationState::NotReached) {
@@ -138,12 +138,6 @@ impl Tally {
         }
         for (id, count) in &self.generation.left_behind {
             rows[id.index()].left_behind = *count;
-        }
-        // Finding a line searches the document, so it is done only where a report points to one.
-        let with_problems: BTreeSet<_> = problems.iter().map(|problem| &problem.operation).collect();
-        for operation in self.run.api.operations.iter().filter(|operation| with_problems.contains(&operation.name)) {
-            let line = self.run.api.line_of(operation.id);
-            rows[operation.id.index()].declared_at = line.map(|at| Declaration { file: at.file, line: at.line });
         }
         rows
     }
@@ -173,7 +167,7 @@ impl Tally {
             commonest_refusal: tally.commonest_refusal().cloned(),
             in_another_shard,
             left_behind: 0,
-            declared_at: None,
+            declared_at: tally.declared_at.clone(),
         }
     }
 

@@ -12,7 +12,8 @@ use std::time::Duration;
 use restest_messages::{
     EngineFigures, Finding, GenerationFigures, Interaction, Judged, Note, ProblemId, Run, ScheduleFigures, Severity,
 };
-use restest_report::{ByClass, Problem};
+use restest_openapi::OperationId;
+use restest_report::{ByClass, Declaration, Problem};
 
 use crate::Options;
 use crate::evidence::Evidence;
@@ -106,7 +107,17 @@ impl Tally {
         *known_faults += u64::from(known);
         *new_problems += usize::from(new && !known);
         self.write_ups.offer(finding, interaction, new, &self.evidence);
+        if new {
+            self.locate(interaction.case.operation);
+        }
         new
+    }
+
+    fn locate(&mut self, operation: OperationId) {
+        let declared_at = &mut self.operations[operation.index()].declared_at;
+        if declared_at.is_none() {
+            *declared_at = self.run.api.line_of(operation).map(|at| Declaration { file: at.file, line: at.line });
+        }
     }
 
     fn is_known(&self, finding: &Finding, interaction: &Interaction) -> bool {

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::time::Duration;
 
 use restest_messages::{Intent, Interaction, Judged, Purpose};
-use restest_report::{Refusal, Span, StatusCounts};
+use restest_report::{Declaration, Refusal, Span, StatusCounts};
 use rustc_hash::FxHasher;
 
 use crate::evidence::Evidence;
@@ -19,6 +19,8 @@ pub(super) struct OperationTally {
     pub replies: StatusCounts,
     pub response_time: Span,
     pub first_2xx: Option<Duration>,
+    /// Looked up at its first problem, since that searches the document.
+    pub declared_at: Option<Declaration>,
     refusals: Vec<(u64, Refusal)>,
     newcomers: u64,
 }

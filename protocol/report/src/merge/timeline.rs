@@ -6,6 +6,8 @@ use jiff::Timestamp;
 
 use crate::{Classes, Report, Span, Timeline};
 
+const SHORTEST_SLICE: Duration = Duration::from_micros(1);
+
 /// The joint timeline, and the time from the first start to the last end.
 pub(super) fn joined(reports: &[&Report]) -> (Timeline, Span) {
     let started_at = reports.iter().map(|report| report.timeline.started_at).min().unwrap_or_default();
@@ -15,15 +17,16 @@ pub(super) fn joined(reports: &[&Report]) -> (Timeline, Span) {
     };
     let (elapsed, budget) = (latest(|report| report.totals.elapsed), latest(|report| report.timeline.budget));
     let slices = reports.iter().map(|report| report.timeline.intervals.len()).max().unwrap_or(0).max(1);
-    let finest = elapsed / u32::try_from(slices).unwrap_or(u32::MAX);
-    let interval = reports.iter().map(|report| report.timeline.interval.0).fold(finest, Duration::max);
+    // A whole number of the runs' slices in each joint one, or an even rate would show spikes.
+    let longest = reports.iter().map(|report| report.timeline.interval.0).fold(SHORTEST_SLICE, Duration::max);
+    let interval = longest.saturating_mul(((elapsed.div_duration_f64(longest) / slices as f64).round() as u32).max(1));
 
     let mut intervals = Vec::<Classes>::new();
     for report in reports {
         let (start, length) = (offset(report, started_at).as_secs_f64(), report.timeline.interval.0.as_secs_f64());
         for (number, slice) in report.timeline.intervals.iter().enumerate() {
             let middle = start + length * (number as f64 + 0.5);
-            let joint = ((middle / interval.as_secs_f64()) as usize).min(slices - 1);
+            let joint = ((middle / interval.as_secs_f64()) as usize).min(2 * slices);
             intervals.resize(intervals.len().max(joint + 1), Classes::default());
             intervals[joint].by_class += slice.by_class;
         }
