@@ -1,7 +1,7 @@
 //! Internal to restest, with no stable interface: SIGINT, SIGTERM and SIGHUP become a stop.
 
 use std::sync::{Arc, OnceLock};
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use restest_messages::{Phase, PhaseCell};
 use tokio::signal::unix::{SignalKind, signal};
@@ -82,7 +82,8 @@ impl Stop {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
         let (mut interrupt, mut terminate, mut hangup) = {
             let _inside = runtime.enter();
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?)
+            let hangup = (!hangups_are_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, hangup)
         };
         let stop = self.clone();
         let listening = async move {
@@ -90,7 +91,7 @@ impl Stop {
                 let signal = tokio::select! {
                     _ = interrupt.recv() => Signal::Interrupt,
                     _ = terminate.recv() => Signal::Terminate,
-                    _ = hangup.recv() => Signal::Hangup,
+                    Some(()) = async { hangup.as_mut()?.recv().await } => Signal::Hangup,
                 };
                 let reaction = stop.receive(signal);
                 react(reaction, stop.signal().unwrap_or(signal));
@@ -99,6 +100,13 @@ impl Stop {
         thread::Builder::new().name("signals".to_owned()).spawn(move || runtime.block_on(listening))?;
         Ok(())
     }
+}
+
+/// As under `nohup`, which a handler would undo. Only Linux tells without unsafe code.
+fn hangups_are_ignored() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask & 1 == 1)
 }
 
 #[cfg(test)]

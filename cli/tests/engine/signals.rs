@@ -25,6 +25,22 @@ fn a_signal_at_any_moment_gives_its_code_and_whole_files() {
     }
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn under_nohup_it_outlives_a_hangup() {
+    let (api, scratch) = (Server::start(documents::pets()), scratch());
+    scratch.write("api.yaml", documents::PETS);
+    let mut command = Command::new("nohup");
+    let run =
+        Process::spawn(command.current_dir(scratch.path("")).args([BINARY, "run", "api.yaml", "--url", &api.url()]));
+    wait_until("the first request", || api.count() > 0);
+    run.signal("HUP");
+    let sent = api.count();
+    wait_until("more requests", || api.count() > sent + 200);
+    run.signal("TERM");
+    run.wait().exits(143);
+}
+
 /// The kernel drops a signal that PID 1 has no handler for.
 #[test]
 fn it_stops_as_pid_1() {
