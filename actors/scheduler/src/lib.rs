@@ -8,9 +8,9 @@ mod outage;
 mod rests;
 mod schedule;
 mod shares;
-mod weights;
 mod shell;
 mod symptoms;
+mod weights;
 
 pub use schedule::Schedule;
 pub use shell::start;

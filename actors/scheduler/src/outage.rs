@@ -1,6 +1,5 @@
 //! An API that goes away or locks the run out: confirm it, pause, keep trying, and resume or give up.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use restest_messages::{Interaction, Outage, Outcome, Run, StopReason, TurnKind};
@@ -39,7 +38,13 @@ pub(crate) struct Outages {
 impl Outages {
     pub(crate) fn observe(&mut self, turn: u64, outcome: &Outcome, run: &Run, last_turn: u64, now: Duration) {
         let was_trial = self.episode.as_mut().is_some_and(|episode| episode.end_trial(turn, now));
-        let Outcome::Exchanged { interaction, .. } = outcome else { return };
+        let Outcome::Exchanged { interaction, .. } = outcome else {
+            // Not even an ordinary request could be sent, which must not put off the end for ever.
+            if was_trial && self.episode.as_ref().is_some_and(|episode| episode.next_kind() == TurnKind::Probe) {
+                self.last_failed_trial = now;
+            }
+            return;
+        };
         let suspicion = self.symptoms.observe(interaction, run);
         let Some(episode) = &self.episode else {
             self.episode = suspicion.map(|trouble| Episode::new(trouble, last_turn, now));
@@ -58,7 +63,7 @@ impl Outages {
         }
     }
 
-    fn clears(&self, trouble: Trouble, interaction: &Arc<Interaction>, was_trial: bool, run: &Run) -> bool {
+    fn clears(&self, trouble: Trouble, interaction: &Interaction, was_trial: bool, run: &Run) -> bool {
         match trouble {
             Trouble::Away => interaction.succeeded() || (was_trial && interaction.reply().is_some()),
             Trouble::LockedOut => self.symptoms.shows_keys_work(interaction, run),
@@ -96,13 +101,10 @@ impl Outages {
     }
 
     /// The trial that is due, and the operation that would tell most.
-    ///
-    /// Every other one is an ordinary request: there may be no read to repeat, or that one read may be what broke.
     pub(crate) fn trial_due(&self, now: Duration) -> Option<(TurnKind, Option<OperationId>)> {
         let episode = self.episode.as_ref().filter(|episode| episode.trial.is_none() && now >= episode.next_trial)?;
-        let kind = if episode.trials.is_multiple_of(2) { TurnKind::Probe } else { TurnKind::Ordinary };
         let witnesses = self.symptoms.witnesses();
-        Some((kind, (episode.trials / 2).checked_rem(witnesses.len()).map(|index| witnesses[index])))
+        Some((episode.next_kind(), (episode.trials / 2).checked_rem(witnesses.len()).map(|index| witnesses[index])))
     }
 
     pub(crate) fn begin_trial(&mut self, turn: u64, now: Duration) {
@@ -135,6 +137,11 @@ impl Outages {
 impl Episode {
     fn new(trouble: Trouble, after_turn: u64, now: Duration) -> Self {
         Self { trouble, outage: None, after_turn, trial: None, trials: 0, next_trial: now, pause: FIRST_PAUSE }
+    }
+
+    /// Every other trial is an ordinary request: there may be no read to repeat, or that one read may be what broke.
+    fn next_kind(&self) -> TurnKind {
+        if self.trials.is_multiple_of(2) { TurnKind::Probe } else { TurnKind::Ordinary }
     }
 
     /// Whether `turn` was the trial.

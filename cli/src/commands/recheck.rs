@@ -105,7 +105,9 @@ fn named_document(spec: &str, layers: &[Layer], context: &Context) -> Result<Api
 
 async fn stored_document(stored: &mut StoredRun, path: &Path) -> Result<Api, Failure> {
     let text = stored.document().await.map_err(|error| cannot_read(path, error))?;
-    restest_openapi::from_text(&text).map_err(|error| cannot_read(path, error))
+    let api = restest_openapi::from_text(&text).map_err(|error| cannot_read(path, error))?;
+    // Its lines are those of no file that the user has.
+    Ok(Api { origins: Default::default(), ..api })
 }
 
 fn cannot_read(path: &Path, error: impl Display) -> Failure {

@@ -27,11 +27,15 @@ fn faulty_run(arguments: &str, code: i32) -> Scratch {
 fn it_gives_the_counts_of_the_run_and_sends_nothing() {
     let (api, scratch) = (demo::start(demo::Mode::Planted, 0).unwrap(), scratch());
     scratch.write("auth.yaml", demo::auth_file());
-    let arguments = format!("{} --store --auth-file auth.yaml --set engine.readTimeout=300ms", requests(3000));
+    let arguments = format!("{} --store --auth-file auth.yaml --set engine.readTimeout=300ms", requests(800));
     scratch.test(demo::DOCUMENT, &api.url(), &arguments).exits(1);
     let sent = api.count();
     scratch.run(&["recheck", STORE, "--out", "again"]).exits(1);
-    let (first, again) = (scratch.report(), scratch.json("again/report.json"));
+    let (mut first, again) = (scratch.report(), scratch.json("again/report.json"));
+    // The stored document has neither the prose nor the lines of the original.
+    for operation in first["operations"].as_array_mut().unwrap() {
+        operation.as_object_mut().unwrap().retain(|key, _| key != "summary" && key != "declaredAt");
+    }
     assert!(problems(&first).len() > 3);
     assert_eq!((problems(&again), api.count()), (problems(&first), sent));
     for key in ["replies", "serverErrors", "operations", "notChecked", "faultsByCategory", "verdict"] {

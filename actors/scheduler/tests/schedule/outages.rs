@@ -41,7 +41,7 @@ fn an_api_that_stays_away_ends_the_run_and_the_requests_in_flight_are_named() {
 }
 
 #[test]
-fn the_end_comes_without_a_read_to_repeat_and_when_a_trial_hangs() {
+fn the_end_comes_when_trials_are_declined_or_hang() {
     let declined = play(|given| match given.turn.kind {
         TurnKind::Probe => Declined,
         _ if given.at < ms(1000) => Status(404),
@@ -50,7 +50,12 @@ fn the_end_comes_without_a_read_to_repeat_and_when_a_trial_hangs() {
     let hanging = World::new(run(&OPERATIONS, &[("schedule.outagePatience", "3s")])).play(|given| {
         (if given.at < ms(2000) { 10 } else { 60_000 }, Status(if given.at < ms(1000) { 200 } else { 502 }))
     });
-    for world in [declined, hanging] {
+    let unsendable = play(|given| match given.at.as_millis() {
+        ..1000 => Status(200),
+        1000..2000 => Status(502),
+        _ => Declined,
+    });
+    for world in [declined, hanging, unsendable] {
         assert_eq!(world.figures().stopped, Some(StopReason::StoppedAnswering));
     }
 }
