@@ -56,8 +56,13 @@ impl Ledger {
         self.own_identity.contains(&Print::of(value))
     }
 
-    pub fn bury(&mut self, address: &[(KindId, Known)], topology: &Topology) {
+    /// Under this path only; it may live on under another.
+    pub fn bury_here(&mut self, address: &[(KindId, Known)]) {
         self.gone.insert(Print::of_address(address), ());
+    }
+
+    pub fn bury(&mut self, address: &[(KindId, Known)], topology: &Topology) {
+        self.bury_here(address);
         if let Some(print) = address.last().and_then(|(kind, known)| print_anywhere(*kind, &known.value, topology)) {
             self.gone.insert(print, ());
         }

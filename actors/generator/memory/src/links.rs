@@ -45,13 +45,11 @@ pub(crate) struct Link {
 
 impl Link {
     pub fn weight(&self, by_results: bool) -> f32 {
-        let prior = self.score.powi(3);
-        if !by_results {
-            return prior;
-        }
+        let prior = self.score.powi(6);
+        if !by_results { return prior; }
         // A link that has worked no longer depends on how its name looked.
         let odds = self.tally.odds();
-        odds * odds * if self.tally.accepted >= 1.0 { prior.max(1.0) } else { prior }
+        odds.powi(3) * if self.tally.accepted >= 1.0 { 4.0 * prior.max(1.0) } else { prior }
     }
 }
 
@@ -108,7 +106,7 @@ impl Scorer<'_> {
             (Sort::Object, Sort::Object) => return likeness(wanted, &pool.nouns) * 0.8,
             _ if field.label == WHOLE => return 0.0,
             (Sort::Any, _) | (Sort::Text, Sort::Text) | (Sort::Number, Sort::Number) => 1.0,
-            (Sort::Text, Sort::Number) if wanted.as_text => 0.85,
+            (Sort::Text, Sort::Number) if wanted.as_text => 0.9,
             _ => return 0.0,
         };
         if pool.operation.is_some_and(|operation| wanted.declared.contains(&(operation, field.name.whole))) {
@@ -168,12 +166,13 @@ impl Scorer<'_> {
             Some(noun) => (0.8 * likeness(wanted, &[noun])).max(if is_nested_here { 0.4 } else { 0.0 }),
             None => 0.0,
         };
-        let is_vague = |head| ["title", "email", "hash", "code"].iter().any(|word| Word::of(word) == head);
+        let is_asked_by_role = wanted.name.class == Class::Other && field.name.head == Word::of("sha") && about <= 1.0;
+ let is_vague = |head| ["title", "email", "hash", "code", "sha"].iter().any(|word| Word::of(word) == head);
         let head_fit = match (wanted.name.class, field.name.class) {
             _ if wanted.name.head == field.name.head => 1.0,
             _ if field.label == FROM_LOCATION => 0.95,
-            _ if is_vague(field.name.head) => 0.55,
-            (Class::Other, Class::Name) => 0.9,
+            _ if is_vague(field.name.head) && !is_asked_by_role => 0.55,
+            (Class::Other, Class::Name) => 0.95,
             (Class::Other, _) if wanted.sort == Sort::Number => 0.9,
             (asked, shown) if asked == shown => 0.8,
             _ => 0.65,

@@ -99,14 +99,14 @@ impl Memory {
         self.proven.retain(kind, |entry| ledger.is_alive(&entry.address, topology));
         let known = self.proven.entries(kind).len() as f64;
         let chance_of_a_new_one = match purpose {
-            Use::Keep => 0.05 + 0.5 / (1.0 + known),
-            Use::Search => 0.35,
+            Use::Keep => 0.04 + 0.3 / (1.0 + known),
+            Use::Search => 0.25,
             Use::Spoil => 0.0,
         };
         if rng.random_bool(chance_of_a_new_one) {
-            self.recall(ask, rng).or_else(|| self.recall_proven(kind, purpose, ask, rng))
+            self.recall_unproven(kind, ask, rng).or_else(|| self.recall_proven(kind, purpose, ask, rng))
         } else {
-            self.recall_proven(kind, purpose, ask, rng).or_else(|| self.recall(ask, rng))
+            self.recall_proven(kind, purpose, ask, rng).or_else(|| self.recall_unproven(kind, ask, rng))
         }
     }
 
@@ -130,6 +130,15 @@ impl Memory {
     pub fn identifiers_of(&self, thing: &Thing) -> Vec<Print> {
         let own = thing.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         own.map(|(_, value, _)| Print::of(value)).collect()
+    }
+
+    fn recall_unproven(&mut self, kind: KindId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+        (0..3).find_map(|_| {
+            let recalled = self.recall(ask, rng)?;
+            let parents = recalled.scope.iter().filter(|(other, _)| *other < kind).cloned();
+            let address: Vec<_> = parents.chain([(kind, recalled.known.clone())]).collect();
+            self.ledger.is_alive(&address, &self.topology).then_some(recalled)
+        })
     }
 
     fn recall_proven(&self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {

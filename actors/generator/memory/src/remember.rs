@@ -15,6 +15,9 @@ const MOST_ANCESTORS: usize = 24;
 /// After so many replies of one read, only one in so many is looked into.
 const REPLIES_READ_IN_FULL: u64 = 32;
 
+/// Some APIs create a thing a moment after they answer, so an early 404 does not mean that it is gone.
+const TURNS_TO_SETTLE: u64 = 200;
+
 /// How a request was sent, as far as the memory cares.
 #[derive(Clone, Copy, Debug)]
 pub struct Occasion {
@@ -33,7 +36,7 @@ impl Memory {
         let is_ordinary = case.intent == Intent::Acceptable && case.identity == Default::default();
         if !interaction.succeeded() {
             if is_ordinary && !occasion.in_a_job {
-                self.doubt(&self.address_of(case), interaction.status()?, occasion.has_worked);
+                self.doubt(case, facts, interaction.status()?, occasion.has_worked);
             }
             return None;
         }
@@ -143,7 +146,14 @@ impl Memory {
         }
     }
 
-    fn doubt(&mut self, address: &[(KindId, Known)], status: u16, has_worked: bool) {
+    fn doubt(&mut self, case: &Arc<TestCase>, facts: &Facts, status: u16, has_worked: bool) {
+        let address = &self.address_of(case);
+        let seen = address.last().and_then(|(_, known)| known.from.as_ref()).map(|from| from.case.id);
+        let is_settled = seen.is_some_and(|seen| seen.0 + TURNS_TO_SETTLE < case.id.0);
+        let is_a_plain_read = facts.role == Role::Read && facts.own.is_some() && case.parameters.len() == address.len();
+        if matches!(status, 404 | 410) && has_worked && is_settled && is_a_plain_read {
+            self.ledger.bury_here(address);
+        }
         let is_absent = matches!(status, 301 | 307 | 308 | 403 | 404 | 410 | 423);
         if is_absent || status == 409 || status >= 500 {
             self.proven.refuse(address, if has_worked { 1.0 } else { 0.1 }, is_absent && has_worked);

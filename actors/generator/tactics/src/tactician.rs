@@ -20,6 +20,8 @@ use crate::workshop::{Aim, Daring, Workshop};
 /// Suspicions of one problem that are followed up; one that never comes back is let go.
 const MOST_SUSPICIONS: u8 = 3;
 const MOST_PROBLEMS_SUSPECTED: usize = 10_000;
+/// Kinds of fault that come in hundreds where a document is stale, so that they wait behind the others.
+const DOCUMENT_MISMATCHES: [u16; 5] = [200, 205, 920, 921, 922];
 const MOST_REPAIRS_WAITING: usize = 256;
 
 pub enum Decision {
@@ -248,7 +250,7 @@ impl Tactician {
                 Standing::Suspected | Standing::Known => false,
             };
             if let Some(job) = is_due.then(|| shrinking::follow_up(run, &lesson.interaction, *sighting)).flatten() {
-                self.agenda.follow_up(job, is_suspected);
+                self.agenda.follow_up(job, is_suspected || !DOCUMENT_MISMATCHES.contains(&sighting.kind.code));
             }
         }
     }

@@ -7,7 +7,7 @@ version: 2
 strategies:
   # Requests that the API should accept.
   - name: nominal
-    share: 45
+    share: 35
     kind: nominal
     sources:
       - source: enum
@@ -15,7 +15,7 @@ strategies:
 
   # Create a thing, then check what must hold when it is read, changed and deleted.
   - name: sequences
-    share: 15
+    share: 12
     kind: sequences
     sources:
       - source: enum
@@ -23,7 +23,7 @@ strategies:
 
   # Take an accepted request and break exactly one rule of the document.
   - name: mutation
-    share: 30
+    share: 25
     kind: mutation
     sources:
       - source: enum
@@ -31,7 +31,7 @@ strategies:
 
   # Awkward values.
   - name: fuzzing
-    share: 10
+    share: 28
     kind: fuzzing
     sources:
       - source: random

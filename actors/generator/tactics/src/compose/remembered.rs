@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Recalled, Role};
 use restest_messages::{Origin, Pcg};
 use restest_openapi::Location;
-use restest_schema::{Direction, JsonType};
+use restest_schema::{Additional, Direction, JsonType, SchemaId};
 use restest_values::Slot;
 use serde_json::Value;
 
@@ -112,7 +112,26 @@ impl Composer<'_> {
         self.fits(slot, &value).then_some(Supplied { value, mark, link: None })
     }
 
-    pub(super) fn hinted(&self, index: usize, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+    /// A free-form object with the keys that refusals asked for, each with a value that suits its name.
+ pub(super) fn with_asked_keys(&self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+    let values = self.with.values;
+    let schema = if let Additional::Allowed(schema) = slot.shape.additional { schema } else { SchemaId::ANY };
+    let shape = self.with.run.api.schemas.shape(schema);
+    let entry = |key: &String| {
+        let inner = Slot { name: key, schema, shape, description: None, required: true, depth: 0, path: key };
+        let implied = values.implied_kind(&inner).and_then(|kind| values.of_kind(kind, rng));
+        let value = match implied.as_ref().and_then(Value::as_str).and_then(|text| text.strip_prefix("application/")) {
+            // A media type is as often asked for by its short name.
+            Some(short) if rng.random_bool(0.5) => Value::from(short),
+            _ => implied.or_else(|| values.invent(&inner, rng).ok())?,
+        };
+        Some((key.clone(), value))
+    };
+    let value = Value::Object(self.with.lore.slot(id).asked_keys.iter().filter_map(entry).collect());
+    self.fits(slot, &value).then(|| Supplied::plain(value, Origin::Generated("refusal".into())))
+ }
+
+ pub(super) fn hinted(&self, index: usize, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let (values, shape) = (self.with.values, slot.shape);
         let is_text = shape.likely_type().is_none_or(|sort| sort == JsonType::String);
         let hint = self.with.lore.slot(id).hints.get(index)?;

@@ -74,7 +74,8 @@ impl Lore {
             Rule::Wants(hint) => slot.take_hint(hint),
             Rule::AlreadyExists => was_sent && !std::mem::replace(&mut slot.must_be_fresh, true),
             Rule::NotFound => !std::mem::replace(&mut slot.must_exist, true),
-            Rule::Required | Rule::Unwelcome | Rule::Unclear => false,
+            Rule::Required => was_sent && slot.take_key(complaint),
+Rule::Unwelcome | Rule::Unclear => false,
         };
         if complaint.rule == Rule::Unwelcome {
             slot.demand *= 0.25;

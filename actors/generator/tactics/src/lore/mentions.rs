@@ -30,7 +30,7 @@ impl Lore {
             .filter(|(id, _)| was_met(*id))
             .filter_map(|(id, slot)| {
                 // What is missing is something that was not sent; any other fault is in something that was.
-                let is_likely = was_sent(id) != (complaint.rule == Rule::Required);
+                let is_likely = was_sent(id) != (complaint.rule == Rule::Required) || slot.is_free_form;
                 Some((id, self.presence_in(&sentence, slot)? + 8 * usize::from(is_likely)))
             })
             .collect();

@@ -19,7 +19,7 @@ use serde_json::Value;
 use self::novelty::Answers;
 use self::pairs::Pairs;
 pub(crate) use self::pairs::bit;
-pub(crate) use self::slot::{Arm, SlotLore};
+pub(crate) use self::slot::{Arm, SlotLore, is_free_form};
 
 /// Recursive schemas have no end of places. Those past this share one entry.
 const MOST_SLOTS: usize = 2000;

@@ -1,8 +1,8 @@
 //! What has been learned about one input.
 
-use restest_memory::{Hint, LinkSetId, Name, Tally, Word, words_of};
+use restest_memory::{Complaint, Hint, LinkSetId, Name, Tally, Word, is_on, words_of};
 use restest_openapi::Location;
-use restest_schema::SchemaId;
+use restest_schema::{Additional, JsonType, SchemaId, Shape};
 use restest_values::Slot;
 
 const MOST_HINTS: usize = 12;
@@ -21,6 +21,8 @@ pub(crate) enum Arm {
     /// The value that the path has for the same thing.
     AsInThePath,
     Random,
+/// Of the kind that its name or description implies.
+Implied,
     /// What a refusal asked for.
     Hinted(usize),
     Alternative(usize),
@@ -28,6 +30,9 @@ pub(crate) enum Arm {
 }
 
 impl Arm {
+pub fn invents(self) -> bool { matches!(self, Self::Random | Self::Implied | Self::Hinted(_)) }
+
+
     pub fn gives_a_value(self) -> bool {
         !matches!(self, Self::Absent | Self::Present | Self::Alternative(_) | Self::Length(_))
     }
@@ -52,6 +57,10 @@ pub(crate) struct SlotLore {
     /// A refusal said that its value names nothing.
     pub must_exist: bool,
     pub hints: Vec<Hint>,
+/// It is an object whose keys the document leaves open.
+pub is_free_form: bool,
+/// The keys that refusals asked of such an object.
+pub asked_keys: Vec<String>,
     arms: Vec<(Arm, Tally)>,
 }
 
@@ -70,6 +79,8 @@ impl SlotLore {
             must_be_fresh: false,
             must_exist: false,
             hints: Vec::new(),
+is_free_form: is_free_form(slot.shape),
+asked_keys: Vec::new(),
             arms: Vec::new(),
         }
     }
@@ -100,9 +111,23 @@ impl SlotLore {
         is_new
     }
 
-    /// Whether `other` is this slot, or lies inside it.
+    /// Takes the key that a complaint about this object asks for. Returns whether it is new.
+ pub fn take_key(&mut self, complaint: &Complaint) -> bool {
+    let is_a_key = |word: &&str| !word.is_empty() && Name::of(word).whole != self.name.whole && !is_on("complaining", &word.to_lowercase());
+    let mut words = complaint.text.rsplit(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
+    let key = complaint.field.last().map(String::as_str).filter(is_a_key).or_else(|| words.find(is_a_key));
+    let key = key.filter(|key| self.is_free_form && self.asked_keys.len() < MOST_HINTS && self.asked_keys.iter().all(|known| known != key));
+    self.asked_keys.extend(key.map(str::to_owned));
+    key.is_some()
+ }
+
+ /// Whether `other` is this slot, or lies inside it.
     pub fn holds(&self, other: &Self) -> bool {
         let rest = other.path.strip_prefix(&self.path).filter(|_| self.location == other.location);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     }
+}
+
+pub(crate) fn is_free_form(shape: &Shape) -> bool {
+    shape.likely_type() == Some(JsonType::Object) && shape.properties.is_empty() && shape.additional != Additional::Forbidden
 }
