@@ -39,7 +39,11 @@ pub(crate) struct Shares {
 impl Shares {
     pub(crate) fn new(run: &Run) -> Self {
         let standings = run.api.operations.iter().map(|operation| {
-            let sweeps = operation.method == Method::DELETE && !operation.path.trim_end_matches('/').ends_with('}');
+            let path = operation.path.trim_end_matches('/').to_lowercase();
+            let says_so = !path.contains('{')
+                && ["delete", "purge", "clear", "reset", "drop"].iter().any(|word| path.contains(word));
+            let sweeps = (operation.method == Method::DELETE && !path.ends_with('}'))
+                || (says_so && !operation.method.is_safe());
             run.share.contains(operation.id).then_some(Standing { sweeps, ..Standing::default() })
         });
         let mut shares = Self {
@@ -88,7 +92,7 @@ impl Shares {
         let promise = 1.0 / (1.0 + standing.stale / PATIENCE);
         let worth = match standing {
             Standing { has_worked: false, .. } => 0.5 + 12.0 * promise * promise,
-            Standing { sweeps: true, .. } => 0.1 + 0.3 * promise,
+            Standing { sweeps: true, .. } => 0.05 + 0.25 * promise,
             _ => 0.4 + 2.0 * promise,
         };
         let cost = (standing.seconds / (1.5 * self.typical.exp())).max(1.0);

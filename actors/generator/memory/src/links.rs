@@ -46,7 +46,9 @@ pub(crate) struct Link {
 impl Link {
     pub fn weight(&self, by_results: bool) -> f32 {
         let prior = self.score.powi(6);
-        if !by_results { return prior; }
+        if !by_results {
+            return prior;
+        }
         // A link that has worked no longer depends on how its name looked.
         let odds = self.tally.odds();
         odds.powi(3) * if self.tally.accepted >= 1.0 { 4.0 * prior.max(1.0) } else { prior }
@@ -167,7 +169,7 @@ impl Scorer<'_> {
             None => 0.0,
         };
         let is_asked_by_role = wanted.name.class == Class::Other && field.name.head == Word::of("sha") && about <= 1.0;
- let is_vague = |head| ["title", "email", "hash", "code", "sha"].iter().any(|word| Word::of(word) == head);
+        let is_vague = |head| ["title", "email", "hash", "code", "sha"].iter().any(|word| Word::of(word) == head);
         let head_fit = match (wanted.name.class, field.name.class) {
             _ if wanted.name.head == field.name.head => 1.0,
             _ if field.label == FROM_LOCATION => 0.95,

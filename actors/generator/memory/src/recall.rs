@@ -173,7 +173,9 @@ impl Memory {
                 self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)));
             (!is_held && self.is_alive(thing)).then(|| self.take(thing, field, ask)).flatten()
         };
-        let near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).find_map(take);
+        let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter_map(take);
+ // What the run made can be made again on a fresh server; what it only saw may not be there.
+ let near = near.next().map(|first| if first.known.is_made { first } else { near.take(2).find(|other| other.known.is_made).unwrap_or(first) });
         near.map(|recalled| (recalled, true)).or_else(|| Some((in_turn().find_map(take)?, false)))
     }
 

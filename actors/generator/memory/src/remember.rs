@@ -8,7 +8,7 @@ use crate::address::{Address, Known, Print, address_of};
 use crate::catalogue::{Catalogue, Thing};
 use crate::memory::Memory;
 use crate::reading::Reader;
-use crate::topology::{Facts, KindId, Role};
+use crate::topology::{Facts, Kind, KindId, Role};
 
 /// A value that takes more requests than this to reach again is not worth its memory, nor a reader's patience.
 const MOST_ANCESTORS: usize = 24;
@@ -45,10 +45,20 @@ impl Memory {
             self.bury(&address, facts);
             return None;
         }
+        if facts.role == Role::Harm && facts.variables.is_empty() {
+            let is_swept =
+                |kind: &Kind| kind.parent.is_none() && kind.noun.is_some() && kind.noun.as_ref() == facts.nouns.first();
+            topology.kinds().filter(|(_, kind)| is_swept(kind)).for_each(|(kind, _)| self.sweep(kind, &[]));
+        }
         if facts.role == Role::Upsert {
             self.ledger.revive(&address, &topology);
         }
-        let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
+        // An invented number that is answered 200 has probably hit something that was there.
+ let is_a_guess = |(_, known): &(KindId, Known)| known.value.is_number() && known.from.as_ref().is_some_and(|from| from.case.id == case.id);
+ if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
+    return None;
+ }
+ let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
         let is_reusable = is_ordinary && !is_later_step && ancestors(case, MOST_ANCESTORS).is_some();
         if is_reusable {
             self.prove(&address, facts, !occasion.in_a_job);
@@ -164,18 +174,23 @@ impl Memory {
         if facts.own.is_some() {
             self.ledger.bury(address, &self.topology);
         } else if let Some(kind) = facts.collection {
-            let parent = Print::of_address(address);
-            for entry in self.proven.entries(kind) {
-                if entry.address.split_last().is_some_and(|(_, above)| Print::of_address(above) == parent) {
-                    self.ledger.bury(&entry.address, &self.topology);
-                }
+            self.sweep(kind, address);
+        }
+    }
+
+    /// Forgets all things of a kind below `address`.
+    fn sweep(&mut self, kind: KindId, address: &[(KindId, Known)]) {
+        let parent = Print::of_address(address);
+        for entry in self.proven.entries(kind) {
+            if entry.address.split_last().is_some_and(|(_, above)| Print::of_address(above) == parent) {
+                self.ledger.bury(&entry.address, &self.topology);
             }
-            let kind = self.topology.kind(kind);
-            for operation in kind.collection.iter().chain(&kind.own) {
-                let pool = self.catalogue.pool_mut(Catalogue::own_pool(*operation));
-                pool.things
-                    .retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
-            }
+        }
+        let kind = self.topology.kind(kind);
+        for operation in kind.collection.iter().chain(&kind.own) {
+            let pool = self.catalogue.pool_mut(Catalogue::own_pool(*operation));
+            pool.things
+                .retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
         }
     }
 }

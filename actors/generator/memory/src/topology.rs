@@ -113,11 +113,11 @@ impl Topology {
                     }
                     Piece::Variable(name) => {
                         let parent = variables.last().map(|(_, kind)| *kind);
- // In `/repos/{owner}/{repo}` the text names the second variable's things, not the first's.
- if let Some(parent) = parent.filter(|_| path.ends_with("{}/")).map(|id| &mut self.kinds[id.0]) {
-    parent.noun = parent.variable.noun.or(parent.noun);
- }
- path.push_str("{}");
+                        // In `/repos/{owner}/{repo}` the text names the second variable's things, not the first's.
+                        if let Some(parent) = parent.filter(|_| path.ends_with("{}/")).map(|id| &mut self.kinds[id.0]) {
+                            parent.noun = parent.variable.noun.or(parent.noun);
+                        }
+                        path.push_str("{}");
                         let kind = *kind_at.entry(path.clone()).or_insert_with(|| self.add_kind(&texts, name, parent));
                         variables.push((name.clone(), kind));
                     }
@@ -189,7 +189,9 @@ fn is_about_self(operation: &Operation) -> bool {
 
 /// The last piece of a path's text that names a thing: `pets` in `/pets/search` and in `/pets/by-name`.
 fn subject(texts: &[Vec<String>]) -> Option<Noun> {
-    let is_filler = |word: &String| is_on("reading", word) || is_on("making", word) || word == "id" || word == "name";
+    let is_filler = |word: &String| {
+        ["reading", "making", "harming", "many"].iter().any(|list| is_on(list, word)) || word == "id" || word == "name"
+    };
     texts.iter().rev().find_map(|words| {
         let words = words.split(|word| word == "by").next()?;
         let start = words.iter().position(|word| !is_filler(word))?;

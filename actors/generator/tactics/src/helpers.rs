@@ -58,7 +58,11 @@ impl Workshop {
     /// For an operation that keeps being refused: the maker of something that it names, or a neighbour.
     pub fn any_helper(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
         let variables = self.topology.facts(operation).variables.iter().rev().zip([2.0, 0.5, 0.25, 0.25, 0.25]);
-        let mut needs: Vec<(Need, f32)> = variables.map(|((_, kind), weight)| (Need::Kind(*kind), weight)).collect();
+        let mut needs: Vec<(Need, f32)> = variables
+            .map(|((_, kind), weight)| {
+                (Need::Kind(*kind), weight * if self.lore(operation).misses_something { 3.0 } else { 1.0 })
+            })
+            .collect();
         needs.push((Need::State, 3.0));
         for (_, slot) in
             self.lore(operation).slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2)

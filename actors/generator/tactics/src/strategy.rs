@@ -14,7 +14,7 @@ use crate::twist::Twist;
 
 /// An operation that has had this many requests and accepted none gets help from others.
 const REQUESTS_BEFORE_HELP: u64 = 2;
-const CHANCE_OF_HELP: f64 = 0.4;
+
 /// Until an operation has worked, awkward values get this part of their share, and more as the hope for it fades.
 const EARLY_FUZZING: f32 = 0.1;
 
@@ -77,7 +77,9 @@ impl Tactician {
             return Vec::new();
         }
         let lore = workshop.lore(operation);
-        let needs_help = !lore.has_worked && lore.sent >= REQUESTS_BEFORE_HELP && rng.random_bool(CHANCE_OF_HELP);
+        // Help costs requests, so it is given less and less to an operation that it does not help.
+        let chance = if lore.misses_something { 0.7 } else { 0.3 } / (1.0 + lore.sent as f64 / 40.0);
+        let needs_help = !lore.has_worked && lore.sent >= REQUESTS_BEFORE_HELP && rng.random_bool(chance);
         let mut helpers = Vec::new();
         while needs_help && helpers.len() < 3 {
             helpers.extend(workshop.any_helper(operation, rng));

@@ -150,7 +150,7 @@ impl Workshop {
             } else if case.purpose != Purpose::Confirm {
                 media_type
                     .into_iter()
-                    .for_each(|tally| tally.refuse(if interaction.status() == Some(415) { 8.0 } else { 0.3 }));
+                    .for_each(|tally| tally.refuse(if interaction.status() == Some(415) { 8.0 } else { 0.05 }));
                 is_repairable = lore.blame(interaction, &choices, &mut self.memory, settings.memory.learn_from_errors);
             }
         }

@@ -199,7 +199,7 @@ impl<'a> Composer<'a> {
         let learns = self.learns();
         let tallies = &mut self.with.lore.media_types;
         tallies.resize(count, Default::default());
-        let others = if self.recipe.style == Style::Likely { 0.0 } else { 0.15 };
+        let others = if self.with.lore.sent == 0 { 0.0 } else { 0.05 };
         let weights = tallies.iter().enumerate().map(|(index, tally)| {
             let prior = if index == 0 || (learns && tally.accepted > 0.0) { 1.0 } else { others };
             if learns { prior * tally.odds().powi(2) } else { prior }

@@ -89,6 +89,7 @@ impl<'a> Composer<'a> {
         let has_entries = self.entries.iter().any(|(_, place, _)| is_within(place, &lore.path));
         let chance = match chance {
             _ if lore.demand >= 1.0 => CHANCE_WHEN_DEMANDED,
+            _ if lore.demand > 0.0 => chance.max(lore.demand.min(0.5)),
             _ if has_entries && self.recipe.style != Style::Bare && !self.recipe.exact => chance.max(0.5),
             chance => chance,
         };

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Recalled, Role};
+use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Recalled, Role, STRONG};
 use restest_messages::{Origin, Pcg};
 use restest_openapi::Location;
 use restest_schema::{Additional, Direction, JsonType, SchemaId};
@@ -29,7 +29,11 @@ impl Composer<'_> {
         // Only one thing's values belong together; a second reference of the same sort should differ.
         let is_a_reference = self.with.lore.slot(id).name.identifies();
         self.companions.extend(recalled.thing.filter(|_| is_a_reference && self.companions.len() < 4));
-        let (value, mark) = Mark::remembered(recalled.known);
+        let (value, mut mark) = Mark::remembered(recalled.known);
+ // A value that only describes needs no earlier request to be sent again.
+ if !(is_a_reference || self.location == Location::Path || self.with.lore.slot(id).must_exist || self.link_strength(slot, id) >= STRONG) {
+    mark.from = None;
+ }
         Some(Supplied { value, mark, link: recalled.link })
     }
 
@@ -101,7 +105,9 @@ impl Composer<'_> {
                 Some(noun) => kind.noun == Some(noun) || kind.variable.noun == Some(noun),
                 None => position + 1 == self.address.len() && (facts.own.is_some() || lore.depth == 2),
             };
-            let is_alike = lore.name.class == kind.variable.class || kind.variable.class == Class::Other;
+            let is_alike = lore.name.noun.is_some()
+                || lore.name.class == kind.variable.class
+                || kind.variable.class == Class::Other;
             is_about_it.then_some((position, if is_alike { 30.0 } else { 2.0 }))
         })
     }
@@ -113,25 +119,26 @@ impl Composer<'_> {
     }
 
     /// A free-form object with the keys that refusals asked for, each with a value that suits its name.
- pub(super) fn with_asked_keys(&self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
-    let values = self.with.values;
-    let schema = if let Additional::Allowed(schema) = slot.shape.additional { schema } else { SchemaId::ANY };
-    let shape = self.with.run.api.schemas.shape(schema);
-    let entry = |key: &String| {
-        let inner = Slot { name: key, schema, shape, description: None, required: true, depth: 0, path: key };
-        let implied = values.implied_kind(&inner).and_then(|kind| values.of_kind(kind, rng));
-        let value = match implied.as_ref().and_then(Value::as_str).and_then(|text| text.strip_prefix("application/")) {
-            // A media type is as often asked for by its short name.
-            Some(short) if rng.random_bool(0.5) => Value::from(short),
-            _ => implied.or_else(|| values.invent(&inner, rng).ok())?,
+    pub(super) fn with_asked_keys(&self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+        let values = self.with.values;
+        let schema = if let Additional::Allowed(schema) = slot.shape.additional { schema } else { SchemaId::ANY };
+        let shape = self.with.run.api.schemas.shape(schema);
+        let entry = |key: &String| {
+            let inner = Slot { name: key, schema, shape, description: None, required: true, depth: 0, path: key };
+            let implied = values.implied_kind(&inner).and_then(|kind| values.of_kind(kind, rng));
+            let value =
+                match implied.as_ref().and_then(Value::as_str).and_then(|text| text.strip_prefix("application/")) {
+                    // A media type is as often asked for by its short name.
+                    Some(short) if rng.random_bool(0.5) => Value::from(short),
+                    _ => implied.or_else(|| values.invent(&inner, rng).ok())?,
+                };
+            Some((key.clone(), value))
         };
-        Some((key.clone(), value))
-    };
-    let value = Value::Object(self.with.lore.slot(id).asked_keys.iter().filter_map(entry).collect());
-    self.fits(slot, &value).then(|| Supplied::plain(value, Origin::Generated("refusal".into())))
- }
+        let value = Value::Object(self.with.lore.slot(id).asked_keys.iter().filter_map(entry).collect());
+        self.fits(slot, &value).then(|| Supplied::plain(value, Origin::Generated("refusal".into())))
+    }
 
- pub(super) fn hinted(&self, index: usize, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
+    pub(super) fn hinted(&self, index: usize, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let (values, shape) = (self.with.values, slot.shape);
         let is_text = shape.likely_type().is_none_or(|sort| sort == JsonType::String);
         let hint = self.with.lore.slot(id).hints.get(index)?;

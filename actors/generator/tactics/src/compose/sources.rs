@@ -38,9 +38,11 @@ impl Guide for Composer<'_> {
             return Some((value.clone(), Mark::of(Origin::Generated("fixed".into()))));
         }
         let id = self.with.lore.meet(self.location, slot);
-        let is_stale = |choice: &Choice| choice.value.is_some() || !(choice.arm.invents() || choice.arm == Arm::AsInThePath);
+        let is_stale =
+            |choice: &Choice| choice.value.is_some() || !(choice.arm.invents() || choice.arm == Arm::AsInThePath);
         let needs_a_new_value = self.with.lore.slot(id).must_be_fresh && self.location != Location::Path;
-        let modelled = self.modelled(id, Arm::gives_a_value, rng).filter(|choice| !(needs_a_new_value && is_stale(choice)));
+        let modelled =
+            self.modelled(id, Arm::gives_a_value, rng).filter(|choice| !(needs_a_new_value && is_stale(choice)));
         let repeated = modelled.and_then(|choice| match &choice.value {
             Some(value) if self.fits(slot, value) => Some((choice.arm, Supplied::plain(value.clone(), Origin::RANDOM))),
             _ => Some((choice.arm, self.value_by(choice.arm, None, slot, id, rng)?)),
@@ -105,9 +107,9 @@ impl<'a> Composer<'a> {
                 || !shape.alternatives.is_empty()
                 || slot.path == "body");
         if is_free_form(shape) && !self.with.lore.slot(id).asked_keys.is_empty() && rng.random_bool(0.9) {
-    return Some((Arm::Random, self.with_asked_keys(slot, id, rng)?));
- }
- if !is_leaf {
+            return Some((Arm::Random, self.with_asked_keys(slot, id, rng)?));
+        }
+        if !is_leaf {
             return self.whole_value(slot, id, rng);
         }
         for source in self.recipe.sources {
@@ -123,13 +125,15 @@ impl<'a> Composer<'a> {
                     (0..self.with.lore.slot(id).hints.len()).map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)),
                 );
                 offers.push((Arm::AsInThePath, None, 20.0));
- let generation = &self.with.run.settings.generation;
- if self.learns() && generation.implied_formats && generation.implied_format_chance > 0.0 {
-    offers.push((Arm::Implied, None, 10.0));
- }
+                let generation = &self.with.run.settings.generation;
+                if self.learns() && generation.implied_formats && generation.implied_format_chance > 0.0 {
+                    offers.push((Arm::Implied, None, 10.0));
+                }
             }
             for (arm, _, weight) in &mut offers {
-                *weight *= self.prior(*arm, slot, id) * self.merit(id, *arm);
+                // A remembered thing that is refused is still a better guess than an invented one.
+                let least = if *arm == Arm::Observed && self.location == Location::Path { 0.3 } else { 0.0 };
+                *weight *= self.prior(*arm, slot, id) * self.merit(id, *arm).max(least);
             }
             while let Some(index) = draw(offers.iter().map(|(.., weight)| *weight), rng) {
                 let (arm, name, _) = offers.swap_remove(index);
@@ -181,16 +185,16 @@ impl<'a> Composer<'a> {
             Arm::Observed if kind.is_some() && names_a_new_thing => 0.7,
             Arm::Observed | Arm::Dictionary if kind.is_some() => 40.0,
             Arm::Random | Arm::Implied if kind.is_some() && !names_a_new_thing => 0.2,
- Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() && is_a_guess => 0.01,
- Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() => 0.1,
- Arm::Implied if is_a_guess => 6.0,
+            Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() && is_a_guess => 0.01,
+            Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() => 0.1,
+            Arm::Implied if is_a_guess => 6.0,
             Arm::Observed if self.with.lore.slot(id).must_exist => 40.0,
             Arm::Observed => match self.link_strength(slot, id) {
                 strength if strength >= STRONG => 12.0,
                 strength => strength * 2.0,
             },
             Arm::AsInThePath if self.with.lore.slot(id).must_be_fresh => 0.01,
-Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| likeness),
+            Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| likeness),
             Arm::Dictionary if is_a_guess => 100.0,
             Arm::Example | Arm::Default if is_a_guess => 4.0,
             _ => 1.0,
@@ -241,10 +245,10 @@ Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| li
             Arm::Observed => self.observed(slot, id, rng),
             Arm::AsInThePath => self.as_in_the_path(slot, id),
             Arm::Random => self.invented(slot, id, rng),
- Arm::Implied => {
-    let value = self.with.values.of_kind(self.with.values.implied_kind(slot)?, rng)?;
-    self.fits(slot, &value).then(|| self.newly_made(value, slot, id))
- }
+            Arm::Implied => {
+                let value = self.with.values.of_kind(self.with.values.implied_kind(slot)?, rng)?;
+                self.fits(slot, &value).then(|| self.newly_made(value, slot, id))
+            }
             Arm::Hinted(index) => self.hinted(index, slot, id, rng),
             Arm::Absent | Arm::Present | Arm::Alternative(_) | Arm::Length(_) => None,
         }
@@ -254,11 +258,11 @@ Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| li
         let mut invent = || self.with.values.invent(slot, rng).ok();
         let value = invent().filter(|value| !value.is_null() || self.recipe.style == Style::Usual).or_else(invent)?;
         Some(self.newly_made(value, slot, id))
- }
+    }
 
- fn newly_made(&self, value: Value, slot: &Slot<'_>, id: SlotId) -> Supplied {
- let is_fresh = slot.shape.enumeration.is_none() && self.names_something_new(slot, id) && !value.is_null();
- Supplied { value, mark: Mark { is_fresh, ..Mark::of(Origin::RANDOM) }, link: None }
+    fn newly_made(&self, value: Value, slot: &Slot<'_>, id: SlotId) -> Supplied {
+        let is_fresh = slot.shape.enumeration.is_none() && self.names_something_new(slot, id) && !value.is_null();
+        Supplied { value, mark: Mark { is_fresh, ..Mark::of(Origin::RANDOM) }, link: None }
     }
 
     /// Whether the API is likely to want a value here that it has not seen before.
@@ -271,7 +275,9 @@ Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| li
             lore.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
         let is_a_name = lore.name.class == Class::Name
             || (lore.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
-        lore.must_be_fresh || (is_a_name && lore.words.first() == Some(&Word::of("new"))) || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
+        lore.must_be_fresh
+            || (is_a_name && lore.words.first() == Some(&Word::of("new")))
+            || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
     }
 
     pub(super) fn refers_to_a_thing(&self, slot: &Slot<'_>, id: SlotId) -> bool {

@@ -4,10 +4,11 @@ use restest_memory::{Complaint, Memory, Rule, complaints_in};
 use restest_messages::{Interaction, Reply};
 use restest_openapi::Location;
 
-use super::{Arm, Choice, Lore, SlotId};
+use super::{Arm, Choice, DEMANDED, Lore, MENTIONED, SlotId};
 
 /// The blame of each choice when nothing points to any one of them.
 const VAGUE: f32 = 0.3;
+const BUSY_RETRIES: u64 = 8;
 
 impl Lore {
     pub fn credit(&mut self, choices: &[Choice], memory: &mut Memory) {
@@ -27,16 +28,19 @@ impl Lore {
     pub fn blame(&mut self, interaction: &Interaction, choices: &[Choice], memory: &mut Memory, read: bool) -> bool {
         let reply = interaction.reply();
         if reply.is_some_and(|reply| matches!(reply.status, 401 | 429 | 502..=504)) {
-            return false;
+            // The API was busy, not displeased.
+            return reply.is_some_and(|reply| reply.status == 503) && self.sent < BUSY_RETRIES;
         }
         self.tally.refuse(1.0);
-        let (mut culprits, mut has_learned) = (Vec::new(), false);
+        let (mut culprits, mut has_learned, mut says_not_found) = (Vec::new(), false, false);
         for complaint in reply.filter(|_| read).map(complaints_in).unwrap_or_default() {
+            says_not_found |= complaint.rule == Rule::NotFound;
             for id in self.mentioned(&complaint, &interaction.case, choices) {
                 has_learned |= self.heed(&complaint, id, choices, &mut culprits);
             }
         }
         let is_absent = reply.is_some_and(says_not_there);
+        self.misses_something = is_absent || says_not_found;
         if !is_absent {
             self.pairs.record(choices, false);
         }
@@ -48,6 +52,8 @@ impl Lore {
             let blame = match culprits.iter().find(|(id, _)| self.slot(*id).holds(slot)) {
                 Some((id, blame)) if *id == choice.slot => *blame,
                 Some(_) => VAGUE,
+                // Without the optional part that holds it, the faulty value would not have been sent.
+                None if choice.arm == Arm::Present && culprits.iter().any(|(id, _)| slot.holds(self.slot(*id))) => 0.5,
                 None if is_absent && is_in_path => 1.0,
                 None if !culprits.is_empty() || has_learned => 0.0,
                 None if is_absent && !slot.name.identifies() && choice.arm != Arm::Observed => VAGUE / 4.0,
@@ -75,7 +81,7 @@ impl Lore {
             Rule::AlreadyExists => was_sent && !std::mem::replace(&mut slot.must_be_fresh, true),
             Rule::NotFound => !std::mem::replace(&mut slot.must_exist, true),
             Rule::Required => was_sent && slot.take_key(complaint),
-Rule::Unwelcome | Rule::Unclear => false,
+            Rule::Unwelcome | Rule::Unclear => false,
         };
         if complaint.rule == Rule::Unwelcome {
             slot.demand *= 0.25;
@@ -83,19 +89,16 @@ Rule::Unwelcome | Rule::Unclear => false,
             return false;
         }
         if was_sent {
+            if complaint.rule != Rule::Required {
+                slot.demand *= 0.95;
+            }
             culprits.push((id, 1.0));
             return has_learned;
         }
-        let was_demanded = slot.demand >= 1.0;
-        let demand = if complaint.rule == Rule::Required { 2.0 } else { 1.0 };
-        slot.tally_mut(Arm::Absent).refuse(1.0);
-        let holders: Vec<SlotId> =
-            self.slots().filter(|(_, outer)| outer.holds(self.slot(id))).map(|(id, _)| id).collect();
-        for holder in holders {
-            let holder = self.slot_mut(holder);
-            holder.demand = holder.demand.max(demand);
-        }
-        has_learned || !was_demanded
+        let (before, demand) = (slot.demand, if complaint.rule == Rule::Required { DEMANDED } else { MENTIONED });
+        slot.demand = before.max(demand);
+        slot.tally_mut(Arm::Absent).refuse(demand / DEMANDED);
+        has_learned || demand > before
     }
 }
 

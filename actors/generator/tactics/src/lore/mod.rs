@@ -19,7 +19,7 @@ use serde_json::Value;
 use self::novelty::Answers;
 use self::pairs::Pairs;
 pub(crate) use self::pairs::bit;
-pub(crate) use self::slot::{Arm, SlotLore, is_free_form};
+pub(crate) use self::slot::{Arm, DEMANDED, MENTIONED, SlotLore, is_free_form};
 
 /// Recursive schemas have no end of places. Those past this share one entry.
 const MOST_SLOTS: usize = 2000;
@@ -60,6 +60,8 @@ pub(crate) struct Lore {
     /// How its ordinary requests fared.
     pub tally: Tally,
     pub has_worked: bool,
+    /// Its last refusal said that something is not there.
+    pub misses_something: bool,
     /// Requests sent, of any kind.
     pub sent: u64,
     /// Steps of the boundary walk that were taken.

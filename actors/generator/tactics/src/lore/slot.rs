@@ -6,6 +6,9 @@ use restest_schema::{Additional, JsonType, SchemaId, Shape};
 use restest_values::Slot;
 
 const MOST_HINTS: usize = 12;
+/// Levels of [`SlotLore::demand`]: a refusal called the slot missing, or only named it while it was absent.
+pub(crate) const DEMANDED: f32 = 2.0;
+pub(crate) const MENTIONED: f32 = 0.6;
 
 /// One way to fill a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +24,8 @@ pub(crate) enum Arm {
     /// The value that the path has for the same thing.
     AsInThePath,
     Random,
-/// Of the kind that its name or description implies.
-Implied,
+    /// Of the kind that its name or description implies.
+    Implied,
     /// What a refusal asked for.
     Hinted(usize),
     Alternative(usize),
@@ -30,8 +33,9 @@ Implied,
 }
 
 impl Arm {
-pub fn invents(self) -> bool { matches!(self, Self::Random | Self::Implied | Self::Hinted(_)) }
-
+    pub fn invents(self) -> bool {
+        matches!(self, Self::Random | Self::Implied | Self::Hinted(_))
+    }
 
     pub fn gives_a_value(self) -> bool {
         !matches!(self, Self::Absent | Self::Present | Self::Alternative(_) | Self::Length(_))
@@ -57,10 +61,10 @@ pub(crate) struct SlotLore {
     /// A refusal said that its value names nothing.
     pub must_exist: bool,
     pub hints: Vec<Hint>,
-/// It is an object whose keys the document leaves open.
-pub is_free_form: bool,
-/// The keys that refusals asked of such an object.
-pub asked_keys: Vec<String>,
+    /// It is an object whose keys the document leaves open.
+    pub is_free_form: bool,
+    /// The keys that refusals asked of such an object.
+    pub asked_keys: Vec<String>,
     arms: Vec<(Arm, Tally)>,
 }
 
@@ -79,8 +83,8 @@ impl SlotLore {
             must_be_fresh: false,
             must_exist: false,
             hints: Vec::new(),
-is_free_form: is_free_form(slot.shape),
-asked_keys: Vec::new(),
+            is_free_form: is_free_form(slot.shape),
+            asked_keys: slot.description.filter(|_| is_free_form(slot.shape)).map(required_keys_in).unwrap_or_default(),
             arms: Vec::new(),
         }
     }
@@ -112,16 +116,20 @@ asked_keys: Vec::new(),
     }
 
     /// Takes the key that a complaint about this object asks for. Returns whether it is new.
- pub fn take_key(&mut self, complaint: &Complaint) -> bool {
-    let is_a_key = |word: &&str| !word.is_empty() && Name::of(word).whole != self.name.whole && !is_on("complaining", &word.to_lowercase());
-    let mut words = complaint.text.rsplit(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
-    let key = complaint.field.last().map(String::as_str).filter(is_a_key).or_else(|| words.find(is_a_key));
-    let key = key.filter(|key| self.is_free_form && self.asked_keys.len() < MOST_HINTS && self.asked_keys.iter().all(|known| known != key));
-    self.asked_keys.extend(key.map(str::to_owned));
-    key.is_some()
- }
+    pub fn take_key(&mut self, complaint: &Complaint) -> bool {
+        let is_a_key = |word: &&str| {
+            !word.is_empty() && Name::of(word).whole != self.name.whole && !is_on("complaining", &word.to_lowercase())
+        };
+        let mut words = complaint.text.rsplit(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
+        let key = complaint.field.last().map(String::as_str).filter(is_a_key).or_else(|| words.find(is_a_key));
+        let key = key.filter(|key| {
+            self.is_free_form && self.asked_keys.len() < MOST_HINTS && self.asked_keys.iter().all(|known| known != key)
+        });
+        self.asked_keys.extend(key.map(str::to_owned));
+        key.is_some()
+    }
 
- /// Whether `other` is this slot, or lies inside it.
+    /// Whether `other` is this slot, or lies inside it.
     pub fn holds(&self, other: &Self) -> bool {
         let rest = other.path.strip_prefix(&self.path).filter(|_| self.location == other.location);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
@@ -129,5 +137,16 @@ asked_keys: Vec::new(),
 }
 
 pub(crate) fn is_free_form(shape: &Shape) -> bool {
-    shape.likely_type() == Some(JsonType::Object) && shape.properties.is_empty() && shape.additional != Additional::Forbidden
+    shape.likely_type() == Some(JsonType::Object)
+        && shape.properties.is_empty()
+        && shape.additional != Additional::Forbidden
+}
+
+/// The quoted words of a description that speaks of required keys.
+fn required_keys_in(description: &str) -> Vec<String> {
+    let quoted =
+        description.split(['"', '`']).skip(1).step_by(2).filter(|_| description.to_lowercase().contains("required"));
+    let is_a_key =
+        |word: &&str| !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    quoted.filter(is_a_key).take(MOST_HINTS / 2).map(str::to_owned).collect()
 }
