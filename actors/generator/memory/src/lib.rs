@@ -25,7 +25,7 @@ pub use links::STRONG;
 pub use makers::Ranked;
 pub use memory::{Input, LinkSetId, LinkUse, Memory};
 pub use recall::{Ask, Recalled, Use};
-pub use remember::Occasion;
+pub use remember::{Occasion, shows_nothing};
 pub use tally::{Tally, draw};
 pub use topology::{Facts, KindId, Role, Topology};
 pub use words::{Class, Name, Noun, Word, is_on, words_of};

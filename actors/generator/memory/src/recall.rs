@@ -35,6 +35,8 @@ pub struct Ask<'a> {
     /// The path values that the request has so far.
     pub scope: &'a [(KindId, Known)],
     pub only_made: bool,
+    /// The usual links have not satisfied this operation, so the others get a chance.
+    pub is_searching: bool,
     /// Never the user that the run is signed in as.
     pub spare_own_identity: bool,
 }
@@ -53,10 +55,15 @@ impl Memory {
     pub fn recall(&mut self, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
         self.catch_up(ask.links);
         let by_results = self.run.settings.memory.score_candidates;
+        let is_open_minded = ask.is_searching && rng.random_bool(0.4);
         let links = &self.set(ask.links).links;
         let has_things = |link: &Link| !self.catalogue.pool(self.catalogue.field(link.field).pool).things.is_empty();
         let weight = |link: &Link| {
-            if has_things(link) && self.catalogue.is_kept(link.field) { link.weight(by_results) } else { 0.0 }
+            if has_things(link) && self.catalogue.is_kept(link.field) {
+                if is_open_minded { link.score.powi(2) } else { link.weight(by_results) }
+            } else {
+                0.0
+            }
         };
         let mut weights: Vec<f32> = links.iter().map(weight).collect();
         let mut foreign = None;
@@ -174,8 +181,10 @@ impl Memory {
             (!is_held && self.is_alive(thing)).then(|| self.take(thing, field, ask)).flatten()
         };
         let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter_map(take);
- // What the run made can be made again on a fresh server; what it only saw may not be there.
- let near = near.next().map(|first| if first.known.is_made { first } else { near.take(2).find(|other| other.known.is_made).unwrap_or(first) });
+        // What the run made can be made again on a fresh server; what it only saw may not be there.
+        let near = near.next().map(|first| {
+            if first.known.is_made { first } else { near.take(2).find(|other| other.known.is_made).unwrap_or(first) }
+        });
         near.map(|recalled| (recalled, true)).or_else(|| Some((in_turn().find_map(take)?, false)))
     }
 

@@ -25,6 +25,8 @@ pub struct Occasion {
     pub in_a_job: bool,
     /// The operation had answered 2xx before.
     pub has_worked: bool,
+    /// It has answered 2xx to a name that was made up, so its 2xx proves no address.
+    pub takes_any_name: bool,
 }
 
 impl Memory {
@@ -54,14 +56,18 @@ impl Memory {
             self.ledger.revive(&address, &topology);
         }
         // An invented number that is answered 200 has probably hit something that was there.
- let is_a_guess = |(_, known): &(KindId, Known)| known.value.is_number() && known.from.as_ref().is_some_and(|from| from.case.id == case.id);
- if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
-    return None;
- }
- let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
+        let is_a_guess = |(_, known): &(KindId, Known)| {
+            known.value.is_number() && known.from.as_ref().is_some_and(|from| from.case.id == case.id)
+        };
+        if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
+            return None;
+        }
+        let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
         let is_reusable = is_ordinary && !is_later_step && ancestors(case, MOST_ANCESTORS).is_some();
         if is_reusable {
-            self.prove(&address, facts, !occasion.in_a_job);
+            if !occasion.takes_any_name {
+                self.prove(&address, facts, !occasion.in_a_job && !shows_nothing(interaction));
+            }
         } else if facts.role == Role::Read || !(occasion.in_a_job || self.run.settings.schedule.clean_up) {
             return None;
         }
@@ -202,4 +208,10 @@ fn ancestors(case: &TestCase, allowance: usize) -> Option<usize> {
         let from = &derivation.from.case;
         if counted.replace(from.id) == Some(from.id) { Some(left) } else { ancestors(from, left.checked_sub(1)?) }
     })
+}
+
+/// An empty answer to a read, which many APIs give for a parent that does not exist.
+pub fn shows_nothing(interaction: &Interaction) -> bool {
+    let body = interaction.reply().map_or(&[][..], |reply| reply.body.trim_ascii());
+    interaction.request.method.is_safe() && matches!(body, b"[]" | b"{}" | b"null")
 }

@@ -134,7 +134,11 @@ pub struct Name {
 
 impl Name {
     pub fn of(text: &str) -> Self {
-        let words = words_of(text);
+        let mut words = words_of(text);
+        // `AccessorID` is an accessor, and not the id of one.
+        if matches!(&words[..], [first, last] if last == "id" && first != "index" && is_on("id", first)) {
+            words.pop();
+        }
         let (head, stem) = words.split_last().map_or(("", &words[..]), |(head, stem)| (head.as_str(), stem));
         let class = match head {
             _ if is_on("id", head) => Class::Id,

@@ -143,7 +143,7 @@ impl Workshop {
             let media_type = media_type.and_then(|index| lore.media_types.get_mut(index));
             if interaction.succeeded() {
                 media_type.into_iter().for_each(|tally| tally.accept());
-                lore.credit(&choices, &mut self.memory);
+                lore.credit(interaction, &choices, &mut self.memory);
                 choices.sort_by_key(|choice| choice.slot);
                 let case = if case.step.is_some() { Arc::new(case.again(Purpose::Explore)) } else { Arc::clone(case) };
                 lore.keep(Accepted { case, choices }, settings.mutation.accepted_kept);
@@ -156,7 +156,8 @@ impl Workshop {
         }
         lore.has_worked |= is_own && interaction.succeeded();
         let is_novel = lore.answers.is_new(interaction);
-        let made = self.memory.remember(interaction, Occasion { in_a_job, has_worked: had_worked });
+        let occasion = Occasion { in_a_job, has_worked: had_worked, takes_any_name: lore.takes_any_name };
+        let made = self.memory.remember(interaction, occasion);
         if settings.schedule.clean_up {
             self.litter.observe(interaction, made, &self.topology);
         }

@@ -16,6 +16,9 @@ use crate::lore::SlotId;
 /// A hinted number or length with only one limit stays this close to it.
 const ROOM_BESIDE_A_LIMIT: f64 = 8.0;
 
+/// An operation that has had this many requests without a success tries its weaker links too.
+const REQUESTS_BEFORE_ANY_LINK: u64 = 8;
+
 impl Composer<'_> {
     pub(super) fn observed(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let recalled = match self.kind_of(slot) {
@@ -30,10 +33,14 @@ impl Composer<'_> {
         let is_a_reference = self.with.lore.slot(id).name.identifies();
         self.companions.extend(recalled.thing.filter(|_| is_a_reference && self.companions.len() < 4));
         let (value, mut mark) = Mark::remembered(recalled.known);
- // A value that only describes needs no earlier request to be sent again.
- if !(is_a_reference || self.location == Location::Path || self.with.lore.slot(id).must_exist || self.link_strength(slot, id) >= STRONG) {
-    mark.from = None;
- }
+        // A value that only describes needs no earlier request to be sent again.
+        if !(is_a_reference
+            || self.location == Location::Path
+            || self.with.lore.slot(id).must_exist
+            || self.link_strength(slot, id) >= STRONG)
+        {
+            mark.from = None;
+        }
         Some(Supplied { value, mark, link: recalled.link })
     }
 
@@ -70,7 +77,14 @@ impl Composer<'_> {
         };
         ask(
             self.with.memory,
-            &Ask { links, fits: &fits, scope: &self.address, only_made, spare_own_identity: is_protected },
+            &Ask {
+                links,
+                fits: &fits,
+                scope: &self.address,
+                only_made,
+                is_searching: !self.with.lore.has_worked && self.with.lore.sent >= REQUESTS_BEFORE_ANY_LINK,
+                spare_own_identity: is_protected,
+            },
         )
     }
 

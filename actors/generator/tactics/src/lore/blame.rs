@@ -1,6 +1,6 @@
 //! Shares the credit or the blame for an answer among the choices that made the request.
 
-use restest_memory::{Complaint, Memory, Rule, complaints_in};
+use restest_memory::{Complaint, Memory, Rule, complaints_in, shows_nothing};
 use restest_messages::{Interaction, Reply};
 use restest_openapi::Location;
 
@@ -11,7 +11,14 @@ const VAGUE: f32 = 0.3;
 const BUSY_RETRIES: u64 = 8;
 
 impl Lore {
-    pub fn credit(&mut self, choices: &[Choice], memory: &mut Memory) {
+    pub fn credit(&mut self, interaction: &Interaction, choices: &[Choice], memory: &mut Memory) {
+        // An API that takes any name here says nothing about a link by taking this one.
+        let is_invented = |choice: &Choice| choice.arm.invents() && self.slot(choice.slot).location == Location::Path;
+        self.takes_any_name |= interaction.case.fresh.is_empty()
+            && choices
+                .iter()
+                .any(|choice| is_invented(choice) && choice.value.as_ref().is_some_and(|value| value.is_string()));
+        let is_telling = !self.takes_any_name && !shows_nothing(interaction);
         self.tally.accept();
         self.pairs.record(choices, true);
         for choice in choices {
@@ -20,7 +27,7 @@ impl Lore {
             if choice.arm == Arm::Absent {
                 slot.demand = 0.0;
             }
-            choice.link.into_iter().for_each(|link| memory.judge_link(link, None));
+            choice.link.into_iter().filter(|_| is_telling).for_each(|link| memory.judge_link(link, None));
         }
     }
 

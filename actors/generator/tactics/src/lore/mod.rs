@@ -60,6 +60,8 @@ pub(crate) struct Lore {
     /// How its ordinary requests fared.
     pub tally: Tally,
     pub has_worked: bool,
+    /// It has answered 2xx to a name that was made up.
+    pub takes_any_name: bool,
     /// Its last refusal said that something is not there.
     pub misses_something: bool,
     /// Requests sent, of any kind.
