@@ -64,12 +64,27 @@ fn gather(value: &Value, depth: usize, only_telling: bool, message: &mut String)
 fn append(text: &str, message: &mut String) {
     let text = if text.starts_with("Traceback (most") { text.trim_end().lines().last().unwrap_or(text) } else { text };
     let end = TRACE_STARTS.iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len());
+    let end = end.min(end_of_first_complaint(text));
     let room = MOST_MESSAGE_BYTES.saturating_sub(message.len());
     let text = text[..text.floor_char_boundary(end.min(room))].trim();
     if !text.is_empty() {
         message.push_str(if message.is_empty() { "" } else { " " });
         message.push_str(text);
     }
+}
+
+/// A list of complaints is known by its first, or each combination of them would be a problem of its own.
+fn end_of_first_complaint(text: &str) -> usize {
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let line = line.trim();
+        // An item that ends in a colon only heads a list of its own.
+        if (line.starts_with("* ") || line.starts_with("- ")) && !line.ends_with(':') {
+            break;
+        }
+    }
+    end
 }
 
 fn without_markup(page: &str) -> String {
@@ -121,7 +136,7 @@ fn blank_out(mut message: String, input: &str) -> String {
 
 /// The first plain words of `message`, without quoted text, numbers, ids, times and addresses.
 pub(crate) fn steady_words(message: &str) -> String {
-    let unquoted = without_quotes(message).replace("://", "/");
+    let unquoted = without_quotes(message).replace("://", "/").replace(" errors ", " error ");
     let is_separator = |letter: char| letter.is_whitespace() || ",;:=()[]{}<>".contains(letter);
     let words = unquoted.split(is_separator).map(|word| word.trim_end_matches(['.', '!', '?']));
     words.filter(|word| is_steady(word)).take(MOST_WORDS).collect::<Vec<_>>().join(" ")

@@ -35,7 +35,7 @@ fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
             .with([shortened(&mutation.description)])
     };
     Some(if mutation.coercible {
-        Fault::warning(&KIND, "values of another type are coerced", write_up)
+        Fault::warning(&KIND, "accepts values that can be coerced", write_up)
     } else {
         Fault::error(&KIND, signature_of(evidence, mutation), write_up)
     })

@@ -42,6 +42,9 @@ fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
     {
         return None;
     }
+    if probe.request.method.is_safe() && probe.json().is_some_and(is_an_empty_listing) {
+        return None;
+    }
     let [not_enforced, anonymous_write] = &KINDS;
     let is_anonymous_write = probe.case.identity == Identity::Nobody && !probe.request.method.is_safe();
     let kind = if is_anonymous_write { anonymous_write } else { not_enforced };
@@ -64,6 +67,21 @@ fn answered_alike(with_key: &Interaction, probe: &Interaction) -> bool {
         }
         (Some(real), Some(probed)) => std::mem::discriminant(real) == std::mem::discriminant(probed),
         (None, None) => is_page(with_key) == is_page(probe),
+        _ => false,
+    }
+}
+
+/// A list that shows each caller what they may see enforces the key by being empty.
+fn is_an_empty_listing(reply: &Value) -> bool {
+    match reply {
+        Value::Null => true,
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => {
+            let mut lists = fields.values().filter_map(Value::as_array).peekable();
+            // Beside its items a listing holds only counts, flags and paging.
+            let has_texts = fields.values().any(Value::is_string);
+            fields.is_empty() || (lists.peek().is_some() && lists.all(Vec::is_empty) && !has_texts)
+        }
         _ => false,
     }
 }

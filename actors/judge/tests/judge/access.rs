@@ -3,7 +3,7 @@
 use restest_messages::Expectation::{RefusedWithoutKey, SafeFromOtherUser};
 use restest_messages::Identity::{Nobody, User, WrongKey};
 use restest_messages::{Roster, Run, Severity};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::bench::{Draft, NOTHING, call, run, sequence, sequence_in};
 use crate::sequences::{creation, read};
@@ -30,6 +30,18 @@ fn a_login_page_or_an_error_in_a_200_is_a_refusal() {
     assert_eq!(answered(&|| read(&json!({"ok": false}))), NOTHING);
     assert_eq!(answered(&|| call("read", 200).body("text/html", "<form>")), NOTHING);
     assert_eq!(answered(&|| call("read", 200).json(json!({"message": "Sign in"}))), NOTHING);
+}
+
+#[test]
+fn a_listing_that_shows_nothing_without_a_key_enforces_it() {
+    let listed = |items: Value| {
+        let listing = || call("read", 200).json(items.clone());
+        sequence(RefusedWithoutKey, || vec![listing(), listing().by(Nobody)])
+    };
+    assert_eq!(listed(json!({"data": [1], "total": 1})), [311]);
+    for nothing in [json!([]), json!(null), json!({"data": [], "total": 0})] {
+        assert_eq!(listed(nothing), NOTHING);
+    }
 }
 
 #[test]

@@ -32,6 +32,10 @@ fn ids_numbers_times_addresses_and_quoted_text_are_ignored() {
         ("Boom\n\tat a.First.call(First.java)", "500 Boom"),
         ("Traceback (most recent call last):\n  File x\nKeyError: missing", "500 KeyError missing"),
         ("<html><style>body {color: red}</style><h1>Server Error</h1></html>", "500 Server Error"),
+        (
+            "3 errors occurred:\n\t* Group failed:\n\t* No tasks\n\t* No name",
+            "500 error occurred Group failed No tasks",
+        ),
         ("", "500"),
     ] {
         assert_eq!(signature("text/plain", body), expected);
