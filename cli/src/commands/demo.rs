@@ -44,7 +44,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
         context.interruption.set_farewell("the demo API has stopped");
     }
     context.console.say(format!("The demo API, a lending library with {state}, is at {}", api.url()));
-    if arguments.serve { serve(&document, context) } else { test(&api, &document, arguments.options, context) }
+    if arguments.serve { serve(&document, context) } else { test(&api, mode, &document, arguments.options, context) }
 }
 
 /// A signal ends the process.
@@ -57,9 +57,9 @@ fn serve(document: &str, context: &Context) -> ! {
     }
 }
 
-fn test(api: &Server, document: &str, mut options: RunOptions, context: &Context) -> Result<u8, Failure> {
+fn test(api: &Server, mode: Mode, document: &str, mut options: RunOptions, context: &Context) -> Result<u8, Failure> {
     options.budget.get_or_insert(BUDGET);
-    if !names_a_timeout(&options, context)? {
+    if mode == Mode::Planted && !names_a_timeout(&options, context)? {
         options.settings.set.push(format!("{}={}", READ_TIMEOUT.0, READ_TIMEOUT.1));
     }
     let members =
