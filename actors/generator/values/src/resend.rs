@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Interaction, Origin, Pcg, Place, Run, Spot, TestCase};
+use restest_messages::{CaseId, Interaction, Origin, Pcg, Place, Reply, Run, Spot, TestCase};
+use restest_openapi::Location;
 use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
 
-use crate::draw::{DIGITS, HEX, LOWER, UPPER, between, pick};
-use crate::{parts_of, rewrite};
+use crate::draw::{DIGITS, HEX, LOWER, UPPER, between, pick, word};
+use crate::{Part, parts_of, rewrite};
 
 const RENEWAL_ATTEMPTS: usize = 4;
+const TAKEN: [&str; 3] = ["already", "duplicate", "unique"];
+const NAME_ENDINGS: [&str; 7] = ["name", "slug", "title", "key", "login", "email", "uid"];
 
 /// One pass over a series of requests.
 #[derive(Default)]
@@ -30,11 +33,40 @@ impl Resending {
         self.exchanges.get(&recorded).cloned()
     }
 
+    /// Whether a value can be taken from that spot of the exchange.
+    pub fn yields(exchange: &Interaction, spot: &Spot) -> bool {
+        value_at(exchange, spot).is_some()
+    }
+
     /// Gives `case` new fresh values, and the values that the requests noted so far have yielded. Returns the places
     /// for which those yielded nothing.
     pub fn update(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) -> Vec<Place> {
         self.renew(run, case, rng);
         (0..case.derivations.len()).filter_map(|index| self.carry(case, index).err()).collect()
+    }
+
+    /// If `refusal` says that something is taken, gives new values to the texts at the top of the body that it
+    /// mentions or that read as names. False if nothing was changed.
+    pub fn rename(run: &Run, case: &mut TestCase, refusal: &Reply, rng: &mut Pcg) -> bool {
+        let said = String::from_utf8_lossy(&refusal.body).to_lowercase();
+        if refusal.status != 409 && (refusal.status < 400 || !TAKEN.iter().any(|word| said.contains(word))) {
+            return false;
+        }
+        let mut has_changed = false;
+        for Part { place, name, schema, .. } in parts_of(run, case) {
+            let name = name.to_lowercase();
+            let is_mentioned = said.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name);
+            let is_a_name = is_mentioned || NAME_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            let is_at_the_top = place.location == Location::Body && place.pointer.matches('/').count() == 1;
+            let old = case.value_at(&place).filter(|old| is_a_name && is_at_the_top && old.is_string());
+            let new = old.map(|old| alike(old, rng).unwrap_or_else(|| word(rng).into()));
+            if let Some(new) = new.filter(|new| run.api.schemas.is_valid(schema, new, Direction::Request) != Ok(false))
+            {
+                has_changed |= rewrite(case, &place, new);
+                case.forget_within(&place);
+            }
+        }
+        has_changed
     }
 
     fn renew(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) {
@@ -123,6 +155,8 @@ fn alike(old: &Value, rng: &mut Pcg) -> Option<Value> {
     let runs = text.split(|character: char| !character.is_ascii_alphanumeric());
     let run = runs.rev().filter(|run| *run != "example").max_by_key(|run| run.len()).filter(|run| run.len() > 2)?;
     let letters = if run.bytes().all(|byte| byte.is_ascii_hexdigit()) { &HEX[10..] } else { LOWER };
+    // The start of a long number tends to be a fixed prefix.
+    let run = if run.len() > 8 && run.bytes().all(|byte| byte.is_ascii_digit()) { &run[4..] } else { run };
     let scrambled = run.bytes().filter_map(|byte| match byte {
         b'0'..=b'9' => pick(DIGITS, rng),
         b'A'..=b'Z' => pick(&UPPER[..letters.len()], rng),

@@ -14,7 +14,6 @@ use restest_reporter::{Options, plain};
 use restest_sender::Session;
 
 use self::player::Player;
-use self::verdict::Verdict;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, PlanOptions, SettingsOptions};

@@ -7,7 +7,7 @@ use restest_messages::{Ending, Identity, Interaction, Judged, Pcg, Place, Purpos
 use restest_openapi::Location;
 use restest_report::{Problem, StepRecord};
 use restest_sender::Session;
-use restest_values::Resending;
+use restest_values::{Part, Resending, parts_of, remove};
 
 use super::verdict::Verdict;
 
@@ -65,12 +65,12 @@ impl<'a> Player<'a> {
         self.refuse_if_barred(problem)?;
         let mut pass = Pass { judge: Judge::new(Arc::clone(&self.run)), resending: Resending::default(), doubt: None };
         for step in earlier {
-            let case = self.case_of(step, &mut pass)?;
-            let answer = self.send(case, &mut pass).await?;
-            pass.resending.note(step.test_case.id.0, answer.exchange);
+            self.prepare(step, problem, &mut pass).await?;
         }
-        let case = TestCase { purpose: Purpose::Confirm, ..self.case_of(last, &mut pass)? };
+        let (case, gap) = self.case_of(last, &mut pass)?;
+        let case = TestCase { purpose: Purpose::Confirm, ..case };
         let answer = self.send(case.clone(), &mut pass).await?;
+        pass.doubt = pass.doubt.take().or(gap.filter(|_| !answer.exchange.succeeded()));
         if answer.shows(problem) {
             return Ok(Verdict::StillThere(answer.in_words()));
         }
@@ -85,6 +85,40 @@ impl<'a> Player<'a> {
             }
         }
         Ok(self.without_a_sighting(problem, &answer, pass.doubt))
+    }
+
+    /// Sends one of the steps before the last.
+    async fn prepare(&mut self, step: &StepRecord, problem: &Problem, pass: &mut Pass) -> Result<(), String> {
+        let (mut case, gap) = self.case_of(step, pass)?;
+        let mut answer = self.send(case.clone(), pass).await?;
+        let derivations = problem.steps.iter().flat_map(|later| &later.test_case.derivations);
+        let mut wanted = derivations.filter(|derivation| derivation.from == step.test_case.id);
+        if wanted.any(|it| !Resending::yields(&answer.exchange, &it.spot)) && self.loosen(&mut case, &answer) {
+            answer = self.send(case, pass).await?;
+        }
+        if !answer.exchange.succeeded() {
+            let broke_down = matches!(answer.exchange.status(), None | Some(429 | 500..));
+            let breakdown = broke_down.then(|| format!("its step {} {}", step.test_case.operation, answer.in_words()));
+            pass.doubt = pass.doubt.take().or(gap).or(breakdown);
+        }
+        pass.resending.note(step.test_case.id.0, answer.exchange);
+        Ok(())
+    }
+
+    /// Changes a step that did not supply its value: a list loses its filters, and a creation gets other names, as
+    /// another problem's steps or an earlier replay may have taken them. False if there is nothing to change.
+    fn loosen(&mut self, case: &mut TestCase, answer: &Answer) -> bool {
+        let operation = self.run.api.operation(case.operation);
+        if !operation.method.is_safe() {
+            return answer
+                .exchange
+                .reply()
+                .is_some_and(|reply| Resending::rename(&self.run, case, reply, &mut self.rng));
+        }
+        // What an unfiltered list shows may be anybody's.
+        let may_widen = !self.run.settings.memory.change_only_what_the_run_made;
+        let is_a_filter = |part: &Part| may_widen && !part.required && part.place.location == Location::Query;
+        parts_of(&self.run, case).into_iter().filter(is_a_filter).filter(|part| remove(case, &part.place)).count() > 0
     }
 
     /// Nothing is sent for a problem that could not be played to its end, or not be seen there.
@@ -102,19 +136,19 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    fn case_of(&mut self, step: &StepRecord, pass: &mut Pass) -> Result<TestCase, String> {
+    /// Also says which value is still the run's, if one is.
+    fn case_of(&mut self, step: &StepRecord, pass: &mut Pass) -> Result<(TestCase, Option<String>), String> {
         let earlier = |id| pass.resending.exchange(id);
         let mut case = step.test_case.to_case(&self.run.api, &earlier).map_err(|error| error.to_string())?;
         let stale = pass.resending.update(&self.run, &mut case, &mut self.rng);
-        if let Some(place) = stale.first() {
-            let doubt = format!("no earlier step gave {} a value for {}", step.test_case.operation, place.dotted());
-            let writes = !self.run.api.operation(case.operation).method.is_safe();
-            if writes && self.run.settings.memory.change_only_what_the_run_made {
-                return Err(doubt);
-            }
-            pass.doubt.get_or_insert(doubt);
+        let gap = stale
+            .first()
+            .map(|place| format!("no earlier step gave {} a value for {}", step.test_case.operation, place.dotted()));
+        let writes = !self.run.api.operation(case.operation).method.is_safe();
+        match gap {
+            Some(gap) if writes && self.run.settings.memory.change_only_what_the_run_made => Err(gap),
+            gap => Ok((case, gap)),
         }
-        Ok(case)
     }
 
     async fn send(&mut self, case: TestCase, pass: &mut Pass) -> Result<Answer, String> {

@@ -26,14 +26,19 @@ impl Way {
 
     /// A step of a sequence needs its thing as the sequence left it.
     pub fn can_rebuild(run: &Run, case: &TestCase) -> bool {
-        case.step.is_none() && (1..=MOST_PREREQUISITES).contains(&creations_for(run, case).len())
+        case.step.is_none() && (1..=MOST_PREREQUISITES).contains(&groundwork(run, case).len())
     }
 }
 
-fn creations_for(run: &Run, case: &TestCase) -> Vec<Arc<TestCase>> {
-    let creates =
-        |earlier: &Arc<TestCase>| matches!(run.api.operation(earlier.operation).method.as_str(), "POST" | "PUT");
-    case.prerequisites().into_iter().filter(creates).collect()
+/// The creations among its prerequisites. A read that rests on reads alone gets those, to find a thing that is still
+/// there; a write must not be aimed at whatever they show now.
+fn groundwork(run: &Run, case: &TestCase) -> Vec<Arc<TestCase>> {
+    let method = |case: &TestCase| &run.api.operation(case.operation).method;
+    let mut earlier = case.prerequisites();
+    if !method(case).is_safe() || earlier.iter().any(|earlier| !method(earlier).is_safe()) {
+        earlier.retain(|earlier| matches!(method(earlier).as_str(), "POST" | "PUT"));
+    }
+    earlier
 }
 
 pub(super) struct Attempt {
@@ -46,10 +51,10 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn new(run: &Run, case: TestCase, purpose: Purpose, way: Way) -> Self {
-        let creations = if way == Way::Rebuilt { creations_for(run, &case) } else { Vec::new() };
-        let creations = creations.iter().map(|creation| creation.again(Purpose::Prerequisite));
+        let earlier = if way == Way::Rebuilt { groundwork(run, &case) } else { Vec::new() };
+        let earlier = earlier.iter().map(|earlier| earlier.again(Purpose::Prerequisite));
         // A step stays one, so that the report lists the requests before it.
-        let waiting = creations.chain([TestCase { purpose, ..case }]).collect();
+        let waiting = earlier.chain([TestCase { purpose, ..case }]).collect();
         Self { waiting, out: CaseId::default(), resending: (way != Way::Unchanged).then(Resending::default) }
     }
 

@@ -1,5 +1,6 @@
 //! Confirming a problem, and reducing its request while the same problem is sighted.
 
+mod ancestry;
 mod attempt;
 mod reduction;
 
@@ -34,7 +35,7 @@ pub(crate) fn follow_up(run: &Run, interaction: &Arc<Interaction>, sighting: Sig
         problem: sighting.problem,
         only_confirms: sighting.standing == Standing::Suspected,
         smallest: Arc::clone(interaction),
-        stage: Stage::Confirming { ways: Way::all_for(run, &interaction.case) },
+        stage: Stage::Confirming { ways: Way::all_for(run, &interaction.case), had_its_thing: false },
         attempt: None,
         requests: 0,
         time_left: run.budget / PARTS_OF_THE_BUDGET,
@@ -56,6 +57,8 @@ enum Stage {
     /// The ways that are still to be tried, the present one first.
     Confirming {
         ways: Vec<Way>,
+        /// Some try got to the thing. If none did, nothing is known.
+        had_its_thing: bool,
     },
     Reducing {
         way: Way,
@@ -70,7 +73,9 @@ impl Shrinking {
         }
         let case = &*self.smallest.case;
         match &mut self.stage {
-            Stage::Confirming { ways } => Some(Attempt::new(run, case.clone(), Purpose::Confirm, *ways.first()?)),
+            Stage::Confirming { ways, .. } => {
+                Some(Attempt::new(run, ancestry::shortened(run, case), Purpose::Confirm, *ways.first()?))
+            }
             Stage::Reducing { .. } if self.only_confirms => None,
             Stage::Reducing { way, reduction } => {
                 Some(Attempt::new(run, reduction.candidate(case, rng)?, Purpose::Shrink, *way))
@@ -84,7 +89,8 @@ impl Shrinking {
         let lost_its_thing =
             matches!(exchange.status(), Some(404 | 410)) && self.smallest.status() != exchange.status();
         match &mut self.stage {
-            Stage::Confirming { ways } => {
+            Stage::Confirming { ways, had_its_thing } => {
+                *had_its_thing |= !lost_its_thing;
                 let way = ways.remove(0);
                 if is_sighted {
                     self.stage = Stage::Reducing { way, reduction: Box::new(Reduction::new(Arc::clone(run))) };
@@ -92,8 +98,8 @@ impl Shrinking {
             }
             Stage::Reducing { reduction, .. } if is_sighted => reduction.held(),
             // The same reduction is tried again, on things of its own.
-            Stage::Reducing { way: way @ Way::Renewed, .. }
-                if lost_its_thing && Way::can_rebuild(run, &exchange.case) =>
+            Stage::Reducing { way: way @ Way::Renewed, reduction }
+                if lost_its_thing && !reduction.has_changed_the_path() && Way::can_rebuild(run, &exchange.case) =>
             {
                 *way = Way::Rebuilt;
             }
@@ -124,7 +130,7 @@ impl Job for Shrinking {
     fn end(&mut self, desk: &mut dyn Desk) {
         let (reproduced, trigger) = match &self.stage {
             _ if self.only_confirms => return,
-            Stage::Confirming { ways } if ways.is_empty() => (false, None),
+            Stage::Confirming { ways, had_its_thing: true } if ways.is_empty() => (false, None),
             Stage::Confirming { .. } => return,
             Stage::Reducing { reduction, .. } => (true, reduction.trigger(&self.smallest.case)),
         };

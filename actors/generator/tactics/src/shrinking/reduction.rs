@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use restest_messages::{Intent, Pcg, Place, Run, TestCase};
 use restest_openapi::Location;
+use restest_schema::Direction;
 use restest_values::{Part, Slot, Values, parts_of, remove, rewrite};
 use serde_json::Value;
 
+const UNKNOWN_ID: u32 = 987_654_321;
 const LONGEST_PLAIN_TEXT: usize = 12;
 /// A text that is longer, and cannot be replaced, is halved.
 const LONGEST_READABLE_TEXT: usize = 64;
@@ -106,8 +108,9 @@ impl Reduction {
     }
 
     fn plainer(&self, parts: &[Part], case: &mut TestCase, rng: &mut Pcg) -> Option<Trial> {
-        let mut untried = parts.iter().filter(|part| !self.made_plain.contains(&part.place) && self.is_odd(part, case));
-        let (place, plain) = untried.find_map(|part| Some((part.place.clone(), self.plain_value(part, rng)?)))?;
+        let mut untried =
+            parts.iter().filter(|part| !self.made_plain.contains(&part.place) && is_worth_replacing(&part.place, case));
+        let (place, plain) = untried.find_map(|part| Some((part.place.clone(), self.plain_value(part, case, rng)?)))?;
         let is_a_name = plain.as_str().is_some_and(|text| text.len() >= 8 && is_plain(text));
         rewrite(case, &place, plain);
         case.forget_within(&place);
@@ -115,25 +118,24 @@ impl Reduction {
         Some(Trial::Plain(place))
     }
 
-    fn is_odd(&self, part: &Part, case: &TestCase) -> bool {
-        let Part { place, .. } = part;
-        let is_accounted_for = case.fresh.contains(place) || case.derivations.iter().any(|it| it.place.holds(place));
-        // A small number in the path of a write is somebody's thing.
-        let may_be_anyones =
-            place.location == Location::Path && !self.run.api.operation(case.operation).method.is_safe();
-        let is_odd = match case.value_at(place) {
-            Some(Value::String(text)) => !is_plain(text),
-            Some(Value::Number(number)) => !number.as_u64().is_some_and(|number| (1..100).contains(&number)),
-            _ => false,
-        };
-        is_odd && !is_accounted_for && !may_be_anyones
-    }
-
-    fn plain_value(&self, part: &Part, rng: &mut Pcg) -> Option<Value> {
-        let shape = self.run.api.schemas.shape(part.schema);
+    /// A plain value for the part. For an identifier it names nothing: a small number would be somebody's thing.
+    fn plain_value(&self, part: &Part, case: &TestCase, rng: &mut Pcg) -> Option<Value> {
+        let is_an_id = part.place.location == Location::Path || is_derived(&part.place, case);
+        let schemas = &self.run.api.schemas;
+        let shape = Some(schemas.shape(part.schema)).filter(|shape| shape.enumeration.is_none())?;
         let (name, description) = (&part.name, shape.description.as_deref());
         let slot = Slot { path: name, name, schema: part.schema, shape, description, required: true, depth: 0 };
-        self.values.invent(&slot, rng).ok().filter(|value| value.is_string() || value.is_number())
+        match self.values.invent(&slot, rng).ok()? {
+            Value::Number(_) if is_an_id => {
+                Some(UNKNOWN_ID.into()).filter(|id| schemas.is_valid(part.schema, id, Direction::Request) == Ok(true))
+            }
+            value => Some(value).filter(|value| value.is_string() || value.is_number()),
+        }
+    }
+
+    /// Whether the candidate was aimed at a thing that is not there.
+    pub fn has_changed_the_path(&self) -> bool {
+        matches!(&self.trial, Some(Trial::Plain(place)) if place.location == Location::Path)
     }
 
     fn shorter(&self, parts: &[Part], case: &mut TestCase) -> Option<Trial> {
@@ -163,6 +165,22 @@ impl Reduction {
             }
         }
     }
+}
+
+/// A derived value costs a step on every replay, and a small number in a path names another thing on another server.
+fn is_worth_replacing(place: &Place, case: &TestCase) -> bool {
+    let is_derived = is_derived(place, case);
+    match case.value_at(place) {
+        Some(Value::String(text)) => is_derived || !(is_plain(text) || case.fresh.contains(place)),
+        Some(Value::Number(number)) => {
+            is_derived || place.location == Location::Path || !number.as_u64().is_some_and(|it| (1..100).contains(&it))
+        }
+        _ => false,
+    }
+}
+
+fn is_derived(place: &Place, case: &TestCase) -> bool {
+    case.derivations.iter().any(|derivation| derivation.place == *place)
 }
 
 fn is_plain(text: &str) -> bool {

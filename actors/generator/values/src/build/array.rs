@@ -3,7 +3,7 @@
 use restest_schema::SchemaId;
 use serde_json::Value;
 
-use super::Builder;
+use super::{Builder, fewest_members};
 use crate::values::count;
 use crate::{Guide, Slot, Unbuildable};
 
@@ -14,7 +14,8 @@ impl<G: Guide> Builder<'_, G> {
         let most = shape.max_items.map_or(usize::MAX, count);
         let tuple = shape.prefix_items.len();
         let usual = if tuple > 0 { tuple } else { self.values.run.settings.generation.usual_most_items };
-        let length = self.size(slot, least.max(tuple.min(most)), most, usual)?;
+        let length =
+            self.size(slot, least.max(tuple.min(most)).max(fewest_members(slot, shape.max_items)), most, usual)?;
         let path = format!("{}[]", slot.path);
         let mut items = Vec::with_capacity(length);
         for index in 0..length {

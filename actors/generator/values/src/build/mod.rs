@@ -249,6 +249,11 @@ impl<'a, G: Guide> Builder<'a, G> {
     }
 }
 
+/// An empty list or object leaves no trace in a parameter, so one there has at least this many members.
+fn fewest_members(slot: &Slot<'_>, most: Option<u64>) -> usize {
+    usize::from(slot.depth == 0 && slot.path != "body" && most != Some(0))
+}
+
 fn is_only_null(shape: &Shape) -> bool {
     let says_nothing_else = shape.alternatives.is_empty() && shape.enumeration.is_none() && shape.format.is_none();
     shape.nullable && says_nothing_else && shape.likely_type().is_none()

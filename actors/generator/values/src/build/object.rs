@@ -3,7 +3,7 @@
 use restest_schema::{Additional, SchemaId, Shape};
 use serde_json::{Map, Value};
 
-use super::{Appetite, Builder, GENEROUS_SLOTS};
+use super::{Appetite, Builder, GENEROUS_SLOTS, fewest_members};
 use crate::draw::{chance, pick, word};
 use crate::values::count;
 use crate::{Guide, Slot, Unbuildable};
@@ -103,7 +103,7 @@ impl<G: Guide> Builder<'_, G> {
     /// Fills a map, and brings any object up to its `minProperties`: with declared properties first.
     fn add_entries(&mut self, slot: &Slot<'_>, object: &mut Object) -> Result<(), Unbuildable> {
         let shape = slot.shape;
-        let least = shape.min_properties.map_or(0, count);
+        let least = shape.min_properties.map_or(0, count).max(fewest_members(slot, shape.max_properties));
         for name in shape.properties.keys() {
             if object.len() >= least {
                 break;

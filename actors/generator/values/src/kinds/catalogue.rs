@@ -54,7 +54,7 @@ pub(super) static KINDS: &[Kind] = &[
     kind("pem", &["publickey"], Text(makers::pem_key)),
     kind("jwt", &[], Text(makers::jwt)),
     kind("semver", &["version"], Template("#.##.##")),
-    kind("isbn", &["isbn13"], OneOf(&["9780000000002", "9781111111113"])),
+    kind("isbn", &["isbn13"], Text(makers::isbn)),
     // Texts in some language
     kind("json", &["jsonstring"], Template(r#"{"@":"@"}"#)),
     kind("yaml", &[], Template("@: @")),

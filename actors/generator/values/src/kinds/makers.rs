@@ -50,6 +50,13 @@ pub(super) fn base64(rng: &mut Pcg) -> String {
     STANDARD.encode(word_of(12, rng))
 }
 
+pub(super) fn isbn(rng: &mut Pcg) -> String {
+    let digits = "978".to_owned() + &characters(DIGITS, 9, rng);
+    let sum: u32 =
+        digits.bytes().zip([1, 3].into_iter().cycle()).map(|(digit, weight)| u32::from(digit - b'0') * weight).sum();
+    format!("{digits}{}", (10 - sum % 10) % 10)
+}
+
 pub(super) fn colour(rng: &mut Pcg) -> String {
     format!("#{:06x}", between(0, 0xff_ffff, rng))
 }

@@ -196,3 +196,12 @@ fn marks_point_at_the_supplied_values_that_stayed() {
     assert_eq!(built.value, json!({"a/b": [{"id": 7}, {"id": 7}]}));
     assert_eq!(built.marks, [("/a~1b/0/id".to_owned(), ()), ("/a~1b/1/id".to_owned(), ())]);
 }
+
+#[test]
+fn a_parameter_that_is_an_object_is_never_empty() {
+    for schema in [json!({"type": "object"}), json!({"properties": {"a": {"type": "string"}}})] {
+        let run = Arc::new(run_of(schema, json!([]), &[("generation.optionalPropertyChance", "0")]));
+        let slot = Slot { path: "filter", ..body_slot(&run) };
+        assert_ne!(Values::new(Arc::clone(&run)).invent(&slot, &mut rng(1)).unwrap(), json!({}));
+    }
+}

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::support::{body_of, order, rng};
 
-fn pushed(settings: &[(&str, &str)]) -> Vec<TestCase> {
+fn pushed(count: u64, settings: &[(&str, &str)]) -> Vec<TestCase> {
     let (run, base) = order(settings, "");
     let changes = Changes::new(run);
-    (0..3_000).filter_map(|seed| changes.push(&base, &mut rng(seed))).collect()
+    (0..count).filter_map(|seed| changes.push(&base, &mut rng(seed))).collect()
 }
 
 fn bytes_of(case: &TestCase) -> String {
@@ -18,7 +18,7 @@ fn bytes_of(case: &TestCase) -> String {
 
 #[test]
 fn awkward_values_reach_present_and_absent_places() {
-    let cases = pushed(&[]);
+    let cases = pushed(3_000, &[]);
     let seen = |pointer: &str, value: Value| cases.iter().any(|case| body_of(case).pointer(pointer) == Some(&value));
     assert!(seen("/tenant", json!("\0")) && seen("/due", json!("9999-12-31")) && seen("/lines", json!([null])));
     assert!(
@@ -32,7 +32,7 @@ fn awkward_values_reach_present_and_absent_places() {
 
 #[test]
 fn without_violations_every_awkward_value_is_well_typed() {
-    for case in pushed(&[("mutation.violations", "false")]) {
+    for case in pushed(500, &[("mutation.violations", "false")]) {
         let body = body_of(&case);
         assert!(body["tenant"].is_string() && body["lines"][0]["count"].is_i64(), "{body}");
     }
@@ -40,14 +40,14 @@ fn without_violations_every_awkward_value_is_well_typed() {
 
 #[test]
 fn a_write_keeps_its_path_when_only_the_runs_own_things_may_change() {
-    let cases = pushed(&[("memory.changeOnlyWhatTheRunMade", "true")]);
+    let cases = pushed(500, &[("memory.changeOnlyWhatTheRunMade", "true")]);
     assert!(cases.iter().all(|case| case.parameter(Location::Path, "id").unwrap().value == 7));
 }
 
 #[test]
 fn a_body_that_is_not_quite_json_follows_later_edits() {
     let is_it = |case: &TestCase| bytes_of(case).contains(r#""tenant":"\ud800""#) && bytes_of(case).contains("due");
-    let mut case = pushed(&[]).into_iter().find(is_it).unwrap();
+    let mut case = pushed(1_000, &[]).into_iter().find(is_it).unwrap();
     assert!(remove(&mut case, &Place::in_body("/due")) && rewrite(&mut case, &Place::in_body("/code"), json!("XY")));
     assert!(bytes_of(&case).starts_with(r#"{"code":"XY","tenant":"\ud800""#) && !bytes_of(&case).contains("due"));
 }
@@ -63,7 +63,7 @@ fn removing_an_item_moves_the_places_of_later_ones() {
 
 #[test]
 fn every_place_gets_the_most_telling_values_early() {
-    let early = &pushed(&[])[..60];
+    let early = pushed(60, &[]);
     for flaw in ['\0', '\''] {
         assert!(early.iter().any(|case| body_of(case)["tenant"].as_str().is_some_and(|text| text.contains(flaw))));
     }

@@ -51,3 +51,14 @@ fn fresh_values_change_everywhere_and_keep_their_make() {
     assert!(text("code") != "ABCD" && text("code").bytes().all(|byte| byte.is_ascii_uppercase()));
     assert_eq!(text("link"), "https://a.example.com");
 }
+
+#[test]
+fn renaming_changes_only_the_names_at_the_top() {
+    let (run, mut case) = order(&[], "");
+    let refusal = |text: &'static str| Reply { status: 422, body: text.into(), ..Reply::default() };
+    case.body.as_mut().unwrap().value = json!({"userName": "AL", "tenant": "acme", "team": {"name": "blue"}});
+    assert!(!Resending::rename(&run, &mut case, &refusal("Too short"), &mut rng(1)));
+    assert!(Resending::rename(&run, &mut case, &refusal("Already there"), &mut rng(1)));
+    let body = body_of(&case);
+    assert!(body["userName"] != "AL" && body["tenant"] == "acme" && body["team"]["name"] == "blue");
+}
