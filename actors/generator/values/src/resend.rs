@@ -42,7 +42,7 @@ impl Resending {
     /// for which those yielded nothing.
     pub fn update(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) -> Vec<Place> {
         self.renew(run, case, rng);
-        (0..case.derivations.len()).filter_map(|index| self.carry(case, index).err()).collect()
+        (0..case.derivations.len()).filter_map(|index| self.carry(run, case, index).err()).collect()
     }
 
     /// If `refusal` says that something is taken, gives new values to the texts at the top of the body that it
@@ -93,7 +93,7 @@ impl Resending {
     }
 
     /// A derivation from a request that was not sent again stays as it is.
-    fn carry(&self, case: &mut TestCase, index: usize) -> Result<(), Place> {
+    fn carry(&self, run: &Run, case: &mut TestCase, index: usize) -> Result<(), Place> {
         let derivation = &case.derivations[index];
         let recorded = derivation.from.case.id;
         let (Some(exchange), Some(old)) = (self.exchanges.get(&recorded), case.value_at(&derivation.place)) else {
@@ -102,6 +102,12 @@ impl Resending {
         let place = derivation.place.clone();
         let Some(new) = value_at(exchange, &derivation.from.spot) else { return Err(place) };
         let new = in_the_type_of(old, new);
+        let method = |case: &TestCase| &run.api.operation(case.operation).method;
+        let was_only_found = method(&exchange.case).is_safe() && exchange.case.derivations.is_empty();
+        // Whatever a list shows there now could be the administrator.
+        if was_only_found && method(case) == "DELETE" && new != *old {
+            return Err(place);
+        }
         // Only a part of an object may have been taken over, so the rest is left as it was sent.
         if !old.is_object() && old.is_array() == new.is_array() {
             rewrite(case, &place, new);

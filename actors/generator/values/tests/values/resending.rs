@@ -2,9 +2,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use restest_messages::{
-    CaseId, Derivation, Ending, HttpRequest, Interaction, Place, Provenance, Reply, Spot, TestCase,
+    CaseId, Derivation, Ending, HttpRequest, Interaction, Place, Provenance, Reply, Run, Spot, TestCase,
 };
-use restest_openapi::Location;
+use restest_openapi::{Location, OperationId};
 use restest_values::Resending;
 use serde_json::{Value, json};
 
@@ -12,8 +12,19 @@ use crate::support::{body_of, order, rng};
 
 /// The path's id after an update, when the request that it came from is now answered with `status` and `body`.
 fn carried(spot: Spot, status: u16, body: &Value) -> Option<Value> {
-    let (run, mut case) = order(&[], "");
-    let source = Arc::new(TestCase { id: CaseId(3), ..case.clone() });
+    let (run, case) = order(&[], "");
+    carried_from(&run, case.clone(), case, spot, status, body)
+}
+
+fn carried_from(
+    run: &Run,
+    source: TestCase,
+    mut case: TestCase,
+    spot: Spot,
+    status: u16,
+    body: &Value,
+) -> Option<Value> {
+    let source = Arc::new(TestCase { id: CaseId(3), ..source });
     let place = Place::parameter(Location::Path, "id");
     case.derivations.push(Derivation { place: place.clone(), from: Provenance { case: Arc::clone(&source), spot } });
     let mut reply = Reply { status, body: body.to_string().into(), ..Reply::default() };
@@ -24,7 +35,7 @@ fn carried(spot: Spot, status: u16, body: &Value) -> Option<Value> {
         CaseId(3),
         Arc::new(Interaction { case: source, sent, elapsed, request, ending: Ending::Answered(reply) }),
     );
-    let stale = resending.update(&run, &mut case, &mut rng(1));
+    let stale = resending.update(run, &mut case, &mut rng(1));
     case.value_at(&place).filter(|_| stale.is_empty()).cloned()
 }
 
@@ -61,4 +72,15 @@ fn renaming_changes_only_the_names_at_the_top() {
     assert!(Resending::rename(&run, &mut case, &refusal("Already there"), &mut rng(1)));
     let body = body_of(&case);
     assert!(body["userName"] != "AL" && body["tenant"] == "acme" && body["team"]["name"] == "blue");
+}
+
+#[test]
+fn a_deletion_is_not_moved_to_whatever_a_list_now_shows() {
+    let document = "{openapi: 3.0.3, paths: {/users: {get: {}}, '/users/{id}': {delete: {}}}}";
+    let run = Run::new(Arc::new(restest_openapi::from_text(document).unwrap()), "http://127.0.0.1:1");
+    let deletion = TestCase { operation: OperationId(1), ..order(&[], "").1 };
+    let from_list = |id: u32| {
+        carried_from(&run, TestCase::default(), deletion.clone(), Spot::ReplyBody("/0".into()), 200, &json!([id]))
+    };
+    assert_eq!((from_list(1), from_list(7)), (None, Some(json!(7))));
 }
