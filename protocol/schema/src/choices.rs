@@ -6,7 +6,12 @@ use crate::node::{Choice, Discriminator};
 use crate::store::{Parts, Store};
 use crate::{Alternative, SchemaId, Shape};
 
+/// Each combination of choices becomes a shape of its own. Past both of these, the validator alone sees to the rest.
+const MOST_CHOICES: usize = 4;
+const MOST_COMBINATIONS: usize = 512;
+
 /// Everything that applies to one value, and the choices that are still to be made.
+#[derive(Default)]
 pub(crate) struct Settled<'s> {
     pub parts: Parts,
     pub open: Vec<&'s Choice>,
@@ -14,16 +19,26 @@ pub(crate) struct Settled<'s> {
     pub offers_null: bool,
     /// A choice has no branch for null.
     pub refuses_null: bool,
+    /// How many branches each choice that is already made has.
+    made: Vec<usize>,
+}
+
+impl Settled<'_> {
+    pub fn has_too_many_choices(&self) -> bool {
+        let combinations = self.made.iter().fold(1usize, |product, branches| product.saturating_mul(*branches));
+        !self.open.is_empty() && self.made.len() >= MOST_CHOICES && combinations >= MOST_COMBINATIONS
+    }
 }
 
 /// Gathers the parts of `id`. A choice with one branch beside null is no choice: that branch is taken in.
 pub(crate) fn settle(store: &Store, id: SchemaId) -> Settled<'_> {
-    let mut settled = Settled { parts: store.parts_of(id), open: Vec::new(), offers_null: false, refuses_null: false };
+    let mut settled = Settled { parts: store.parts_of(id), ..Settled::default() };
     let mut next = 0;
     while let Some(part) = settled.parts.get_index(next).copied() {
         next += 1;
         for choice in &store.node(part).choices {
             if choice.branches.iter().any(|branch| settled.parts.contains(branch)) {
+                settled.made.push(choice.branches.len());
                 continue;
             }
             let others: Vec<SchemaId> = other_than_null(store, choice).collect();

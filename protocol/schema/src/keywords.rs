@@ -5,6 +5,8 @@ use serde_json::{Number, Value};
 use crate::pattern::is_usable_pattern;
 use crate::{Bound, JsonType, Shape, XmlHints};
 
+const LIMITS: [&str; 7] = ["minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems"];
+
 /// Whether `key` is true, as a boolean or as text.
 pub fn flag(object: &Value, key: &str) -> bool {
     match object.get(key) {
@@ -56,6 +58,10 @@ pub(crate) fn add_constraints(schema: &Value, shape: &mut Shape) -> Vec<String> 
     shape.minimum = bound(schema, "minimum", "exclusiveMinimum", Bound::higher);
     shape.maximum = bound(schema, "maximum", "exclusiveMaximum", Bound::lower);
     shape.multiple_of = number(schema, "multipleOf").filter(|step| step.as_f64().is_some_and(|step| step > 0.0));
+    let is_unreadable =
+        |key: &&&str| schema.get(key).is_some_and(|limit| !limit.is_null()) && number(schema, key).is_none();
+    problems
+        .extend(LIMITS.iter().filter(is_unreadable).map(|key| format!("`{key}` is no usable number, and is ignored")));
     shape.required = schema.get("required").map(names).unwrap_or_default();
     problems
 }

@@ -30,7 +30,11 @@ pub(crate) fn shape_of(store: &Store, id: SchemaId) -> Shape {
         *slot = store.joined(&[pinned, *slot]);
         shape.required.extend((!shape.required.contains(&property)).then_some(property));
     }
-    shape.alternatives = choices::alternatives(store, id, &settled);
+    if settled.has_too_many_choices() {
+        shape.needs_validator = true;
+    } else {
+        shape.alternatives = choices::alternatives(store, id, &settled);
+    }
     shape
 }
 

@@ -51,6 +51,9 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
 
 pub(crate) fn parse(text: &str) -> Result<Decoded, DecodeError> {
     let text = text.trim_start_matches('\u{feff}');
+    if repair::is_indented_with_no_break_spaces(text) {
+        return parse_as_written(&text.replace('\u{a0}', " "));
+    }
     match parse_as_written(text) {
         Err(error @ DecodeError::Malformed { .. }) => {
             repair::repaired(text).and_then(|text| parse_as_written(&text).ok()).ok_or(error)

@@ -1,10 +1,20 @@
-//! A second try at text that the parsers refuse for something inside a description.
+//! A second try at text that the parsers refuse for something in a description, or for how it was pasted.
 
-/// The text without stray control characters, surrogate escapes and tabs in the indentation, if it has any.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// The text without stray control characters, surrogate escapes, odd blanks, code fences and `//` lines,
+/// if it has any.
 pub(super) fn repaired(text: &str) -> Option<String> {
-    let printable = without_surrogate_escapes(text).replace(is_unprintable, " ");
-    let repaired: String = printable.split_inclusive('\n').flat_map(without_leading_tabs).collect();
+    let printable = without_surrogate_escapes(text).replace(|one| one == NO_BREAK_SPACE || is_unprintable(one), " ");
+    let lines =
+        printable.split_inclusive('\n').filter(|line| !line.starts_with("```") && !line.trim_start().starts_with("//"));
+    let repaired: String = lines.flat_map(without_leading_tabs).collect();
     (repaired != text).then_some(repaired)
+}
+
+/// YAML would take such indentation for the start of a key, and read another structure without complaint.
+pub(super) fn is_indented_with_no_break_spaces(text: &str) -> bool {
+    text.contains("\n\u{a0}")
 }
 
 fn is_unprintable(character: char) -> bool {

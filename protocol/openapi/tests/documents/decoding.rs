@@ -24,7 +24,14 @@ fn merge_keys_are_applied_and_the_last_repeated_key_counts() {
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| "\u{feff}a:\r\n  b: é".encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-    let texts = ["\u{feff}{\"a\": {\"b\": \"é\"}}", "---\na:\n\tb: é\n---\n", "{a: {\"b\": \"é\",},}"];
+    let texts = [
+        "\u{feff}{\"a\": {\"b\": \"é\"}}",
+        "---\na:\n\tb: é\n---\n",
+        "{a: {\"b\": \"é\",},}",
+        "```yaml\na:\n  b: é\n```\n",
+        "// note: pasted\n{\"a\": {\n  // more\n  \"b\": \"é\"}}",
+        "a:\n\u{a0}\u{a0}b:\u{a0}é",
+    ];
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         assert_eq!(decode(&bytes), Ok(json!({"a": {"b": "é"}})), "{bytes:?}");
     }

@@ -1,4 +1,4 @@
-use restest_schema::{Additional, Bound, JsonType};
+use restest_schema::{Additional, Bound, JsonType, Shape};
 use serde_json::json;
 
 use crate::{VALID, read, read_as};
@@ -129,8 +129,8 @@ fn sloppy_keywords_are_read_as_they_are_meant() {
 
 #[test]
 fn what_cannot_be_used_is_reported_and_dropped() {
-    let read = read(json!({"type": "Money", "pattern": "(", "items": "string"}));
-    assert_eq!(read.reports.len(), 3, "{:?}", read.reports);
+    let read = read(json!({"type": "Money", "pattern": "(", "items": "string", "minimum": "n/a"}));
+    assert_eq!(read.reports.len(), 4, "{:?}", read.reports);
     assert!(read.shape().types.is_empty() && read.shape().patterns.is_empty());
 }
 
@@ -164,4 +164,13 @@ fn subtypes_that_differ_only_in_an_inherited_tag_can_be_sent() {
     }}));
     assert_eq!(read.shape().alternatives[1].tag, Some(("kind".to_owned(), json!("GUIDE_DOG"))));
     assert_eq!(read.verdicts(json!({"kind": "GUIDE_DOG"})), VALID);
+}
+
+#[test]
+fn combinations_of_many_choices_are_left_to_the_validator() {
+    let choice = json!({"anyOf": [{"minLength": 1}, {"maxLength": 9}]});
+    let read = read(json!({"allOf": vec![choice; 40]}));
+    let deeper = |shape: &&Shape| Some(read.schemas.shape(shape.alternatives.first()?.schema));
+    let way: Vec<&Shape> = std::iter::successors(Some(read.shape()), deeper).collect();
+    assert_eq!((way.len(), way[9].needs_validator), (10, true));
 }
