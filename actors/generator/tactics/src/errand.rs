@@ -35,9 +35,7 @@ impl Errand {
 
     pub fn next(&mut self, workshop: &mut Workshop, rng: &mut Pcg) -> Option<Result<Made, Unbuildable>> {
         let mut operation = *self.stack.last().filter(|_| self.sent < MOST_REQUESTS)?;
-        while self.stack.len() > 1
-            && let Some(maker) = workshop.missing_maker(operation, rng).filter(|maker| !self.asked.contains(maker))
-        {
+        while let Some(maker) = workshop.missing_maker(operation, &self.asked, rng) {
             self.asked.push(maker);
             self.stack.push(maker);
             operation = maker;

@@ -24,8 +24,13 @@ pub(crate) struct Helpers {
 }
 
 impl Workshop {
-    /// The maker of the outermost thing in the path of which there is none.
-    pub fn missing_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
+    /// The maker of the outermost thing in the path of which there is none, and for which none was `asked` yet.
+    pub fn missing_maker(
+        &mut self,
+        operation: OperationId,
+        asked: &[OperationId],
+        rng: &mut Pcg,
+    ) -> Option<OperationId> {
         let topology = Arc::clone(&self.topology);
         let facts = topology.facts(operation);
         let needed =
@@ -36,6 +41,7 @@ impl Workshop {
             }
             let makers = self.ranked(operation, Need::Kind(kind));
             if !makers.first().is_some_and(|(maker, _)| self.memory.has_things_from(*maker))
+                && !makers.iter().any(|(maker, _)| asked.contains(maker))
                 && let Some(maker) = self.draw_helper(&makers, rng)
             {
                 return Some(maker);

@@ -87,7 +87,7 @@ impl Tactician {
                 break;
             }
         }
-        helpers.extend(workshop.scrap_maker(operation, rng).or_else(|| workshop.missing_maker(operation, rng)));
+        helpers.extend(workshop.scrap_maker(operation, rng).or_else(|| workshop.missing_maker(operation, &[], rng)));
         helpers
     }
 }

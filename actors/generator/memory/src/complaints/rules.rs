@@ -212,8 +212,8 @@ fn choices(text: &str) -> Option<Hint> {
     let mut words: Vec<&str> =
         QUOTED.as_ref()?.captures_iter(rest).filter_map(|one| Some(one.get(1)?.as_str())).collect();
     if words.is_empty() {
-        let list = rest.split([']', ')']).next()?;
-        let parts = list.split([',', '|', ' ', '[', '(', ':']).map(|word| word.trim_end_matches('.'));
+        let list = rest.split([']', ')']).next()?.rsplit(['[', '(', ':']).next()?;
+        let parts = list.split([',', '|', ' ']).map(|word| word.trim_end_matches('.'));
         words = parts.filter(|word| !["", "or", "and"].contains(word)).collect();
     }
     words.truncate(MOST_CHOICES);

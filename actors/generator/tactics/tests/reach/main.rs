@@ -1,0 +1,7 @@
+//! The generator's logic alone: what it reaches, what it learns, and what it leaves alone.
+#![cfg(test)]
+
+mod bench;
+mod learning;
+mod restraint;
+mod things;
