@@ -7,6 +7,7 @@ mod script;
 mod scripts;
 
 use std::collections::VecDeque;
+use std::iter;
 use std::sync::{Arc, OnceLock};
 
 use restest_messages::{Pcg, Run};
@@ -17,8 +18,8 @@ use self::performance::Performance;
 use self::script::Script;
 use crate::job::{Desk, Job};
 
-/// A new script gets this many turns of any operation, so that a short run tries each more than once.
-const FIRST_ROUNDS: u32 = 4;
+/// A new script gets turns of any operation until it is well tried, and at most this many.
+const MOST_FIRST_ROUNDS: u32 = 10;
 
 pub(crate) struct Sequences {
     /// By operation, written once it has worked.
@@ -53,7 +54,7 @@ impl Sequences {
         let (script, round) = self.next_newcomer().or_else(|| self.repertoires[operation.index()].as_mut()?.next())?;
         let values = self.values.get_or_init(|| Arc::new(Values::new(Arc::clone(desk.run()))));
         // Optional fields give the checks more to compare, and the API more to refuse.
-        let fills_bodies = round % 4 != 1;
+        let fills_bodies = round % 4 != 3;
         Some(Box::new(Performance::new(script, Arc::clone(values), fills_bodies)))
     }
 
@@ -68,9 +69,9 @@ impl Sequences {
     }
 
     fn next_newcomer(&mut self) -> Option<(Arc<Script>, u32)> {
-        let (script, round) = self.newcomers.pop_front()?;
-        let rounds = if script.creates { FIRST_ROUNDS } else { FIRST_ROUNDS / 2 };
-        if round + 1 < rounds {
+        let (script, round) =
+            iter::from_fn(|| self.newcomers.pop_front()).find(|(script, _)| !script.is_well_tried())?;
+        if round + 1 < MOST_FIRST_ROUNDS {
             self.newcomers.push_back((Arc::clone(&script), round + 1));
         }
         Some((script, round))

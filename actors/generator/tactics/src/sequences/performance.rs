@@ -10,7 +10,7 @@ use restest_values::Values;
 
 use super::addresses;
 use super::bodies::Bodies;
-use super::script::{Action, Move, Script};
+use super::script::{Action, Move, Script, Yield};
 use crate::job::{Desk, Job};
 
 const MOST_FALSE_STARTS: u8 = 3;
@@ -24,6 +24,7 @@ pub(super) struct Performance {
     earlier: Vec<Arc<Interaction>>,
     has_suspicion: bool,
     false_starts: u8,
+    shown: Yield,
 }
 
 impl Performance {
@@ -37,6 +38,7 @@ impl Performance {
             earlier: Vec::new(),
             has_suspicion: false,
             false_starts: 0,
+            shown: Yield::Nothing,
         }
     }
 
@@ -44,6 +46,7 @@ impl Performance {
         loop {
             let step = *self.script.moves.get(self.position)?;
             if step.expectation.is_some() && self.script.creates && desk.was_disturbed(self.earlier.first()?) {
+                self.shown = Yield::Nothing;
                 return None;
             }
             match (self.request(step.action, desk, rng), step.action) {
@@ -71,6 +74,18 @@ impl Performance {
             Action::Spoil(write) => bodies.spoiled(aimed(write, rng)?, rng),
             Action::Patch(write) => bodies.least_patch(aimed(write, rng)?, rng),
             Action::Send(operation) => Some(filled(desk.best_guess(operation, rng)?, rng)),
+        }
+    }
+
+    fn shown_after(&self, step: &Move, goes_on: bool, lesson: &Lesson) -> Yield {
+        let mut own = lesson.sightings.iter().filter(|sighting| Some(sighting.kind.check) == self.script.check);
+        match (step.expectation, own.next().map(|sighting| sighting.standing)) {
+            (_, Some(Standing::New | Standing::Known)) => Yield::All,
+            (_, Some(Standing::Suspected)) => Yield::Nothing,
+            (Some(_), None) if self.script.creates => Yield::Some,
+            _ if self.position == 0 && !goes_on => Yield::Nothing,
+            _ if self.has_suspicion => self.shown,
+            _ => Yield::Much,
         }
     }
 
@@ -118,15 +133,20 @@ impl Job for Performance {
         let goes_on = step.goes_on_after.is_given_by(&lesson.interaction);
         if !goes_on && self.position == 0 && self.false_starts < MOST_FALSE_STARTS {
             self.false_starts += 1;
-            // The last try is the plain best guess, in case the added fields are what is refused.
-            self.fills_bodies &= self.false_starts < MOST_FALSE_STARTS;
+            // The added fields may be what was refused.
+            self.fills_bodies &= self.false_starts == 1 || !matches!(lesson.interaction.status(), Some(400 | 422));
             return;
         }
         let is_suspected = lesson.sightings.iter().any(|sighting| sighting.standing == Standing::Suspected);
         // A step after the suspicious one is there to rule out an innocent explanation.
         self.has_suspicion = is_suspected || (self.has_suspicion && (goes_on || step.expectation.is_some()));
+        self.shown = self.shown_after(step, goes_on, lesson);
         self.position = if goes_on { self.position + 1 } else { self.script.moves.len() };
         self.earlier.push(Arc::clone(&lesson.interaction));
+    }
+
+    fn end(&mut self, _desk: &mut dyn Desk) {
+        self.script.record(self.shown);
     }
 }
 

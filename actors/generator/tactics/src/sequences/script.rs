@@ -1,5 +1,7 @@
 //! A sequence as data: what each step sends, and which answer lets the next one follow.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use restest_messages::{Expectation, Identity, Interaction};
 use restest_openapi::OperationId;
 
@@ -7,9 +9,42 @@ use restest_openapi::OperationId;
 pub(super) struct Script {
     /// The name of its switch, under `sequences` or `checks`.
     pub shape: &'static str,
+    /// The check that reads its expectations.
+    pub check: Option<&'static str>,
     /// Its first step makes the thing that the others work on.
     pub creates: bool,
     pub moves: Vec<Move>,
+    /// The sum of the [`Yield`]s of its performances.
+    shown: AtomicU32,
+}
+
+/// How much one performance showed of what its script can show.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Yield {
+    /// The thing was not made, or another request got in the way.
+    Nothing = 0,
+    /// All was well, though other values might fare differently.
+    Some = 1,
+    /// It ended early, on something that other values will hardly change.
+    Much = 2,
+    /// Its fault has been reported.
+    All = 4,
+}
+
+impl Script {
+    pub fn new(shape: &'static str, check: Option<&'static str>, creates: bool, moves: Vec<Move>) -> Self {
+        Self { shape, check, creates, moves, shown: AtomicU32::new(0) }
+    }
+
+    pub fn record(&self, performance: Yield) {
+        if !self.is_well_tried() {
+            self.shown.fetch_add(performance as u32, Ordering::Relaxed);
+        }
+    }
+
+    pub fn is_well_tried(&self) -> bool {
+        self.shown.load(Ordering::Relaxed) >= Yield::All as u32
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

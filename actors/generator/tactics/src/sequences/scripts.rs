@@ -162,18 +162,18 @@ impl Writer<'_> {
             probe(Identity::WrongKey, "send it with a wrong key"),
         ];
         if operation.needs_a_key() && !self.run.roster.users.is_empty() && self.is_judged(CHECK, &moves) {
-            self.scripts.push(Script { shape: CHECK, creates: false, moves });
+            self.scripts.push(Script::new(CHECK, Some(CHECK), false, moves));
         }
     }
 
     /// One of the six shapes. It is sent even when its check is off, since any step may cause a server error.
-    fn shape(&mut self, shape: &'static str, check: Option<&str>, steps: impl IntoIterator<Item = Move>) {
+    fn shape(&mut self, shape: &'static str, check: Option<&'static str>, steps: impl IntoIterator<Item = Move>) {
         let mut moves = self.after_creation(steps);
         if !check.is_some_and(|check| self.is_judged(check, &moves)) {
             moves.iter_mut().for_each(|step| step.expectation = None);
         }
         if self.run.settings.is_on(&format!("sequences.{shape}")) {
-            self.scripts.push(Script { shape, creates: true, moves });
+            self.scripts.push(Script::new(shape, check, true, moves));
         }
     }
 
@@ -181,7 +181,7 @@ impl Writer<'_> {
     fn check(&mut self, check: &'static str, steps: impl IntoIterator<Item = Move>) {
         let moves = self.after_creation(steps);
         if self.is_judged(check, &moves) {
-            self.scripts.push(Script { shape: check, creates: true, moves });
+            self.scripts.push(Script::new(check, Some(check), true, moves));
         }
     }
 
