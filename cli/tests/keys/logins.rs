@@ -55,24 +55,61 @@ fn with_token_login(mut tokens: Tokens, states_lifetime: bool) -> impl FnMut(&Re
     }
 }
 
-#[test]
-fn a_run_outlives_ten_tokens_whether_or_not_their_lifetime_is_stated() {
-    for states_lifetime in [true, false] {
-        let lifetime = Duration::from_millis(800);
-        let api = Server::start(with_token_login(Tokens::lasting(lifetime), states_lifetime));
-        let scratch = scratch();
-        let options = format!("{ALL_OUTPUTS} --set engine.maxConcurrency=2");
-        let run = start(&scratch, TOKEN_LOGIN, &["GET /a", "GET /b"], &api.url(), &options);
-        wait_until("the first request", || api.count() > 0);
-        std::thread::sleep(lifetime * 10);
-        wait_until("enough requests to judge by", || api.count() > 3000);
-        run.signal("TERM");
-        let finished = run.wait().exits(143);
+fn outlive_ten_tokens(states_lifetime: bool) {
+    let lifetime = Duration::from_millis(800);
+    let api = Server::start(with_token_login(Tokens::lasting(lifetime), states_lifetime));
+    let scratch = scratch();
+    let options = format!("{ALL_OUTPUTS} --set engine.maxConcurrency=2");
+    let run = start(&scratch, TOKEN_LOGIN, &["GET /a", "GET /b"], &api.url(), &options);
+    wait_until("the first request", || api.count() > 0);
+    std::thread::sleep(lifetime * 10);
+    wait_until("enough requests to judge by", || api.count() > 3000);
+    run.signal("TERM");
+    let finished = run.wait().exits(143);
 
-        assert!(logins(&api) > 10 && refused(&scratch) * 100 < api.count(), "{} of {}", refused(&scratch), api.count());
-        assert_nowhere("TOKEN-", &scratch, &finished);
-        assert_nowhere("of ann", &scratch, &finished);
-    }
+    assert!(logins(&api) > 10 && refused(&scratch) * 100 < api.count(), "{} of {}", refused(&scratch), api.count());
+    assert_nowhere("TOKEN-", &scratch, &finished);
+    assert_nowhere("of ann", &scratch, &finished);
+}
+
+#[test]
+fn a_run_outlives_ten_tokens_of_a_stated_lifetime() {
+    outlive_ten_tokens(true);
+}
+
+#[test]
+fn a_run_outlives_ten_tokens_that_die_unannounced() {
+    outlive_ten_tokens(false);
+}
+
+#[test]
+fn a_renewal_that_is_refused_is_reported_and_tried_again() {
+    let (mut tokens, mut asked) = (Tokens::lasting(Duration::from_millis(500)), 0);
+    let api = Server::start(move |request| {
+        asked += u32::from(request.path == "/login");
+        match request.path.as_str() {
+            "/login" if asked == 2 => Reply::text(403, "try later"),
+            "/login" => Reply::json(200, &json!({"token": tokens.issue(request), "expires_in": 0.5})),
+            _ => tokens.guard(request, bearer(request)),
+        }
+    });
+    let scratch = scratch();
+    let run = start(&scratch, TOKEN_LOGIN, &["GET /a"], &api.url(), "");
+    wait_until("later logins", || logins(&api) > 6);
+    run.signal("TERM");
+    assert!(run.wait().exits(143).output().contains("POST /login answered 403: try later"));
+}
+
+#[test]
+fn replay_signs_in_with_the_auth_file() {
+    let mut answer = with_token_login(Tokens::default(), false);
+    let api =
+        Server::start(move |request| if bearer(request).is_some() { Reply::status(500) } else { answer(request) });
+    let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a"], &api, 10);
+    finished.exits(1);
+    let mut replay = scratch.command(&["replay", "restest-out", "--auth-file", "auth.yaml"]);
+    Process::spawn(replay.env("PASSWORD", PASSWORD)).wait().exits(1);
+    assert_eq!(logins(&api), 2);
 }
 
 #[test]
@@ -87,9 +124,9 @@ fn an_operation_that_always_answers_401_causes_no_storm_of_logins() {
 #[test]
 fn the_documents_logout_does_not_keep_the_run_signed_out() {
     let api = Server::start(with_token_login(Tokens::default(), false));
-    let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a", "POST /logout"], &api, 500);
-    finished.exits(0);
-    assert!(refused(&scratch) < 50 && (2..=7).contains(&logins(&api)), "{} refused", refused(&scratch));
+    let (scratch, options) = (scratch(), format!("{} --set memory.protectOwnIdentity=false", requests(500)));
+    start(&scratch, TOKEN_LOGIN, &["GET /a", "POST /logout"], &api.url(), &options).wait().exits(0);
+    assert!(refused(&scratch) < 50 && (2..=7).contains(&logins(&api)), "{} logins", logins(&api));
 }
 
 #[test]
@@ -97,7 +134,8 @@ fn tokens_from_the_documents_own_login_are_masked_too() {
     let mut tokens = Tokens::default();
     let api = Server::start(move |request| {
         let token = tokens.issue(request);
-        Reply::json(200, &json!({"token": token, "refreshToken": format!("{token}-r")})).header("set-cookie", &format!("s={token}-c"))
+        Reply::json(200, &json!({"token": token, "refreshToken": format!("{token}-r")}))
+            .header("set-cookie", &format!("s={token}-c"))
     });
     let (scratch, finished) = test(TOKEN_LOGIN, &["POST /login"], &api, 20);
     assert_nowhere("TOKEN-", &scratch, &finished.exits(0));
@@ -106,7 +144,8 @@ fn tokens_from_the_documents_own_login_are_masked_too() {
 
 #[test]
 fn a_refused_login_answers_5_and_tests_nothing() {
-    let api = Server::start(|request| Reply::text(403, &format!("no such user: {}", String::from_utf8_lossy(&request.body))));
+    let api =
+        Server::start(|request| Reply::text(403, &format!("no such user: {}", String::from_utf8_lossy(&request.body))));
     let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a"], &api, 5);
     let finished = finished.exits(5);
     assert!(["'ann'", "POST /login answered 403", "no such user"].iter().all(|part| finished.output().contains(part)));
@@ -150,15 +189,22 @@ authTemplate:
             users.extend(request.json());
             Reply::status(201)
         }
-        "/login" if users.contains(&json!({"email": form_field(request, "email"), "password": form_field(request, "password")})) => {
-            Reply::status(302).header("location", "/").header("set-cookie", &format!("sid={}; HttpOnly", tokens.issue(request)))
+        "/login"
+            if users.contains(
+                &json!({"email": form_field(request, "email"), "password": form_field(request, "password")}),
+            ) =>
+        {
+            Reply::status(302)
+                .header("location", "/")
+                .header("set-cookie", &format!("sid={}; HttpOnly", tokens.issue(request)))
         }
         _ => tokens.guard(request, request.header("cookie").and_then(|cookie| cookie.strip_prefix("sid="))),
     });
     let (scratch, finished) = test(file, &["GET /a"], &api, 20);
     assert_nowhere("TOKEN-", &scratch, &finished.exits(0));
     assert_eq!(refused(&scratch), 0);
-    let registered = api.received().into_iter().filter_map(|request| request.json()?["email"].as_str().map(String::from));
+    let registered =
+        api.received().into_iter().filter_map(|request| request.json()?["email"].as_str().map(String::from));
     let emails: Vec<_> = registered.collect();
     assert!(emails.len() == 2 && emails[0] != emails[1] && emails[0].len() == 20, "{emails:?}");
 }
@@ -167,12 +213,18 @@ authTemplate:
 fn each_oauth_grant_is_used_and_then_its_refresh_token() {
     for (grant, fields) in [
         ("grant: clientCredentials, scope: a b", "grant_type=client_credentials&scope=a%20b"),
-        ("grant: password, username: ann, password: '${PASSWORD}'", "grant_type=password&username=ann&password=PASSWORD%22of%20ann"),
+        (
+            "grant: password, username: ann, password: '${PASSWORD}'",
+            "grant_type=password&username=ann&password=PASSWORD%22of%20ann",
+        ),
         ("grant: refreshToken, refreshToken: TOKEN-first", "grant_type=refresh_token&refresh_token=TOKEN-first"),
     ] {
         let issuer = Server::start(|request| {
             let token = |kind| format!("TOKEN-{kind}-{}", request.number);
-            Reply::json(200, &json!({"access_token": token("access"), "refresh_token": token("refresh"), "expires_in": 0.2}))
+            Reply::json(
+                200,
+                &json!({"access_token": token("access"), "refresh_token": token("refresh"), "expires_in": 0.2}),
+            )
         });
         let api = Server::start(|request| Reply::json(200, &json!(bearer(request))));
         let client = format!("tokenUrl: '{}/token', clientId: app, clientSecret: TOKEN-client", issuer.url());
@@ -184,7 +236,10 @@ fn each_oauth_grant_is_used_and_then_its_refresh_token() {
         assert_nowhere("TOKEN-", &scratch, &run.wait().exits(143));
 
         let asked = issuer.received();
-        assert_eq!((&asked[0].body[..], asked[0].header("authorization")), (fields.as_bytes(), Some("Basic YXBwOlRPS0VOLWNsaWVudA==")));
+        assert_eq!(
+            (&asked[0].body[..], asked[0].header("authorization")),
+            (fields.as_bytes(), Some("Basic YXBwOlRPS0VOLWNsaWVudA=="))
+        );
         assert_eq!(form_field(&asked[1], "refresh_token").as_deref(), Some("TOKEN-refresh-1"));
         assert_eq!((asked[0].header("x-gateway"), api.received()[0].header("x-gateway")), (None, Some("abcd")));
     }

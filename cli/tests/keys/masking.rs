@@ -28,9 +28,17 @@ fn a_server_that_echoes_keys_gets_none_into_any_output() {
     let basic = format!("header:X-Basic=Basic {}", STANDARD.encode("ann:MARKERpassword"));
     let scratch = scratch();
     let mut command = scratch.write("api.yaml", documents::PETS).command(&["run", "api.yaml", "--url", &api.url()]);
-    command.args(["--auth", "header:Authorization=Bearer MARKERtoken", "--auth", "query:k=MARKER/+\"é &", "--auth", &basic]);
+    command.args([
+        "--auth",
+        "header:Authorization=Bearer MARKERtoken",
+        "--auth",
+        "query:k=MARKER/+\"é &",
+        "--auth",
+        &basic,
+    ]);
     command.env("RESTEST_AUTH", "cookie:sid=MARKERcookie").env("RUST_LOG", "trace");
-    let finished = Process::spawn(command.args(ALL_OUTPUTS.split_whitespace()).args(requests(60).split(' '))).wait().exits(1);
+    let finished =
+        Process::spawn(command.args(ALL_OUTPUTS.split_whitespace()).args(requests(60).split(' '))).wait().exits(1);
 
     for secret in ["MARKER", &STANDARD.encode("ann:MARKERpassword"), &STANDARD.encode("MARKERtoken")[..12]] {
         assert_nowhere(secret, &scratch, &finished);
@@ -40,7 +48,10 @@ fn a_server_that_echoes_keys_gets_none_into_any_output() {
     assert!(finished.stdout.contains("60 replies echoed"), "{}", finished.stdout);
     for request in api.received() {
         assert_eq!(request.parameter("k").as_deref(), Some("MARKER/+\"é &"));
-        assert!(!format!("{}{:?}", request.path, request.body).contains("REDACTED"), "a mask was sent back: {request:?}");
+        assert!(
+            !format!("{}{:?}", request.path, request.body).contains("REDACTED"),
+            "a mask was sent back: {request:?}"
+        );
     }
 }
 

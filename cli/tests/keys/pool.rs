@@ -15,21 +15,28 @@ fn the_requests_sent_are_those_that_the_server_counts() {
     run.signal("TERM");
     run.wait().exits(143);
     let report = scratch.report();
-    assert_eq!((&report["engine"]["requestsSent"], &report["totals"]["requests"]), (&api.count().into(), &api.count().into()));
+    assert_eq!(
+        (&report["engine"]["requestsSent"], &report["totals"]["requests"]),
+        (&api.count().into(), &api.count().into())
+    );
 }
 
 #[test]
 fn hanging_operations_do_not_hold_up_the_others_and_are_given_up() {
-    let api = Server::start(|request| if request.path.starts_with("/hang") { Reply::never() } else { Reply::status(200) });
+    let api =
+        Server::start(|request| if request.path.starts_with("/hang") { Reply::never() } else { Reply::status(200) });
     let (scratch, document) = (scratch(), documents::of(&["GET /a", "GET /b", "GET /hang1", "GET /hang2"]));
-    let run = scratch.start_testing(&document, &api.url(), "--set engine.readTimeout=1h --set schedule.interruptGrace=200ms");
+    let run =
+        scratch.start_testing(&document, &api.url(), "--set engine.readTimeout=1h --set schedule.interruptGrace=200ms");
     wait_until("the others to be tested", || api.count() > 1000);
     run.signal("TERM");
     run.wait().exits(143);
     let hanging = api.received().iter().filter(|request| request.path.starts_with("/hang")).count() as u64;
     let report = scratch.report();
     assert_eq!(hanging, 2);
-    assert!(report["engine"]["requestsSent"].as_u64().unwrap() >= report["totals"]["requests"].as_u64().unwrap() + hanging);
+    assert!(
+        report["engine"]["requestsSent"].as_u64().unwrap() >= report["totals"]["requests"].as_u64().unwrap() + hanging
+    );
 }
 
 #[test]
@@ -74,7 +81,8 @@ fn hostile_replies_neither_stop_the_run_nor_count_as_timeouts() {
             _ => connection.send(format!("{head} application/json\r\n\r\n{{}}")),
         }
     });
-    let (scratch, document) = (scratch(), documents::of(&["GET /stream", "GET /deep", "GET /short", "GET /garbage", "GET /fine"]));
+    let (scratch, document) =
+        (scratch(), documents::of(&["GET /stream", "GET /deep", "GET /short", "GET /garbage", "GET /fine"]));
     let finished = scratch.test(&document, &api.url(), &requests(60));
     assert!(matches!(finished.code, Some(0 | 1)), "{}", finished.output());
     let report = scratch.report();

@@ -50,7 +50,9 @@ fn api() -> Server {
                 users.push(json!({"email": user["email"], "password": user["password"]}));
                 Reply::status(201)
             }
-            "/users/login" if users.contains(&body) => Reply::json(200, &json!({"user": {"token": tokens.issue(request)}})),
+            "/users/login" if users.contains(&body) => {
+                Reply::json(200, &json!({"user": {"token": tokens.issue(request)}}))
+            }
             "/me" => tokens.guard(request, request.header("authorization").and_then(|it| it.strip_prefix("Token "))),
             _ => Reply::status(400),
         }
@@ -76,7 +78,10 @@ fn the_switch_the_plan_and_a_key_each_prevent_it() {
     for more in ["--set engine.signUp=false", "--except register", "--auth header:X-Key=abcd"] {
         let api = api();
         let finished = scratch().test(DOCUMENT, &api.url(), &options(more)).exits(0);
-        assert!(!finished.output().contains("Signed up") && finished.output().contains("--auth 'token=<key>'"), "{more}");
+        assert!(
+            !finished.output().contains("Signed up") && finished.output().contains("--auth 'token=<key>'"),
+            "{more}"
+        );
         assert_eq!(api.count(), 40, "{more}");
     }
 }

@@ -11,6 +11,7 @@ use restest_fixtures::{Finished, Scratch, documents};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
@@ -44,10 +45,14 @@ impl Https {
 
         let mut roots = RootCertStore::empty();
         roots.add(authority.der().clone()).unwrap();
-        let clients = WebPkiClientVerifier::builder(Arc::new(roots));
+        let provider = Arc::new(aws_lc_rs::default_provider());
+        let clients = WebPkiClientVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&provider));
         let clients = if kind == Kind::Mutual { clients } else { clients.allow_unauthenticated() };
-        let (certificate, key) = if kind == Kind::SelfSigned { (authority.der(), authority.key()) } else { (signed.der(), &key) };
-        let mut config = ServerConfig::builder()
+        let (certificate, key) =
+            if kind == Kind::SelfSigned { (authority.der(), authority.key()) } else { (signed.der(), &key) };
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
             .with_client_cert_verifier(clients.build().unwrap())
             .with_single_cert(vec![certificate.clone()], key.serialize_der().try_into().unwrap())
             .unwrap();
@@ -64,7 +69,8 @@ impl Https {
     fn test(&self, settings: &[&str]) -> Finished {
         let size = requests(10);
         let options = settings.iter().flat_map(|setting| ["--set", setting]).chain(size.split(' '));
-        self.scratch.run(&["run", &self.url, "--url", &self.url, "--store"].into_iter().chain(options).collect::<Vec<_>>())
+        self.scratch
+            .run(&["run", &self.url, "--url", &self.url, "--store"].into_iter().chain(options).collect::<Vec<_>>())
     }
 }
 
@@ -74,7 +80,9 @@ async fn serve(listener: TcpListener, acceptor: TlsAcceptor) {
         tokio::spawn(async move {
             let answer = service_fn(async |_| Ok::<_, Infallible>(http::Response::new(documents::of(&["GET /a"]))));
             match handshake.await {
-                Ok(stream) => drop(auto::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(stream), answer).await),
+                Ok(stream) => {
+                    drop(auto::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(stream), answer).await)
+                }
                 // Closing with bytes unread would reset the connection, and lose the alert.
                 Err((_, mut stream)) => drop(tokio::io::copy(&mut stream, &mut tokio::io::sink()).await),
             }
@@ -121,7 +129,9 @@ fn a_run_that_meets_an_unknown_certificate_names_the_setting() {
 fn an_unusable_certificate_file_answers_2() {
     let api = Https::start(Kind::Signed);
     api.scratch.write("empty.pem", "");
-    for setting in ["engine.caCertificate=missing.pem", "engine.caCertificate=empty.pem", "engine.clientCertificate=ca.pem"] {
+    for setting in
+        ["engine.caCertificate=missing.pem", "engine.caCertificate=empty.pem", "engine.clientCertificate=ca.pem"]
+    {
         assert!(api.test(&[setting]).exits(2).stderr.contains(setting.split('=').next().unwrap()));
     }
 }

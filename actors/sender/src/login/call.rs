@@ -36,17 +36,17 @@ impl Caller<'_> {
             self.base.join(&target).map_err(|error| Cause::Refused(format!("its address is unusable: {error}")))?;
         let mut reply = self.send(call, &url, filling, fixed).await?;
         // Files give a path both from the server's root and from the API's directory.
-        if reply.status == 404
+        if is_not_there(&reply)
             && target.starts_with('/')
             && self.base.path() != "/"
             && let Ok(below) = Url::parse(&format!("{}{target}", self.base.as_str().trim_end_matches('/')))
         {
             let second = self.send(call, &below, filling, fixed).await?;
-            reply = if second.status == 404 { reply } else { second };
+            reply = if is_not_there(&second) { reply } else { second };
         }
         // A form's login redirects whether or not it worked.
         let to_an_error = reply.status >= 300 && reply.header(LOCATION).is_some_and(|to| to.contains("error"));
-        if reply.status >= 400 || to_an_error {
+        if reply.status >= 400 || is_not_there(&reply) || to_an_error {
             let said = format!("{} answered {}{}", self.describe(call, &url), reply.status, self.quote(&reply));
             return Err(if matches!(reply.status, 502..=504) {
                 Cause::Unreachable(said)
@@ -97,6 +97,10 @@ impl Caller<'_> {
         let quote: String = words.join(" ").chars().take(LONGEST_QUOTE).collect();
         if quote.is_empty() { quote } else { format!(": {quote}") }
     }
+}
+
+fn is_not_there(reply: &Reply) -> bool {
+    matches!(reply.status, 307 | 308 | 404 | 405)
 }
 
 fn write_payload(request: &mut HttpRequest, call: &Call, filling: &Filling) {

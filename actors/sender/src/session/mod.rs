@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use restest_messages::{Roster, User};
-use restest_openapi::{Api, Location, OperationId, OperationSet, SchemeKind, SecurityScheme};
+use restest_openapi::{Api, Location, OperationId, OperationSet, SecurityScheme};
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -107,20 +107,14 @@ impl Session {
         let operations = allowed.iter().map(|id| self.api.operation(id));
         let wanting: Vec<_> = operations.filter(|it| it.needs_a_key() && it.security.iter().all(lacks)).collect();
         let name = wanting.first()?.security.first()?.iter().find(|scheme| !given.contains(scheme))?;
-        let kind = self.api.security_schemes.iter().find(|scheme| scheme.name == *name).map(|scheme| &scheme.kind);
-        let name = name.escape_debug();
-        let how = match kind {
-            Some(SchemeKind::ApiKey { .. }) => format!("--auth '{name}=<key>'"),
-            Some(SchemeKind::Basic) => format!("--auth '{name}=<name>:<password>'"),
-            Some(SchemeKind::Bearer { .. }) => format!("--auth '{name}=<token>', or a login in --auth-file"),
-            Some(SchemeKind::Other) | None => "--auth 'header:<name>=<key>'".to_owned(),
-        };
+        let scheme = self.api.security_schemes.iter().find(|scheme| scheme.name == *name);
+        let how = scheme.map_or_else(|| "--auth 'header:<name>=<key>'".to_owned(), SecurityScheme::option);
         let who = if wanting.len() == 1 {
             "1 operation needs".to_owned()
         } else {
             format!("{} operations need", wanting.len())
         };
-        Some(format!("{who} a key that was not given; give it with {how}."))
+        Some(format!("{who} a key that was not given; give it with {how}, or sign in with --auth-file."))
     }
 
     fn caller(&self) -> Caller<'_> {

@@ -7,6 +7,8 @@ use restest_messages::{Ending, Failure, FailureKind};
 use rustls::AlertDescription as Alert;
 use rustls::CertificateError;
 
+const CLIENT_CERTIFICATE: &str = "; the server may want a certificate that it trusts in engine.clientCertificate";
+
 pub(super) fn failed(kind: FailureKind, reason: impl Into<String>) -> Ending {
     Ending::Failed(Failure { kind, reason: reason.into() })
 }
@@ -21,6 +23,9 @@ pub(super) fn ending_of(error: reqwest::Error) -> Ending {
     let http = find::<hyper::Error>(&error);
     if let Some(tls) = find::<rustls::Error>(&error) {
         failed(FailureKind::NoConnection, format!("TLS failed: {tls}{}", remedy(tls)))
+    } else if root.starts_with("received fatal alert") {
+        // TLS 1.3 refuses a client after the handshake, and HTTP/2 keeps only the text of that error.
+        failed(FailureKind::NoConnection, format!("TLS failed: {root}{CLIENT_CERTIFICATE}"))
     } else if error.is_connect() && error.is_timeout() {
         not_connected_in_time()
     } else if error.is_connect() {
@@ -52,7 +57,7 @@ fn remedy(error: &rustls::Error) -> &'static str {
             | Alert::CertificateExpired
             | Alert::DecryptError
             | Alert::HandshakeFailure,
-        ) => "; the server may want a certificate that it trusts in engine.clientCertificate",
+        ) => CLIENT_CERTIFICATE,
         rustls::Error::InvalidMessage(_) => "; the server may speak plain http://",
         _ => "",
     }

@@ -42,7 +42,9 @@ pub(crate) fn read_file(path: &Path, environment: Environment, masker: &Masker) 
 
 fn read(text: &str, environment: Environment, masker: &Masker) -> Result<Vec<Profile>, Mistake> {
     refuse_deep_nesting(text)?;
-    let File { auth, auth_template } = serde_yaml::from_str(text).map_err(|error| without_values(&error))?;
+    // YAML reads all JSON but its escapes for characters beyond the basic plane.
+    let file = serde_json::from_str(text).or_else(|_| serde_yaml::from_str(text));
+    let File { auth, auth_template } = file.map_err(|error| without_values(&error))?;
     if !(1..=MOST_USERS).contains(&auth.len()) {
         return Err(Mistake {
             line: line_of_user(text, MOST_USERS),

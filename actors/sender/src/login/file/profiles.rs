@@ -178,7 +178,7 @@ fn method(verb: Option<String>) -> Read<Method> {
     let verb = verb.ok_or_else(|| missing("verb"))?;
     let mut known = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].into_iter();
     known
-        .find(|method| method.as_str().eq_ignore_ascii_case(&verb))
+        .find(|method| method.as_str().eq_ignore_ascii_case(verb.trim()))
         .ok_or_else(|| "`verb` must be GET, POST, PUT, PATCH or DELETE".to_owned())
 }
 

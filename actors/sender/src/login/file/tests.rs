@@ -96,3 +96,9 @@ fn empty_and_deeply_nested_files_are_refused() {
     assert!(mistake_in("auth: []").what.contains("must list"));
     assert!(mistake_in(&"[".repeat(1 << 20)).what.contains("nested"));
 }
+
+#[test]
+fn json_with_escaped_characters_is_read() {
+    let text = r#"{"auth": [{"name": "a", "fixedHeaders": [{"name": "X", "value": "abc\ud83d\ude00"}]}]}"#;
+    assert_eq!(read(text, &environment, &Masker::default()).unwrap()[0].fixed[0].value, "abc😀");
+}
