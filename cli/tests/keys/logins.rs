@@ -101,6 +101,18 @@ fn a_renewal_that_is_refused_is_reported_and_tried_again() {
 }
 
 #[test]
+fn a_token_whose_death_shows_as_403_is_renewed() {
+    let mut answer = with_token_login(Tokens::default(), false);
+    let api = Server::start(move |request| {
+        let is_dead = request.number > 50 && bearer(request) == Some("TOKEN-00000001");
+        if is_dead { Reply::status(403) } else { answer(request) }
+    });
+    let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a", "GET /b"], &api, 300);
+    finished.exits(0);
+    assert!(logins(&api) == 2 && refused(&scratch) < 50, "{} logins, {} refused", logins(&api), refused(&scratch));
+}
+
+#[test]
 fn replay_signs_in_with_the_auth_file() {
     let mut answer = with_token_login(Tokens::default(), false);
     let api =

@@ -126,8 +126,10 @@ impl Account {
             // Its 401 is about the password in the request.
             (Role::SignsIn, _) => {}
             (Role::SignsOut, 200..=399) => renewal.signed_out(grant.generation),
-            (_, 401) => renewal.refused(grant.generation, operation, self.epoch.elapsed()),
-            _ => renewal.accepted(grant.generation, operation, sent.saturating_duration_since(self.epoch)),
+            _ => {
+                let sent = sent.saturating_duration_since(self.epoch);
+                renewal.note_answer(grant.generation, operation, status, sent, self.epoch.elapsed());
+            }
         }
     }
 

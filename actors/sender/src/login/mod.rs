@@ -3,6 +3,7 @@
 mod account;
 mod call;
 mod file;
+mod forbidden;
 mod oauth;
 mod profile;
 mod renewal;

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use restest_openapi::OperationId;
 
+use super::forbidden::Forbidden;
+
 const MOST_REFUSALS_ASKED_FOR: u32 = 32;
 const FIRST_DOUBT: Duration = Duration::from_secs(2);
 const LONGEST_DOUBT: Duration = Duration::from_secs(60);
@@ -41,6 +43,7 @@ pub(super) struct Renewal {
     /// Logins that were made on one operation's word alone.
     lone_deaths: u32,
     standings: HashMap<OperationId, Standing>,
+    forbidden: Forbidden,
     /// Logins that were made for a 401 that was not believed.
     doubted_logins: u32,
     /// The age at which the last token was found dead.
@@ -94,11 +97,21 @@ impl Renewal {
         self.dead |= generation == self.generation;
     }
 
-    /// `operation` answered with anything but 401.
-    pub fn accepted(&mut self, generation: u64, operation: OperationId, sent: Duration) {
-        if generation != self.generation {
+    pub fn note_answer(&mut self, generation: u64, operation: OperationId, status: u16, sent: Duration, now: Duration) {
+        if generation != self.generation || self.dead {
             return;
         }
+        if status == 401 {
+            self.refused(operation, now);
+        } else if self.forbidden.note(operation, status) {
+            self.died(self.age(now));
+        } else {
+            self.accepted(operation, sent);
+        }
+    }
+
+    fn accepted(&mut self, operation: OperationId, sent: Duration) {
+        let generation = self.generation;
         let standing = self.standings.entry(operation).or_insert(Standing::Working);
         match *standing {
             Standing::Refused { generation: then, .. } if then != generation => *standing = Standing::Working,
@@ -107,10 +120,8 @@ impl Renewal {
         }
     }
 
-    pub fn refused(&mut self, generation: u64, operation: OperationId, now: Duration) {
-        if generation != self.generation || self.dead {
-            return;
-        }
+    fn refused(&mut self, operation: OperationId, now: Duration) {
+        let generation = self.generation;
         let refusal = |believed| Standing::Refused { generation, at: now, believed };
         let standing = self.standings.entry(operation).or_insert(refusal(false));
         match *standing {
@@ -170,12 +181,9 @@ mod tests {
             if renewal.is_due(now) {
                 (generation, issued) = (renewal.signed_in(now, stated), now);
             }
-            if refuses(turn, now - issued) {
-                renewal.refused(generation, operation, now);
-                refused += 1;
-            } else {
-                renewal.accepted(generation, operation, now);
-            }
+            let status = if refuses(turn, now - issued) { 401 } else { 200 };
+            renewal.note_answer(generation, operation, status, now, now);
+            refused += u32::from(status == 401);
         }
         (generation, refused)
     }
