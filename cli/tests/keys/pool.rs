@@ -1,6 +1,7 @@
 //! The pool: what it counts, how it paces, and what it survives.
 
 use std::io::Read;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use restest_fixtures::{Process, RawServer, Reply, Server, documents, wait_until};
@@ -37,6 +38,26 @@ fn hanging_operations_do_not_hold_up_the_others_and_are_given_up() {
     assert!(
         report["engine"]["requestsSent"].as_u64().unwrap() >= report["totals"]["requests"].as_u64().unwrap() + hanging
     );
+}
+
+#[test]
+fn a_request_that_holds_up_the_whole_api_is_closed_without_a_fault() {
+    let lock = Mutex::new(());
+    let api = RawServer::start(move |connection| {
+        if connection.target() == "/profile" {
+            // Others overtake it before it takes the lock, which it holds until the client leaves.
+            std::thread::sleep(Duration::from_millis(500));
+            let _held = lock.lock();
+            return connection.stream.read_to_end(&mut Vec::new()).map(drop);
+        }
+        drop(lock.lock());
+        connection.send("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 0\r\n\r\n")
+    });
+    let (scratch, document) = (scratch(), documents::of(&["GET /profile", "GET /a", "GET /b", "GET /c"]));
+    let options =
+        "--store --set engine.readTimeout=1h --set engine.mostRequestsPerMinute=3000 --set schedule.openingLap=false";
+    scratch.test(&document, &api.url(), &format!("{options} {}", requests(100))).exits(0);
+    assert!(scratch.read("restest-out/run.sqlite").contains("waiting behind it"));
 }
 
 #[test]

@@ -6,12 +6,13 @@ use std::time::Duration;
 use restest_messages::{EngineFigures, Pace, Run};
 use restest_openapi::OperationId;
 
+use super::convoy::Convoys;
 use super::limit::Limit;
 use super::load::{Flight, Load};
 use super::rate::Rate;
 
 /// Names a request on the wire.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ticket {
     operation: OperationId,
     number: u64,
@@ -32,6 +33,8 @@ pub(super) struct Dispatch<R> {
     /// The series of requests must not depend on the clock, so none is held back or declined.
     keeps_the_series: bool,
     rate: Option<Rate>,
+    convoys: Option<Convoys>,
+    read_timeout: Duration,
     on_the_wire: usize,
     stalled: usize,
     launched: u64,
@@ -56,6 +59,8 @@ impl<R> Dispatch<R> {
             most,
             keeps_the_series: run.settings.repeats_exactly(&run.plan),
             rate: Rate::of(run),
+            convoys: engine.break_convoys.then(Convoys::default),
+            read_timeout: engine.read_timeout,
             on_the_wire: 0,
             stalled: 0,
             launched: 0,
@@ -120,7 +125,8 @@ impl<R> Dispatch<R> {
         if self.most == 1 {
             return;
         }
-        for load in self.loads.iter_mut().filter(|load| !load.flights.is_empty()) {
+        for load in &mut self.loads {
+            self.pace_changed |= load.barred_until.take_if(|until| now >= *until).is_some();
             let marked = load.mark_stalled(now, self.median, self.last_answered);
             if marked > 0 {
                 self.declined.append(&mut load.held);
@@ -128,6 +134,14 @@ impl<R> Dispatch<R> {
                 self.pace_changed = true;
             }
         }
+    }
+
+    /// A request that holds up all others. Its operation gets no turn for as long as the request might have lasted.
+    pub fn break_convoy(&mut self, now: Duration) -> Option<Ticket> {
+        let (operation, flight) = self.convoys.as_mut()?.leader(&self.loads, self.last_answered, now)?;
+        let ticket = Ticket { operation, number: flight.number };
+        self.loads[operation.index()].barred_until = Some(now + self.read_timeout);
+        Some(ticket)
     }
 
     /// Gives up the waiting requests of one operation.
@@ -154,8 +168,8 @@ impl<R> Dispatch<R> {
     pub fn take_pace(&mut self) -> Option<Pace> {
         std::mem::take(&mut self.pace_changed).then(|| {
             let loads = (0..).map(OperationId).zip(&self.loads);
-            let all = loads.flat_map(|(id, load)| load.flights.iter().filter(|flight| flight.stalled).map(move |_| id));
-            Pace { limit: self.limit.get(), stalled: all.take(self.stalled).collect() }
+            let stalled = loads.flat_map(|(id, load)| std::iter::repeat_n(id, load.stalls()));
+            Pace { limit: self.limit.get(), stalled: stalled.collect() }
         })
     }
 
@@ -186,6 +200,9 @@ impl<R> Dispatch<R> {
 
     fn learn(&mut self, ticket: Ticket, answer: &Answer, started: Duration, now: Duration) {
         self.last_answered = self.last_answered.max(ticket.number);
+        if let Some(convoys) = &mut self.convoys {
+            convoys.note_answer(now);
+        }
         self.median = match self.median {
             Duration::ZERO => answer.elapsed,
             median if answer.elapsed > median => median + median / 8,

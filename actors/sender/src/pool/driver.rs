@@ -1,5 +1,6 @@
 //! The pool's task: it puts the dispatcher's decisions on the wire, and keeps the clock for the drain.
 
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use restest_messages::{
     panic_text,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::oneshot;
 use tokio::time::sleep_until;
 
 use super::dispatch::{Answer, Dispatch, Ticket};
@@ -33,6 +35,8 @@ pub(super) struct Driver<'a> {
     session: &'a Session,
     neighbours: Neighbours,
     dispatch: Dispatch<Request>,
+    /// Dropping one closes its request.
+    leashes: BTreeMap<Ticket, oneshot::Sender<()>>,
     next_look: Duration,
     next_report: Duration,
     exchanges: u64,
@@ -53,7 +57,16 @@ enum Fate {
 impl<'a> Driver<'a> {
     pub fn new(run: &'a Run, session: &'a Session, neighbours: Neighbours) -> Self {
         let (next_look, next_report) = (Duration::ZERO, Duration::ZERO);
-        Self { run, session, neighbours, dispatch: Dispatch::new(run), next_look, next_report, exchanges: 0 }
+        Self {
+            run,
+            session,
+            neighbours,
+            dispatch: Dispatch::new(run),
+            leashes: BTreeMap::new(),
+            next_look,
+            next_report,
+            exchanges: 0,
+        }
     }
 
     pub async fn drive(mut self, mut inbox: UnboundedReceiver<Request>) {
@@ -81,7 +94,9 @@ impl<'a> Driver<'a> {
             }
             let now = run.started.elapsed();
             while let Some((ticket, request)) = self.dispatch.launch(now) {
-                flights.push(fly(run, self.session, ticket, request));
+                let (leash, released) = oneshot::channel();
+                self.leashes.insert(ticket, leash);
+                flights.push(fly(run, self.session, ticket, request, released));
             }
             self.tell_neighbours();
             let wake = run.started + self.dispatch.waits_until().map_or(self.next_look, |due| due.min(self.next_look));
@@ -112,6 +127,12 @@ impl<'a> Driver<'a> {
         if now >= self.next_look {
             self.next_look = now + LOOK_FOR_STALLS_EVERY;
             self.dispatch.look_for_stalls(now);
+            // Once no new request starts, silence says nothing about the API.
+            if self.run.phase.get() == Phase::Running
+                && let Some(leader) = self.dispatch.break_convoy(now)
+            {
+                self.leashes.remove(&leader);
+            }
         }
         if now >= self.next_report {
             self.next_report = now + REPORT_EVERY;
@@ -125,6 +146,7 @@ impl<'a> Driver<'a> {
 
     fn land(&mut self, Landed { ticket, fate }: Landed) {
         let now = self.run.started.elapsed();
+        self.leashes.remove(&ticket);
         match fate {
             Fate::Exchanged(exchange) => {
                 let interaction = &exchange.interaction;
@@ -172,8 +194,15 @@ impl<'a> Driver<'a> {
     }
 }
 
-async fn fly(run: &Run, session: &Session, ticket: Ticket, Request { case, http, credit }: Request) -> Landed {
-    let fate = match AssertUnwindSafe(session.exchange(run, Arc::clone(&case), http)).catch_unwind().await {
+async fn fly(
+    run: &Run,
+    session: &Session,
+    ticket: Ticket,
+    Request { case, http, credit }: Request,
+    released: oneshot::Receiver<()>,
+) -> Landed {
+    let exchange = session.exchange(run, Arc::clone(&case), http, released.map(drop));
+    let fate = match AssertUnwindSafe(exchange).catch_unwind().await {
         Ok(Ok(interaction)) => Fate::Exchanged(Exchange { interaction: Arc::new(interaction), credit }),
         Ok(Err(reason)) => {
             tracing::debug!("a request was not sent: {reason}");

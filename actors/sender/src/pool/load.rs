@@ -28,11 +28,20 @@ pub(super) struct Load<R> {
     usual: Option<Duration>,
     /// It has left a stalled request unanswered.
     pub hangs: bool,
+    /// It led a convoy, and counts as stalled until then.
+    pub barred_until: Option<Duration>,
 }
 
 impl<R> Default for Load<R> {
     fn default() -> Self {
-        Self { flights: VecDeque::new(), held: Vec::new(), baselines: Default::default(), usual: None, hangs: false }
+        Self {
+            flights: VecDeque::new(),
+            held: Vec::new(),
+            baselines: Default::default(),
+            usual: None,
+            hangs: false,
+            barred_until: None,
+        }
     }
 }
 
@@ -42,7 +51,11 @@ impl<R> Load<R> {
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.flights.front().is_some_and(|flight| flight.stalled)
+        self.barred_until.is_some() || self.flights.front().is_some_and(|flight| flight.stalled)
+    }
+
+    pub fn stalls(&self) -> usize {
+        self.flights.iter().filter(|flight| flight.stalled).count().max(usize::from(self.barred_until.is_some()))
     }
 
     /// Whether so many of its requests may be hanging that another would put the others' room at risk.

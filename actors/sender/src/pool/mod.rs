@@ -1,5 +1,6 @@
 //! The sender actor. Its mailbox feeds one task, which drives every request on the wire.
 
+mod convoy;
 mod dispatch;
 mod driver;
 mod limit;

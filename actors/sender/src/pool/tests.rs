@@ -144,3 +144,44 @@ fn idle_time_counts_from_the_start_of_the_run() {
     let figures = dispatch.figures(100 * MS);
     assert_eq!((figures.idle, figures.idle_keeping_to_the_rate), (40 * MS, Duration::ZERO));
 }
+
+/// Operation 0 hangs, operation 1 is answered after it, and then each of `stuck` hangs too. Gives what is closed when.
+fn convoy(settings: &[(&str, &str)], overtaken: bool, stuck: &[u32]) -> (Vec<Duration>, Pace) {
+    let mut dispatch = Dispatch::new(&run_of(4, settings));
+    let launch = |dispatch: &mut Dispatch<()>, operation| {
+        dispatch.push(OperationId(operation), (), Duration::ZERO);
+        dispatch.launch(Duration::ZERO).unwrap().0
+    };
+    let leader = launch(&mut dispatch, 0);
+    if overtaken {
+        let ticket = launch(&mut dispatch, 1);
+        dispatch.land(ticket, Some(Answer { status: 200, elapsed: MS }), MS);
+    }
+    for operation in stuck {
+        launch(&mut dispatch, *operation);
+    }
+    let mut closed = Vec::new();
+    for now in (1..100).map(|look| 50 * MS * look) {
+        dispatch.look_for_stalls(now);
+        if let Some(ticket) = dispatch.break_convoy(now) {
+            assert!(ticket == leader);
+            dispatch.land(ticket, None, now);
+            closed.push(now);
+        }
+    }
+    (closed, dispatch.take_pace().unwrap())
+}
+
+#[test]
+fn the_leader_of_a_convoy_is_closed_and_its_operation_stays_barred() {
+    let (closed, pace) = convoy(&[], true, &[1, 2]);
+    assert_eq!((closed, pace.stalled), (vec![1050 * MS], [0, 1, 2].map(OperationId).to_vec()));
+}
+
+#[test]
+fn hanging_operations_and_a_frozen_api_are_no_convoy() {
+    assert!(convoy(&[], true, &[]).0.is_empty());
+    assert!(convoy(&[], true, &[2]).0.is_empty());
+    assert!(convoy(&[], false, &[1, 2, 3]).0.is_empty());
+    assert!(convoy(&[("engine.breakConvoys", "false")], true, &[1, 2]).0.is_empty());
+}

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use restest_messages::{Ending, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase};
+use restest_messages::{
+    Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase,
+};
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
@@ -16,6 +18,8 @@ use crate::transport::{Connection, Limits, MOST_REDIRECTS, redirected};
 
 /// `http` refuses a longer one.
 const LONGEST_URL: usize = 65_534;
+const CLOSED_IN_A_CONVOY: &str =
+    "restest closed it, as every other request was waiting behind it (engine.breakConvoys)";
 
 /// Why a request never left, so that there is no exchange.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,14 +49,16 @@ impl Session {
                 rate.note_sent(run.started.elapsed());
             }
         }
-        self.exchange(run, case, http).await
+        self.exchange(run, case, http, std::future::pending()).await
     }
 
+    /// The request is closed if `blocks_others` ends first.
     pub(crate) async fn exchange(
         &self,
         run: &Run,
         case: Arc<TestCase>,
         mut request: HttpRequest,
+        blocks_others: impl Future<Output = ()>,
     ) -> Result<Interaction, NotSent> {
         if !run.allowed.contains(case.operation) {
             return Err(NotSent::NotAllowed);
@@ -84,7 +90,11 @@ impl Session {
         };
         self.cases_sent.fetch_add(1, Ordering::Relaxed);
         let began = Instant::now();
-        let mut ending = self.client.0.transport.exchange(outgoing, url, connection, &limits).await;
+        let mut ending = tokio::select! {
+            biased;
+            ending = self.client.0.transport.exchange(outgoing, url, connection, &limits) => ending,
+            () = blocks_others => Ending::Failed(Failure { kind: FailureKind::Other, reason: CLOSED_IN_A_CONVOY.to_owned() }),
+        };
         if run.settings.engine.follow_redirects {
             ending = Box::pin(self.follow(run, request.clone(), ending, &outfit, limits, began)).await;
         }

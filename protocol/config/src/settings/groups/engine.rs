@@ -41,6 +41,8 @@ group! {
         proxy: Option<String> = None, is MayHoldAPassword;
         /// Without a key, register an account with the API and sign in with it.
         sign_up: bool = true, is ReplyDriven;
+        /// When the whole API stands still behind one slow request, close that request.
+        break_convoys: bool = true, is ReplyDriven;
         /// How long a reply of unstated length may stay open before it is taken for a stream, and left.
         stream_patience: Duration = seconds(2), in WAIT;
     }
