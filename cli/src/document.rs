@@ -34,6 +34,10 @@ pub fn load_with(
     context: &Context,
 ) -> Result<Api, Failure> {
     let root = Source::named(spec);
+    // A mistyped address is not quoted as a missing file would be: its query or its password could be a key.
+    if matches!(&root, Source::File(path) if !path.exists()) && (spec.contains('?') || spec.contains("://")) {
+        return Err(Failure::unusable("the document is no file, and no address such as http://host:port/openapi.json"));
+    }
     let limits =
         Limits { most_bytes: settings.document.most_bytes_read, fetch_references: settings.document.fetch_references };
     let mut fetcher = Fetcher { root: &root, url, client, context, patience, refused_login: None };

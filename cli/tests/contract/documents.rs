@@ -22,6 +22,8 @@ fn a_document_that_cannot_be_used_is_one_sentence_and_leaves_earlier_files_alone
         .write("empty.json", documents::of(&[]));
     let cases = [
         ("absent.yaml".to_owned(), "absent.yaml cannot be read"),
+        ("api.invalid/openapi?key=abcd".to_owned(), "the document is no file, and no address"),
+        ("htp://me:abcd@api.invalid".to_owned(), "the document is no file, and no address"),
         ("list.yaml".to_owned(), "no API document"),
         ("empty.json".to_owned(), "no operation"),
         ("list.yaml --set document.mostBytesRead=3".to_owned(), "too long"),
