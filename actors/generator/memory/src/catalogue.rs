@@ -50,6 +50,8 @@ pub(crate) struct Field {
     pub label: String,
     pub name: Name,
     pub sort: Sort,
+    /// Only requests have shown it, so that the API may never have looked at it.
+    pub is_only_sent: bool,
 }
 
 /// One object, as it was seen once.
@@ -103,6 +105,8 @@ pub(crate) struct Catalogue {
     /// For each name that is kept, when it was last seen.
     names: FxHashMap<Word, u64>,
     clock: u64,
+    /// Fields that are first seen now come from a request.
+    pub is_reading_a_request: bool,
     most_names: usize,
     most_things: usize,
 }
@@ -117,6 +121,7 @@ impl Catalogue {
             wanted: FxHashSet::default(),
             names: FxHashMap::default(),
             clock: 0,
+            is_reading_a_request: false,
             most_names,
             most_things,
         }
@@ -168,7 +173,13 @@ impl Catalogue {
                 let name = Name::of(label);
                 let is_wanted = name.identifies() || sort == Sort::Object || self.wanted.contains(&name.head);
                 let field = is_wanted.then_some(FieldId(self.fields.len()));
-                self.fields.extend(is_wanted.then(|| Field { pool, label: label.to_owned(), name, sort }));
+                self.fields.extend(is_wanted.then(|| Field {
+                    pool,
+                    label: label.to_owned(),
+                    name,
+                    sort,
+                    is_only_sent: self.is_reading_a_request,
+                }));
                 self.pools[pool.0].fields.insert(key, field);
                 field
             }

@@ -127,12 +127,21 @@ impl Scorer<'_> {
             let makes = if matches!(facts.role, Role::Create | Role::Upsert) { 0.05 } else { 0.0 };
             0.9 + makes + 0.15 * nearness(facts, self.topology.facts(wanted.asker))
         });
-        evidence * type_fit * source
+        let is_hearsay = field.is_only_sent && !self.catalogue.is_own_identifier(id);
+        evidence * type_fit * source * if is_hearsay { 0.65 } else { 1.0 }
     }
 
     fn by_name(&self, wanted: &Wanted, field: &Field) -> f32 {
         let pool = self.catalogue.pool(field.pool);
         if wanted.name.whole != field.name.whole {
+            let is_common = ["id", "name"].iter().any(|word| Word::of(word) == field.name.head);
+            if field.name.is_bare()
+                && wanted.name.head == field.name.head
+                && !is_common
+                && self.settings.dependency_graph
+            {
+                return 0.5;
+            }
             let nouns = wanted.name.noun.zip(field.name.noun).filter(|_| self.settings.dependency_graph);
             let is_plain = !field.name.identifies() && field.sort == Sort::Text;
             return nouns.filter(|_| is_plain).map_or(0.0, |(asked, shown)| 0.6 * asked.likeness(shown));

@@ -47,6 +47,13 @@ impl Reader<'_> {
         let mut values = Vec::new();
         match content {
             Value::Array(items) => self.read_list(pool, items, &pointer, 1),
+            Value::Object(map)
+                if map.len() > 1 && self.facts.role == Role::Read && map.values().all(Value::is_object) =>
+            {
+                for (key, entry) in map {
+                    self.read_other(pool, entry, &pointer_to(&pointer, key), 2);
+                }
+            }
             Value::Object(object) => {
                 values = self.read_object(pool, object, &pointer, 1);
                 let is_first = self.catalogue.pool(pool).things.len() < 2;
@@ -59,7 +66,9 @@ impl Reader<'_> {
         }
         if self.facts.role != Role::Read {
             self.read_location(pool, &mut values);
+            self.catalogue.is_reading_a_request = true;
             self.read_request(pool, &mut values);
+            self.catalogue.is_reading_a_request = false;
         }
         let case = &self.interaction.case;
         let is_made = match self.facts.role {

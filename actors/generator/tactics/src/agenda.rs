@@ -14,6 +14,8 @@ use crate::writes::JobId;
 /// Confirming and shrinking get at most one turn in this many.
 const FOLLOW_UP_ONE_IN: u64 = 10;
 const MOST_FOLLOW_UPS_WAITING: usize = 1024;
+/// With more than this waiting and none urgent, they get a third of their share.
+const FLOOD: usize = 48;
 const MOST_FOLLOW_UPS_AT_ONCE: usize = 3;
 
 pub(crate) enum Work {
@@ -57,6 +59,8 @@ pub(crate) struct Agenda {
     ready: VecDeque<Task>,
     follow_ups_ready: VecDeque<Task>,
     follow_ups_waiting: VecDeque<Box<dyn Job>>,
+    /// How many of those at the front are urgent.
+    urgent: usize,
     follow_ups_begun: usize,
     tasks_made: u64,
     turns: u64,
@@ -79,7 +83,10 @@ impl Agenda {
     pub fn follow_up(&mut self, job: Box<dyn Job>, is_urgent: bool) {
         match is_urgent {
             _ if self.follow_ups_waiting.len() >= MOST_FOLLOW_UPS_WAITING => {}
-            true => self.follow_ups_waiting.push_front(job),
+            true => {
+                self.follow_ups_waiting.insert(self.urgent, job);
+                self.urgent += 1;
+            }
             false => self.follow_ups_waiting.push_back(job),
         }
     }
@@ -94,11 +101,13 @@ impl Agenda {
     }
 
     pub fn take(&mut self) -> Option<Task> {
-        if (self.follow_up_turns + 1) * FOLLOW_UP_ONE_IN <= self.turns {
+        let is_a_flood = self.urgent == 0 && self.follow_ups_waiting.len() > FLOOD;
+        if (self.follow_up_turns + 1) * FOLLOW_UP_ONE_IN * if is_a_flood { 3 } else { 1 } <= self.turns {
             if self.follow_ups_begun < MOST_FOLLOW_UPS_AT_ONCE
                 && let Some(job) = self.follow_ups_waiting.pop_front()
             {
                 self.follow_ups_begun += 1;
+                self.urgent = self.urgent.saturating_sub(1);
                 return Some(self.task(Work::FollowUp(job)));
             }
             if let Some(task) = self.follow_ups_ready.pop_front() {

@@ -181,6 +181,8 @@ impl Composer<'_> {
         let is_fresh =
             !matches!(hint, Hint::OneOf(_)) && self.with.facts.role != Role::Read && self.names_something_new(slot, id);
         let mark = Mark { is_fresh, ..Mark::of(Origin::Generated("refusal".into())) };
-        self.fits(slot, &value).then_some(Supplied { value, mark, link: None })
+        // What the API asks for outranks a format in its document.
+        let is_of_the_type = shape.format.is_some() && shape.types.iter().any(|sort| sort.admits(&value));
+        (is_of_the_type || self.fits(slot, &value)).then_some(Supplied { value, mark, link: None })
     }
 }

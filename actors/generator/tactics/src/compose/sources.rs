@@ -183,8 +183,9 @@ impl<'a> Composer<'a> {
         let is_a_guess = self.recipe.style != Style::Usual;
         match arm {
             Arm::Observed if kind.is_some() && names_a_new_thing => 0.7,
+            Arm::Observed if kind.is_some() && self.link_strength(slot, id) < STRONG => 2.0,
             Arm::Observed | Arm::Dictionary if kind.is_some() => 40.0,
-            Arm::Random | Arm::Implied if kind.is_some() && !names_a_new_thing => 0.2,
+            Arm::Random if kind.is_some() && !names_a_new_thing => 0.2,
             Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() && is_a_guess => 0.01,
             Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() => 0.1,
             Arm::Implied if is_a_guess => 6.0,

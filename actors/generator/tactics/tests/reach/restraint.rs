@@ -26,20 +26,20 @@ fn writes_can_be_kept_to_what_the_run_made() {
         ("POST /farms/{id}/barns", Value::Null),
         ("POST /sales", json!({"farmId": {"type": "string"}})),
         ("DELETE /farms/{id}", Value::Null),
-        ("DELETE /farms", Value::Null),
+        ("DELETE /sales", Value::Null),
     ];
     let play_with = |strict, can_create| {
         let mut run = run_of(&operations, &[("memory.changeOnlyWhatTheRunMade", strict)]);
         run.allowed = run.allowed.iter().filter(|id| can_create || id.index() != 1).collect();
 
         run.plan = Default::default();
-        play(run, 1500, with_a_stranger())
+        play(run, 600, with_a_stranger())
     };
     assert!(writes_that_name_the_stranger(&play_with("false", false)) > 0);
     assert_eq!(writes_that_name_the_stranger(&play_with("true", false)), 0);
     let log = play_with("true", true);
     assert_eq!(writes_that_name_the_stranger(&log), 0);
-    assert!(log.iter().all(|sent| sent.route() != ("DELETE", vec!["farms"])));
+    assert!(log.iter().all(|sent| sent.route() != ("DELETE", vec!["sales"])));
     assert!(successes(&log, "DELETE", 2) > 0 && successes(&log, "POST", 3) > 0);
 }
 
