@@ -15,6 +15,8 @@ use crate::twist::Twist;
 /// An operation that has had this many requests and accepted none gets help from others.
 const REQUESTS_BEFORE_HELP: u64 = 2;
 
+/// A boundary walk with at most this many steps to go is hurried along.
+const SHORT_WALK: usize = 100;
 /// Until an operation has worked, awkward values get this part of their share, and more as the hope for it fades.
 const EARLY_FUZZING: f32 = 0.1;
 
@@ -26,6 +28,7 @@ impl Tactician {
             strategy.share as f32
                 * match strategy.kind {
                     StrategyKind::Mutation if is_unproven => 0.0,
+                    StrategyKind::Mutation if self.walk_is_near_its_end(operation) => 2.5,
                     StrategyKind::Fuzzing if is_unproven && run.settings.memory.score_candidates => {
                         (EARLY_FUZZING + lore.sent as f32 / 200.0).min(0.5)
                     }
@@ -39,6 +42,11 @@ impl Tactician {
             _ => Twist::None,
         };
         (index, twist)
+    }
+
+    fn walk_is_near_its_end(&self, operation: OperationId) -> bool {
+        let left = || self.workshop.changes.walk_length(operation).saturating_sub(self.workshop.lore(operation).walked);
+        self.workshop.run.settings.mutation.boundary_walk && (1..=SHORT_WALK).contains(&left())
     }
 
     /// The first request of a sequence or an errand, if the turn calls for one.

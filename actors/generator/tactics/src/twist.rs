@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use restest_messages::{Pcg, Purpose, TestCase};
-use restest_openapi::OperationId;
+use restest_openapi::{Location, OperationId};
 
 use crate::compose::{Draft, Unbuildable};
 use crate::workshop::{Aim, Daring, Workshop};
@@ -59,7 +59,7 @@ impl Workshop {
         self.compose(operation, Daring::Explore, aim, rng).map(Made::from)
     }
 
-    /// An accepted request with new names, or where its things are gone, the best guess.
+    /// An accepted request with new names, or where its things may be gone, the same choices made again.
     fn base(
         &mut self,
         operation: OperationId,
@@ -72,6 +72,7 @@ impl Workshop {
         if let Some(accepted) = &accepted
             && aim.anchors.is_empty()
             && self.topology.spoiled_by(operation).is_none()
+            && accepted.case.derivations.iter().all(|derivation| derivation.place.location == Location::Path)
             && self.memory.path_is_alive(&accepted.case)
         {
             let mut base = accepted.case.again(Purpose::Explore);
@@ -91,7 +92,7 @@ impl Workshop {
         }
         let length = self.changes.walk_length(base.operation);
         let lore = &mut self.lores[base.operation.index()];
-        if length == 0 || !rng.random_bool(if lore.walked < length { 0.6 } else { 0.1 }) {
+        if length == 0 || !rng.random_bool(if lore.walked < length { 0.9 } else { 0.1 }) {
             return None;
         }
         let start = self.run.stream("walk", base.operation.0.into()).random_range(0..length);
