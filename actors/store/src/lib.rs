@@ -4,6 +4,7 @@ mod database;
 mod description;
 mod reader;
 mod rows;
+mod shared;
 mod shell;
 
 pub use reader::{StoredExchange, StoredRun};

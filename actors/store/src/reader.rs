@@ -23,11 +23,9 @@ const DEEPEST_LOOK_UP: usize = 4;
 const MOST_BYTES_REMEMBERED: usize = 16 << 20;
 const BYTES_BESIDE_BODIES: usize = 4096;
 
-const SELECT: &str = "SELECT position, during_outage, record, \
-    (SELECT headers FROM header_set WHERE header_set.id = request_headers), \
-    (SELECT headers FROM header_set WHERE header_set.id = reply_headers) FROM exchange";
+const SELECT: &str = "SELECT position, during_outage, document FROM whole_exchange";
 
-type Row = (i64, bool, String, String, Option<String>);
+type Row = (i64, bool, String);
 
 pub struct StoredRun {
     connection: SqliteConnection,
@@ -113,7 +111,7 @@ impl StoredRun {
 
     /// With the earlier exchanges that it refers to. None if `api` lacks its operation.
     async fn restore(&mut self, row: &Row, api: &Api, depth: usize) -> Result<Option<Arc<Interaction>>, StoreError> {
-        let record = record_of(row)?;
+        let record: InteractionRecord = serde_json::from_str(&row.2)?;
         let case = &record.test_case;
         let follows = case.sequence.iter().flat_map(|sequence| &sequence.follows);
         let mut earlier = HashMap::new();
@@ -144,13 +142,6 @@ impl StoredRun {
         }
         Ok(self.remembered.get(id))
     }
-}
-
-fn record_of((_, _, record, request_headers, reply_headers): &Row) -> serde_json::Result<InteractionRecord<'static>> {
-    let mut record: InteractionRecord = serde_json::from_str(record)?;
-    record.request.headers = serde_json::from_str(request_headers)?;
-    record.outcome.headers = reply_headers.as_deref().map(serde_json::from_str).transpose()?;
-    Ok(record)
 }
 
 #[derive(Clone)]

@@ -1,16 +1,19 @@
 //! Exchanges become `INSERT` statements. This is the costly part, and it runs off the runtime's thread.
+//!
+//! What recurs is taken out of each record here, and the view in `schema.sql` puts it back.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::mem::take;
 use std::sync::Arc;
 
 use restest_messages::{Judged, Run};
-use restest_report::{HeaderRecord, InteractionRecord};
+use restest_report::{BodyRecord, CaseRecord, HeaderRecord, InteractionRecord};
+use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
 
-pub(crate) const ROWS_PER_STATEMENT: usize = 256;
+use crate::shared::Shared;
 
-/// Replies can make every set unique. Past this the known ones are forgotten, and stored again when next seen.
-const MOST_HEADER_BYTES_KNOWN: usize = 1 << 20;
+pub(crate) const ROWS_PER_STATEMENT: usize = 256;
 
 pub(crate) struct Statement {
     pub(crate) query: QueryBuilder<Sqlite>,
@@ -18,96 +21,114 @@ pub(crate) struct Statement {
     pub(crate) recurs: bool,
 }
 
+/// The columns of the table `exchange`.
 struct Row {
     id: i64,
     operation: String,
-    status: Option<u16>,
+    status_code: Option<u16>,
     sent_at_nanos: i64,
     elapsed_nanos: i64,
     during_outage: bool,
+    record: String,
     request_headers: i64,
     reply_headers: Option<i64>,
-    record: String,
+    fresh: Option<i64>,
+    derivations: Option<String>,
+    text_is_value: bool,
+    request_text: Option<String>,
+    reply_text: Option<String>,
 }
 
 pub(crate) struct Rows {
     run: Arc<Run>,
-    known_sets: HashMap<String, i64>,
-    bytes_known: usize,
-    last_set: i64,
-    new_sets: Vec<(i64, String)>,
+    shared: Shared,
 }
 
 impl Rows {
     pub(crate) fn new(run: Arc<Run>) -> Self {
-        Self { run, known_sets: HashMap::new(), bytes_known: 0, last_set: 0, new_sets: Vec::new() }
+        Self { run, shared: Shared::default() }
     }
 
     pub(crate) fn statements(&mut self, batch: &[Arc<Judged>]) -> serde_json::Result<Vec<Statement>> {
         let mut statements = Vec::new();
         for chunk in batch.chunks(ROWS_PER_STATEMENT) {
-            let rows = chunk.iter().map(|judged| self.row(judged)).collect::<Result<Vec<_>, _>>()?;
-            if !self.new_sets.is_empty() {
-                statements.push(insert_header_sets(std::mem::take(&mut self.new_sets)));
-            }
-            statements.push(insert_exchanges(rows));
+            let rows = chunk.iter().map(|judged| row(judged, &self.run, &mut self.shared));
+            statements.push(insert_exchanges(rows.collect::<Result<_, _>>()?));
         }
+        statements.extend(take(&mut self.shared.new).chunks(ROWS_PER_STATEMENT).map(insert_shared));
         Ok(statements)
-    }
-
-    fn row(&mut self, judged: &Judged) -> serde_json::Result<Row> {
-        let interaction = &judged.interaction;
-        let reply_headers = interaction.reply().map(|reply| self.header_set(&HeaderRecord::all(&reply.headers)));
-        let request_headers = self.header_set(&HeaderRecord::all(&interaction.request.headers))?;
-        let record = InteractionRecord::without_headers(&self.run.api, self.run.started_at, interaction);
-        Ok(Row {
-            id: interaction.case.id.0.cast_signed(),
-            operation: self.run.api.operation(interaction.case.operation).name.clone(),
-            status: interaction.status(),
-            sent_at_nanos: i64::try_from(record.sent_at.as_nanosecond()).unwrap_or(i64::MAX),
-            elapsed_nanos: i64::try_from(interaction.elapsed.as_nanos()).unwrap_or(i64::MAX),
-            during_outage: judged.during_outage,
-            request_headers,
-            reply_headers: reply_headers.transpose()?,
-            record: serde_json::to_string(&record)?,
-        })
-    }
-
-    fn header_set(&mut self, headers: &[HeaderRecord]) -> serde_json::Result<i64> {
-        let text = serde_json::to_string(headers)?;
-        if let Some(id) = self.known_sets.get(&text) {
-            return Ok(*id);
-        }
-        if self.bytes_known > MOST_HEADER_BYTES_KNOWN {
-            self.known_sets.clear();
-            self.bytes_known = 0;
-        }
-        self.last_set += 1;
-        self.bytes_known += text.len();
-        self.known_sets.insert(text.clone(), self.last_set);
-        self.new_sets.push((self.last_set, text));
-        Ok(self.last_set)
     }
 }
 
-fn insert_header_sets(sets: Vec<(i64, String)>) -> Statement {
-    let mut query = QueryBuilder::new("INSERT INTO header_set (id, headers) ");
-    query.push_values(sets, |mut values, (id, headers)| {
-        values.push_bind(id).push_bind(headers);
+fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Row> {
+    let interaction = &judged.interaction;
+    let mut record = InteractionRecord::without_headers(&run.api, run.started_at, interaction);
+    let request_text = take_text(&mut record.request.body);
+    let fresh = take(&mut record.test_case.fresh);
+    Ok(Row {
+        id: interaction.case.id.0.cast_signed(),
+        operation: record.test_case.operation.to_string(),
+        status_code: interaction.status(),
+        sent_at_nanos: i64::try_from(record.sent_at.as_nanosecond()).unwrap_or(i64::MAX),
+        elapsed_nanos: i64::try_from(interaction.elapsed.as_nanos()).unwrap_or(i64::MAX),
+        during_outage: judged.during_outage,
+        request_headers: shared.number(&HeaderRecord::all(&interaction.request.headers))?,
+        reply_headers: interaction
+            .reply()
+            .map(|reply| shared.number(&HeaderRecord::all(&reply.headers)))
+            .transpose()?,
+        fresh: (!fresh.is_empty()).then(|| shared.number(&fresh)).transpose()?,
+        derivations: take_derivations(&mut record.test_case, shared)?,
+        text_is_value: take_value_if_it_is(request_text.as_deref(), &mut record.test_case)?,
+        reply_text: take_text(&mut record.outcome.body),
+        request_text,
+        record: serde_json::to_string(&record)?,
+    })
+}
+
+/// In a column of its own a body needs no escapes. One with a NUL stays, as some SQLite functions stop there.
+fn take_text(body: &mut Option<BodyRecord>) -> Option<String> {
+    body.as_mut()?.text.take_if(|text| !text.contains('\0')).map(Cow::into_owned)
+}
+
+fn take_value_if_it_is(text: Option<&str>, case: &mut CaseRecord) -> serde_json::Result<bool> {
+    let Some((text, body)) = text.zip(case.body.as_mut()) else { return Ok(false) };
+    let is_the_same = serde_json::to_string(&body.value)? == text;
+    if is_the_same {
+        body.value = Cow::Owned(Value::Null);
+    }
+    Ok(is_the_same)
+}
+
+fn take_derivations(case: &mut CaseRecord, shared: &mut Shared) -> serde_json::Result<Option<String>> {
+    let mut pairs = Vec::new();
+    for mut derivation in take(&mut case.derivations) {
+        let from = take(&mut derivation.from);
+        pairs.push((shared.number(&derivation)?, from));
+    }
+    (!pairs.is_empty()).then(|| serde_json::to_string(&pairs)).transpose()
+}
+
+fn insert_shared(texts: &[(i64, String)]) -> Statement {
+    let mut query = QueryBuilder::new("INSERT INTO shared (id, json) ");
+    query.push_values(texts, |mut values, (number, json)| {
+        values.push_bind(*number).push_bind(json.as_str());
     });
-    Statement { query, recurs: false }
+    Statement { query, recurs: texts.len() == ROWS_PER_STATEMENT }
 }
 
 fn insert_exchanges(rows: Vec<Row>) -> Statement {
     let recurs = rows.len() == ROWS_PER_STATEMENT;
     let mut query = QueryBuilder::new(
-        "INSERT INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, \
-         request_headers, reply_headers, record) ",
+        "INSERT INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, record, \
+         request_headers, reply_headers, fresh, derivations, text_is_value, request_text, reply_text) ",
     );
     query.push_values(rows, |mut values, row| {
-        values.push_bind(row.id).push_bind(row.operation).push_bind(row.status);
+        values.push_bind(row.id).push_bind(row.operation).push_bind(row.status_code);
         values.push_bind(row.sent_at_nanos).push_bind(row.elapsed_nanos).push_bind(row.during_outage);
-        values.push_bind(row.request_headers).push_bind(row.reply_headers).push_bind(row.record);
+        values.push_bind(row.record).push_bind(row.request_headers).push_bind(row.reply_headers);
+        values.push_bind(row.fresh).push_bind(row.derivations).push_bind(row.text_is_value);
+        values.push_bind(row.request_text).push_bind(row.reply_text);
     });
     Statement { query, recurs }
 }

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use restest_config::Settings;
 use restest_messages::{
-    CaseId, Derivation, Ending, HttpRequest, Interaction, Judged, Mailbox, Place, Provenance, Reply, Run, Spot,
-    TestCase,
+    BodyValue, CaseId, Derivation, Ending, HttpRequest, Interaction, Judged, Mailbox, Origin, Place, Provenance, Reply,
+    Run, Spot, TestCase,
 };
 use restest_report::InteractionRecord;
 use restest_store::{StoredExchange, StoredRun};
+use serde_json::json;
 use tempfile::TempDir;
 
 fn run() -> Arc<Run> {
@@ -77,6 +78,31 @@ async fn exchanges_come_back_in_the_order_in_which_they_were_judged() {
             assert_eq!(read.during_outage, written.case.id.0 % 2 == 0);
         }
     }
+}
+
+#[tokio::test]
+async fn every_part_that_is_stored_apart_is_put_back() {
+    let value = json!({"a": ["é\"\\\n\0", 1e300, -0.0, u64::MAX, null]});
+    let texts = [value.to_string(), "a=\"é\"\r\n\u{1}".to_owned(), "a\0b".to_owned(), "[1]".to_owned(), String::new()];
+    let (run, source) = (run(), exchange(1, None, 0));
+    let mut written = vec![Arc::clone(&source)];
+    for (id, text) in (2..).zip(texts) {
+        let mut case = TestCase::clone(&exchange(id, Some(&source), 0).case);
+        case.derivations.push(Derivation { place: Place::in_body("/a"), ..case.derivations[0].clone() });
+        case.fresh = vec![Place::in_body("/a/0")];
+        let (media_type, value) = ("application/json".to_owned(), value.clone());
+        case.body = Some(BodyValue { media_type, value, origin: Origin::RANDOM, sent_as: None });
+        let request = HttpRequest { body: Some(text.clone().into()), ..HttpRequest::default() };
+        let ending = match text.as_str() {
+            "" => Ending::Malformed { reason: "no status line".to_owned() },
+            _ => Ending::Answered(Reply { status: 200, body: text.into(), ..Reply::default() }),
+        };
+        written.push(Arc::new(Interaction { case: Arc::new(case), request, ending, ..*source }));
+    }
+    let read = round_trip(&run, &written).await;
+    let record = |interaction| InteractionRecord::of(&run.api, run.started_at, interaction);
+    let read: Vec<_> = read.iter().map(|read| record(&read.interaction)).collect();
+    assert_eq!(read, written.iter().map(|written| record(written)).collect::<Vec<_>>());
 }
 
 #[tokio::test]

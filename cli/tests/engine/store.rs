@@ -21,7 +21,7 @@ fn it_holds_every_exchange_as_the_report_writes_it() {
     assert_eq!(documents.len(), 600);
     assert!(documents.contains(&scratch.report()["findings"][0]["interaction"]));
     assert_eq!(query(&scratch, "SELECT user_version || '' FROM pragma_user_version").unwrap(), ["1"]);
-    assert_eq!(query(&scratch, "SELECT (count(*) < 300) || '' FROM header_set").unwrap(), ["1"]);
+    assert_eq!(query(&scratch, "SELECT (count(*) < 300) || '' FROM shared").unwrap(), ["1"]);
 }
 
 #[test]
