@@ -48,7 +48,7 @@ fn proof_of_a_fix(problem: &Problem) -> Option<String> {
     let Some(status) = outcome.status else { return Some("status < 500".to_owned()) };
     match problem.check.as_str() {
         _ if status >= 500 => Some("status < 500".to_owned()),
-        "invalidDataAccepted" | "deletedStillThere" | "writtenUnderDeleted" | "keyNotEnforced" => {
+        "invalidDataAccepted" | "writtenUnderDeleted" | "keyNotEnforced" => {
             Some("status >= 400\nstatus < 500".to_owned())
         }
         "createdNotFound" | "locationLeadsNowhere" => Some("status < 400".to_owned()),
