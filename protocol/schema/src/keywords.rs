@@ -2,6 +2,7 @@
 
 use serde_json::{Number, Value};
 
+use crate::located::member;
 use crate::pattern::is_usable_pattern;
 use crate::{Bound, JsonType, Shape, XmlHints};
 
@@ -9,7 +10,7 @@ const LIMITS: [&str; 7] = ["minimum", "maximum", "multipleOf", "minLength", "max
 
 /// Whether `key` is true, as a boolean or as text.
 pub fn flag(object: &Value, key: &str) -> bool {
-    match object.get(key) {
+    match member(object, key) {
         Some(Value::Bool(set)) => *set,
         Some(Value::String(text)) => text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("yes"),
         _ => false,
@@ -18,8 +19,9 @@ pub fn flag(object: &Value, key: &str) -> bool {
 
 /// The keywords that describe a value without constraining it.
 pub(crate) fn annotations(schema: &Value) -> Shape {
-    let mut examples: Vec<Value> = ["example", "x-example"].iter().filter_map(|key| schema.get(key)).cloned().collect();
-    match schema.get("examples") {
+    let mut examples: Vec<Value> =
+        ["example", "x-example"].iter().filter_map(|key| member(schema, key)).cloned().collect();
+    match member(schema, "examples") {
         Some(Value::Array(list)) => examples.extend(list.iter().cloned()),
         Some(Value::Object(named)) => examples.extend(named.values().filter_map(|one| one.get("value")).cloned()),
         _ => {}
@@ -27,11 +29,11 @@ pub(crate) fn annotations(schema: &Value) -> Shape {
     Shape {
         description: text(schema, "description"),
         examples,
-        default: schema.get("default").cloned(),
+        default: member(schema, "default").cloned(),
         read_only: flag(schema, "readOnly"),
         write_only: flag(schema, "writeOnly"),
         deprecated: flag(schema, "deprecated"),
-        xml: schema.get("xml").map(|xml| Box::new(xml_hints(xml))),
+        xml: member(schema, "xml").map(|xml| Box::new(xml_hints(xml))),
         ..Shape::default()
     }
 }
@@ -59,10 +61,10 @@ pub(crate) fn add_constraints(schema: &Value, shape: &mut Shape) -> Vec<String> 
     shape.maximum = bound(schema, "maximum", "exclusiveMaximum", Bound::lower);
     shape.multiple_of = number(schema, "multipleOf").filter(|step| step.as_f64().is_some_and(|step| step > 0.0));
     let is_unreadable =
-        |key: &&&str| schema.get(key).is_some_and(|limit| !limit.is_null()) && number(schema, key).is_none();
+        |key: &&&str| member(schema, key).is_some_and(|limit| !limit.is_null()) && number(schema, key).is_none();
     problems
         .extend(LIMITS.iter().filter(is_unreadable).map(|key| format!("`{key}` is no usable number, and is ignored")));
-    shape.required = schema.get("required").map(names).unwrap_or_default();
+    shape.required = member(schema, "required").map(names).unwrap_or_default();
     problems
 }
 
@@ -86,11 +88,11 @@ fn scalar_text(value: &Value) -> Option<String> {
 }
 
 fn text(schema: &Value, key: &str) -> Option<String> {
-    schema.get(key)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+    member(schema, key)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 fn number(schema: &Value, key: &str) -> Option<Number> {
-    match schema.get(key)? {
+    match member(schema, key)? {
         Value::Number(number) => Some(number.clone()),
         Value::String(text) => text.trim().parse().ok(),
         _ => None,
@@ -105,7 +107,7 @@ fn bound(schema: &Value, key: &str, exclusive_key: &str, tighter: fn(Bound, Boun
 }
 
 fn add_types(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>) {
-    let declared = match schema.get("type") {
+    let declared = match member(schema, "type") {
         Some(Value::Array(list)) => list.as_slice(),
         Some(one @ Value::String(_)) => std::slice::from_ref(one),
         _ => return,
@@ -152,7 +154,7 @@ fn add_content(schema: &Value, shape: &mut Shape) {
 }
 
 fn add_enumeration(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>) {
-    let listed = match (schema.get("const"), schema.get("enum")) {
+    let listed = match (member(schema, "const"), member(schema, "enum")) {
         (Some(only), _) => std::slice::from_ref(only),
         (None, Some(Value::Array(list))) if !list.is_empty() => list.as_slice(),
         _ => return,

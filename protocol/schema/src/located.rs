@@ -2,6 +2,14 @@
 
 use serde_json::Value;
 
+/// [`Value::get`]. Each schema is asked for dozens of keywords, and comparing its few keys is quicker than hashing.
+pub(crate) fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
+    match object.as_object()? {
+        few if few.len() <= 8 => few.iter().find(|(name, _)| *name == key).map(|(_, value)| value),
+        many => many.get(key),
+    }
+}
+
 /// A value, and the number of the file that it is written in.
 #[derive(Clone, Copy, Debug)]
 pub struct Located<'d> {
@@ -11,11 +19,11 @@ pub struct Located<'d> {
 
 impl<'d> Located<'d> {
     pub fn get(self, key: &str) -> Option<Self> {
-        self.value.get(key).map(|value| Self { value, ..self })
+        member(self.value, key).map(|value| Self { value, ..self })
     }
 
     pub fn text(self, key: &str) -> Option<&'d str> {
-        self.value.get(key)?.as_str()
+        member(self.value, key)?.as_str()
     }
 
     /// The entries of this object.

@@ -1,6 +1,7 @@
 //! Merging everything that applies to one value into one shape.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Number, Value};
@@ -79,7 +80,10 @@ fn add_types(shape: &mut Shape, node: &Node) {
     }
     let listed = if node.is_only_null() { Some(&[Value::Null][..]) } else { own.enumeration.as_deref() };
     match (&mut shape.enumeration, listed) {
-        (Some(kept), Some(listed)) => kept.retain(|value| listed.contains(value)),
+        (Some(kept), Some(listed)) => {
+            let listed: HashSet<&Value> = listed.iter().collect();
+            kept.retain(|value| listed.contains(value));
+        }
         (kept @ None, listed) => *kept = listed.map(<[Value]>::to_vec),
         (Some(_), None) => {}
     }

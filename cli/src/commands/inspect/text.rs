@@ -48,8 +48,11 @@ fn write_operation(out: &mut Formatter<'_>, listed: &ListedOperation<'_>) -> fmt
     if let Some(sample) = &listed.sample {
         line(out, format_args!("  {}", sample.curl))?;
     }
-    let mut links = listed.links.iter();
-    links.try_for_each(|link| line(out, format_args!("  {} <- {} of {}", link.input, link.field, link.operation)))
+    for links in listed.links.chunk_by(|one, next| one.input == next.input) {
+        let sources: Vec<String> = links.iter().map(|link| format!("{} of {}", link.field, link.operation)).collect();
+        line(out, format_args!("  {} <- {}", links[0].input, sources.join(", ")))?;
+    }
+    Ok(())
 }
 
 fn heading(out: &mut Formatter<'_>, text: &str, entries: usize) -> fmt::Result {

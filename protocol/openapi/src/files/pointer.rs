@@ -1,8 +1,9 @@
 //! JSON pointers: following one, and finding the one that leads to a value.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 pub(crate) fn escaped_key(key: &str) -> String {
@@ -41,14 +42,14 @@ pub(super) fn labels(root: &Value) -> HashMap<String, &Value> {
 }
 
 /// The keys that lead from `root` to each of the `wanted` values that lies in it.
-pub(crate) fn pointers_to(root: &Value, wanted: &HashSet<*const Value>) -> HashMap<*const Value, Vec<String>> {
+pub(crate) fn pointers_to(root: &Value, wanted: &FxHashSet<*const Value>) -> HashMap<*const Value, Vec<String>> {
     let mut search = Search { wanted, way: Vec::new(), found: HashMap::new() };
     search.visit(root);
     search.found
 }
 
 struct Search<'v> {
-    wanted: &'v HashSet<*const Value>,
+    wanted: &'v FxHashSet<*const Value>,
     way: Vec<Key<'v>>,
     found: HashMap<*const Value, Vec<String>>,
 }
