@@ -75,7 +75,7 @@ fn test(api: &Server, mode: Mode, document: &str, mut options: RunOptions, conte
 fn names_a_timeout(options: &RunOptions, context: &Context) -> Result<bool, Failure> {
     let mut rows = options.settings.read(context)?.rows().into_iter();
     Ok(rows
-        .any(|row| [READ_TIMEOUT.0, "engine.callTimeout"].contains(&&*row.key) && row.source != SettingSource::Default))
+        .any(|row| [READ_TIMEOUT.0, "engine.callTimeout"].contains(&row.key) && row.source != SettingSource::Default))
 }
 
 fn members_file() -> std::io::Result<NamedTempFile> {

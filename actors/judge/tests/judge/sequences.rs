@@ -94,6 +94,7 @@ fn a_write_below_a_deleted_thing_counts_only_if_the_thing_is_gone() {
         })
     };
     assert_eq!(with(404, 201), [924]);
+    assert_eq!(with(404, 200), NOTHING, "a dry run");
     assert_eq!([with(200, 201), with(404, 202), with(404, 404)].concat(), NOTHING);
 }
 

@@ -49,10 +49,17 @@ pub(super) fn by_other_key(run: &Run, mut read: TestCase, creation: &Interaction
     let tried = read.value_at(&place)?;
     let is_key = |name: &str| name.to_snake_case().rsplit('_').next().is_some_and(|word| KEY_WORDS.contains(&word));
     let fits = |value: &Value| run.api.schemas.is_valid(schema, value, Direction::Request) == Ok(true);
-    let fields = creation.json()?.as_object()?.iter();
+    // The thing is the object that held the first key, which may lie inside a wrapper.
+    let holder = read.derivations.iter().find_map(|derivation| match &derivation.from.spot {
+        Spot::ReplyBody(pointer) if derivation.place == place => Some(pointer.rsplit_once('/')?.0),
+        _ => None,
+    });
+    let holder = holder.unwrap_or_default();
+    let fields = creation.json()?.pointer(holder)?.as_object()?.iter();
     let mut keys = fields.filter(|(name, value)| is_key(name) && *value != tried && *value != "" && fits(value));
     let (name, value) = keys.nth(rank)?;
-    derive(&mut read, place, value.clone(), creation, Spot::ReplyBody(pointer_to("", name)));
+    let spot = Spot::ReplyBody(pointer_to(holder, name));
+    derive(&mut read, place, value.clone(), creation, spot);
     Some(read)
 }
 

@@ -65,6 +65,10 @@ impl Sequences {
         }
         // Endless wrong keys could get the run's address banned, and would show nothing new.
         scripts.retain(|script| script.creates);
+        // A POST that makes nothing with a path is mostly a query or an action, and ordinary turns repeat those.
+        if desk.relatives(operation).own.is_empty() {
+            scripts.clear();
+        }
         self.repertoires[operation.index()] = Some(Repertoire { scripts, performances: 0 });
     }
 
