@@ -193,6 +193,9 @@ impl<'a> Player<'a> {
             _ if problem.reproduced == Some(false) => {
                 Verdict::CouldNotTell(format!("it {said}, as it did when the run tried again"))
             }
+            _ if problem.reproduced.is_none() && matches!(before, Some(502..=504)) => {
+                Verdict::CouldNotTell(format!("it {said}, but the run's answer may have come from its load alone"))
+            }
             _ => Verdict::Fixed(said),
         }
     }

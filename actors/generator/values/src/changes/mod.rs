@@ -16,7 +16,7 @@ use restest_openapi::OperationId;
 
 use self::awkward::Sweep;
 use self::edit::{Change, Edit};
-use self::operators::Operator;
+use self::operators::{Form, Operator, Stop, Tour};
 use self::survey::{Scene, Site};
 use self::walk::Walk;
 use crate::Values;
@@ -27,6 +27,8 @@ pub use self::survey::{Part, parts_of};
 
 /// Changes that are put to the validator before an unconfirmed one is sent.
 const MUTATION_ATTEMPTS: usize = 4;
+/// Of an operation's mutations, while its tour lasts.
+const TOUR_SHARE: f64 = 0.9;
 const PUSH_ATTEMPTS: usize = 12;
 /// Of an operation's pushes, while its sweep lasts.
 const SWEEP_SHARE: f64 = 0.75;
@@ -35,7 +37,9 @@ pub struct Changes {
     values: Values,
     /// Those that are switched on.
     operators: Vec<&'static Operator>,
-    /// By operation.
+    stops: Vec<Stop>,
+    /// By operation, as are the next two.
+    tours: Vec<Tour>,
     walks: Vec<OnceLock<Walk>>,
     sweeps: Vec<Sweep>,
 }
@@ -45,12 +49,27 @@ impl Changes {
         let operators = operators::switched_on(&run.settings);
         let walks = run.api.operations.iter().map(|_| OnceLock::new()).collect();
         let sweeps = run.api.operations.iter().map(|_| Sweep::default()).collect();
-        Self { values: Values::new(run), operators, walks, sweeps }
+        let (stops, tours) =
+            (operators::stops(&run.settings), run.api.operations.iter().map(|_| Tour::default()).collect());
+        Self { values: Values::new(run), operators, stops, tours, walks, sweeps }
     }
 
     /// `accepted` with one change that the document forbids. Where the validator does not confirm that, the request
     /// only pushes.
     pub fn mutate(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let toured = if chance(TOUR_SHARE, rng) { self.tour(accepted, rng) } else { None };
+        toured.or_else(|| self.mutate_by_chance(accepted, rng))
+    }
+
+    fn tour(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+        let (scene, tour) = (Scene::of(&self.values, accepted), self.tours.get(accepted.operation.index())?);
+        let changes = std::iter::from_fn(|| tour.next(&self.stops, &scene, rng)).take(MUTATION_ATTEMPTS);
+        let mut cases =
+            changes.filter_map(|(operator, site, change)| self.violate(accepted, &site.place, operator.name, change));
+        cases.find(|case| case.mutation.is_some())
+    }
+
+    fn mutate_by_chance(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
         let grown = if chance(0.2, rng) { self.grow(accepted, rng) } else { None };
         let base = grown.as_ref().map_or(accepted, |(case, _)| case);
         let mut scene = Scene::of(&self.values, base);
@@ -72,8 +91,10 @@ impl Changes {
     }
 
     fn place<'s>(&self, operator: &Operator, scene: &'s Scene<'s>, rng: &mut Pcg) -> Option<(&'s Site<'s>, Change)> {
+        let coercible = self.values.run.settings.mutation.coercible_values && chance(0.25, rng);
+        let form = Form { coercible, is_first: false };
         let sites = rotation(scene.sites.len(), rng).map(|index| &scene.sites[index]);
-        sites.into_iter().find_map(|site| Some((site, (operator.change)(site, scene, rng)?)))
+        sites.into_iter().find_map(|site| Some((site, (operator.change)(site, scene, form, rng)?)))
     }
 
     /// Makes the change, and expects a refusal only if it alone makes the request invalid.

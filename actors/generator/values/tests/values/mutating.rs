@@ -63,3 +63,16 @@ fn fixed_places_are_never_changed_or_left_out() {
         assert!(case.body.unwrap().sent_as.is_none_or(|bytes| String::from_utf8_lossy(&bytes).contains("acme")));
     }
 }
+
+#[test]
+fn each_operator_meets_each_place_early() {
+    let early = mutants(&[], "").into_iter().take(70).filter_map(|case| case.mutation);
+    let met: BTreeSet<_> = early.map(|it| format!("{} {} {}", it.operator, it.place.dotted(), it.coercible)).collect();
+    let wanted = [
+        "wrongContentType body false",
+        "breakAFormat body.due false",
+        "sendNull body.link true",
+        "wrongType body.lines[].count true",
+    ];
+    assert!(wanted.iter().all(|change| met.contains(*change)), "{met:#?}");
+}

@@ -4,6 +4,7 @@ use restest_messages::Pcg;
 use restest_schema::{JsonType, Shape};
 use serde_json::{Number, Value};
 
+use super::Form;
 use crate::build::{Grid, integer_range};
 use crate::changes::edit::Change;
 use crate::changes::sized;
@@ -139,11 +140,11 @@ fn past_a_limit(operator: &str, site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pc
     Some(limit.change(value, scene.is_in_json(site), site.required))
 }
 
-pub(super) fn outside_a_bound(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn outside_a_bound(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
     past_a_limit("outsideABound", site, scene, rng)
 }
 
-pub(super) fn beyond_its_width(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn beyond_its_width(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
     if site.shape.format.as_deref() == Some("float") && site.json_type() == Some(JsonType::Number) {
         // Decoders tend to round it to infinity.
         return Some(Change::put(3.5e39, Limit::MostOfItsWidth.breach()).coercible_if(true));
@@ -151,7 +152,7 @@ pub(super) fn beyond_its_width(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg
     past_a_limit("beyondItsWidth", site, scene, rng)
 }
 
-pub(super) fn oversize(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn oversize(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
     let settings = &scene.run.settings.mutation;
     let is_past = |limit: Option<u64>, size: usize| limit.is_some_and(|limit| count(limit) < size);
     let value = match site.json_type()? {

@@ -4,6 +4,7 @@ mod body;
 mod limits;
 mod presence;
 mod texts;
+mod tour;
 mod types;
 
 use restest_config::Settings;
@@ -11,15 +12,32 @@ use restest_messages::Pcg;
 
 use super::edit::Change;
 use super::survey::{Scene, Site};
+use crate::draw::pick;
 
 pub(super) use self::limits::Limit;
+pub(super) use self::tour::{Stop, Tour};
 
 pub(super) struct Operator {
     /// Its switch under `mutation.`.
     pub name: &'static str,
     /// Low for those that have only a few changes to make in any request.
     pub weight: usize,
-    pub change: fn(&Site<'_>, &Scene<'_>, &mut Pcg) -> Option<Change>,
+    pub change: fn(&Site<'_>, &Scene<'_>, Form, &mut Pcg) -> Option<Change>,
+}
+
+/// Which of its changes an operator is to make.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    /// One that frameworks convert, if it has any.
+    pub coercible: bool,
+    /// The most telling one.
+    pub is_first: bool,
+}
+
+impl Form {
+    fn choose<'a, T>(self, candidates: &'a [T], rng: &mut Pcg) -> Option<&'a T> {
+        if self.is_first { candidates.first() } else { pick(candidates, rng) }
+    }
 }
 
 static OPERATORS: &[Operator] = &[
@@ -43,4 +61,14 @@ static OPERATORS: &[Operator] = &[
 pub(super) fn switched_on(settings: &Settings) -> Vec<&'static Operator> {
     let is_on = |operator: &&Operator| settings.is_on(&format!("mutation.{}", operator.name));
     OPERATORS.iter().filter(|_| settings.mutation.violations).filter(is_on).collect()
+}
+
+/// The stops of a tour. The boundary walk already steps past every limit.
+pub(super) fn stops(settings: &Settings) -> Vec<Stop> {
+    let is_walked = |name| settings.mutation.boundary_walk && matches!(name, "outsideABound" | "beyondItsWidth");
+    let forms = |operator: &'static Operator| {
+        let coercible = (settings.mutation.coercible_values && operator.name == "wrongType").then_some(true);
+        [false].into_iter().chain(coercible).map(move |coercible| Stop { operator, coercible })
+    };
+    switched_on(settings).into_iter().filter(|operator| !is_walked(operator.name)).flat_map(forms).collect()
 }

@@ -5,18 +5,19 @@ use restest_openapi::Location;
 use restest_schema::JsonType;
 use serde_json::json;
 
+use super::Form;
 use crate::changes::edit::{Change, Edit};
 use crate::changes::survey::{Scene, Site};
 use crate::draw::pick;
 
-pub(super) fn drop_required(site: &Site<'_>, _scene: &Scene<'_>, _rng: &mut Pcg) -> Option<Change> {
+pub(super) fn drop_required(site: &Site<'_>, _scene: &Scene<'_>, _form: Form, _rng: &mut Pcg) -> Option<Change> {
     let is_whole_path_value = site.place.location == Location::Path && site.depth == 0;
     let applies = site.required && site.value.is_some() && !is_whole_path_value && !site.is_whole_body();
     // Frameworks fill in a default, and some documents call such a value required all the same.
     applies.then(|| Change::new(Edit::Remove, "is left out").coercible_if(site.shape.default.is_some()))
 }
 
-pub(super) fn wrong_location(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn wrong_location(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
     let places = [(Location::Query, "the query"), (Location::Header, "a header"), (Location::Cookie, "a cookie")];
     let can_move = places.iter().any(|(location, _)| *location == site.place.location);
     if !can_move || !site.required || site.depth > 0 || site.value.is_none() {
@@ -28,7 +29,7 @@ pub(super) fn wrong_location(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) 
     Some(Change::new(Edit::MoveTo(location), format!("is sent in {name}")).coercible_if(site.shape.default.is_some()))
 }
 
-pub(super) fn send_empty(site: &Site<'_>, scene: &Scene<'_>, _rng: &mut Pcg) -> Option<Change> {
+pub(super) fn send_empty(site: &Site<'_>, scene: &Scene<'_>, _form: Form, _rng: &mut Pcg) -> Option<Change> {
     let empty = match site.shape.likely_type()? {
         JsonType::String => json!(""),
         JsonType::Array => json!([]),

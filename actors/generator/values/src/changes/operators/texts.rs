@@ -4,9 +4,10 @@ use restest_messages::Pcg;
 use restest_schema::JsonType;
 use serde_json::Value;
 
+use super::Form;
 use crate::changes::edit::Change;
 use crate::changes::survey::{Scene, Site};
-use crate::draw::{chance, pick, rotation, word};
+use crate::draw::{pick, rotation, word};
 use crate::values::count;
 
 /// For a format: near misses that no common framework takes, and those that many do.
@@ -30,10 +31,10 @@ const NEAR_MISSES: &[(&str, &[&str], &[&str])] = &[
     ("regex", &["(unclosed"], &[]),
 ];
 
-pub(super) fn break_an_enumeration(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn break_an_enumeration(site: &Site<'_>, _scene: &Scene<'_>, form: Form, rng: &mut Pcg) -> Option<Change> {
     let members = site.shape.enumeration.as_ref()?;
     let (value, coercible): (Value, _) = match pick(members, rng)? {
-        Value::String(member) if scene.run.settings.mutation.coercible_values && chance(0.15, rng) => {
+        Value::String(member) if form.coercible => {
             let upper = member.to_uppercase();
             (if upper == *member { member.to_lowercase() } else { upper }.into(), true)
         }
@@ -46,7 +47,7 @@ pub(super) fn break_an_enumeration(site: &Site<'_>, scene: &Scene<'_>, rng: &mut
     (!members.contains(&value)).then(|| Change::put(value, description).coercible_if(coercible))
 }
 
-pub(super) fn break_a_pattern(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn break_a_pattern(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
     let shape = site.shape;
     let pattern = pick(&shape.patterns, rng).filter(|_| site.json_type() == Some(JsonType::String))?;
     let valid = site.value.cloned().or_else(|| scene.invent(&site.slot(), rng))?;
@@ -63,11 +64,10 @@ pub(super) fn break_a_pattern(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg)
     Some(Change::put(text, "does not match its pattern"))
 }
 
-pub(super) fn break_a_format(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn break_a_format(site: &Site<'_>, _scene: &Scene<'_>, form: Form, rng: &mut Pcg) -> Option<Change> {
     let format = site.shape.format.as_deref().filter(|_| site.json_type() == Some(JsonType::String))?;
     let (_, refused, taken) = NEAR_MISSES.iter().find(|(name, ..)| *name == format)?;
-    let may_coerce = scene.run.settings.mutation.coercible_values && !taken.is_empty();
-    let coercible = may_coerce && (refused.is_empty() || chance(0.25, rng));
-    let text = *pick(if coercible { taken } else { refused }, rng)?;
+    let coercible = form.coercible && !taken.is_empty();
+    let text = *form.choose(if coercible { taken } else { refused }, rng)?;
     Some(Change::put(text, format!("is \"{text}\", which is no {format}")).coercible_if(coercible))
 }

@@ -4,19 +4,19 @@ use restest_messages::Pcg;
 use restest_schema::JsonType;
 use serde_json::{Value, json};
 
+use super::Form;
 use crate::changes::edit::Change;
 use crate::changes::survey::{Scene, Site};
-use crate::draw::{chance, pick};
 
-pub(super) fn wrong_type(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Change> {
+pub(super) fn wrong_type(site: &Site<'_>, scene: &Scene<'_>, form: Form, rng: &mut Pcg) -> Option<Change> {
     let declared = *site.shape.types.first().filter(|_| !site.is_whole_body())?;
-    let coercible = scene.run.settings.mutation.coercible_values && chance(0.25, rng);
+    let coercible = form.coercible;
     let candidates = match (scene.is_in_json(site), coercible) {
         (true, false) => never_converted(declared),
         (true, true) => often_converted(declared, site.value),
         (false, _) => as_text(declared, coercible),
     };
-    let value = pick(&candidates, rng).filter(|value| !scene.accepts(site, value))?;
+    let value = form.choose(&candidates, rng).filter(|value| !scene.accepts(site, value))?;
     Some(Change::put(value.clone(), format!("is {value}, of another type")).coercible_if(coercible))
 }
 
@@ -53,7 +53,7 @@ fn as_text(declared: JsonType, coercible: bool) -> Vec<Value> {
     }
 }
 
-pub(super) fn send_null(site: &Site<'_>, scene: &Scene<'_>, _rng: &mut Pcg) -> Option<Change> {
+pub(super) fn send_null(site: &Site<'_>, scene: &Scene<'_>, _form: Form, _rng: &mut Pcg) -> Option<Change> {
     let applies = scene.is_in_json(site) && !site.is_whole_body() && !scene.accepts(site, &Value::Null);
     // Most decoders read null as "not given", which is allowed where the value is optional.
     applies.then(|| Change::put(Value::Null, "is null").coercible_if(!site.required || site.shape.default.is_some()))
