@@ -1,9 +1,11 @@
+use std::sync::Arc;
+
 use restest_messages::{Intent, Place, TestCase};
 use restest_openapi::Location;
 use restest_values::{Changes, remove, rewrite};
 use serde_json::{Value, json};
 
-use crate::support::{body_of, order, rng};
+use crate::support::{body_of, order, rng, run_of};
 
 fn pushed(count: u64, settings: &[(&str, &str)]) -> Vec<TestCase> {
     let (run, base) = order(settings, "");
@@ -69,4 +71,15 @@ fn every_place_gets_the_most_telling_values_early() {
     }
     assert!(early.iter().any(|case| body_of(case)["due"] == "9999-12-31"));
     assert!(early.iter().any(|case| case.parameter(Location::Path, "id").unwrap().value == i64::MAX));
+}
+
+#[test]
+fn a_pattern_without_an_anchor_gets_text_around_its_match() {
+    let header =
+        json!([{"name": "If-Match", "in": "header", "schema": {"type": "string", "pattern": r#"^"[0-9]+"$|\*"#}}]);
+    let changes = Changes::new(Arc::new(run_of(json!({}), header, &[])));
+    let cases = (0..12).filter_map(|seed| changes.push(&TestCase::default(), &mut rng(seed)));
+    let sent: Vec<_> =
+        cases.filter_map(|case| Some(case.parameter(Location::Header, "If-Match")?.value.clone())).collect();
+    assert!(sent.contains(&json!("*xY")) && sent.contains(&json!("xY*")), "{sent:?}");
 }

@@ -59,6 +59,7 @@ const OBJECT: &[JsonType] = &[JsonType::Object];
 /// Each with its weight.
 static PUSHES: &[(usize, Push)] = &[
     (24, typed(TEXT, texts::for_its_kind)),
+    (4, typed(TEXT, |site, scene, rng| texts::around_a_match("", one_of(tables::FLAWS, rng), site, scene, rng))),
     (10, typed(TEXT, texts::classic)),
     (14, typed(TEXT, texts::strange)),
     (8, typed(TEXT, texts::spoiled)),

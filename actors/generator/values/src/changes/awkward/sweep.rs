@@ -23,6 +23,8 @@ fn put(value: impl Into<Value>) -> Option<Edit> {
 
 /// In the order in which a place gets them.
 static ESSENTIALS: &[Push] = &[
+    typed(TEXT, |site, scene, rng| texts::around_a_match("", "xY", site, scene, rng)),
+    typed(TEXT, |site, scene, rng| texts::around_a_match("xY", "", site, scene, rng)),
     typed(TEXT, |site, scene, rng| texts::nth_for_its_kind(0, site, scene, rng)),
     typed(TEXT, |site, scene, rng| texts::nth_for_its_kind(1, site, scene, rng)),
     typed(TEXT, |_, _, rng| put(word_of(5, rng) + "\0a")),

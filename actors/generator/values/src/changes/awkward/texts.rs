@@ -12,6 +12,9 @@ use crate::values::count;
 /// Just past the widths that columns, file names and keys tend to have.
 const LONG: [usize; 7] = [65, 129, 256, 300, 1_025, 4_097, usize::MAX];
 
+/// Enough to meet each alternative of a usual pattern.
+const MATCHES_TRIED: usize = 8;
+
 fn put(text: impl Into<String>) -> Option<Edit> {
     Some(Edit::Put(text.into().into()))
 }
@@ -49,6 +52,21 @@ fn table_for(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<&'stat
     };
     let rows: Vec<_> = tables::BY_KIND_OR_WORD.iter().filter(is_for_it).collect();
     pick(&rows, rng).map(|(_, texts)| *texts)
+}
+
+/// A pattern without an anchor admits text around its match, and servers then parse the whole as if it had one.
+pub(super) fn around_a_match(
+    before: &str,
+    after: &str,
+    site: &Site<'_>,
+    scene: &Scene<'_>,
+    rng: &mut Pcg,
+) -> Option<Edit> {
+    let pattern = pick(&site.shape.patterns, rng)?;
+    let anchored = format!("^(?:{pattern})$");
+    let matches = (0..MATCHES_TRIED).filter_map(|_| scene.values.matching(pattern, None, None, rng));
+    let mut texts = matches.map(|text| [before, &text, after].concat());
+    put(texts.find(|text| scene.values.matches(pattern, text) && !scene.values.matches(&anchored, text))?)
 }
 
 /// The present text, or a fresh word, with a flaw: it still passes checks for presence and uniqueness.
