@@ -10,7 +10,7 @@ default:
 test:
     cargo test --workspace --locked
 
-# Check formatting, lints, scripts and licences (needs shellcheck and cargo-deny)
+# Check formatting, lints, scripts and licences (needs npm, shellcheck and cargo-deny)
 lint:
     .ci/lint
 
