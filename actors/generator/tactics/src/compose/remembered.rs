@@ -19,6 +19,10 @@ const ROOM_BESIDE_A_LIMIT: f64 = 8.0;
 /// An operation that has had this many requests without a success tries its weaker links too.
 const REQUESTS_BEFORE_ANY_LINK: u64 = 8;
 
+/// A thing that was there before the run, with this many operations below it, is spoiled only as a last resort.
+const DEPENDANTS_OF_A_PILLAR: usize = 6;
+const REQUESTS_BEFORE_SPOILING_A_PILLAR: u64 = 30;
+
 impl Composer<'_> {
     pub(super) fn observed(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let recalled = match self.kind_of(slot) {
@@ -70,7 +74,10 @@ impl Composer<'_> {
         let is_protected =
             spoiled.is_some() && run.settings.memory.protect_own_identity && !run.roster.users.is_empty();
         let is_a_principal = is_protected && spoiled.is_some_and(|kind| topology.kind(kind).is_principal);
-        let only_made = is_a_principal || (self.only_made() && self.refers_to_a_thing(slot, id));
+        let lore = &self.with.lore;
+ let is_a_pillar = spoiled.is_some_and(|kind| topology.kind(kind).below.len() >= DEPENDANTS_OF_A_PILLAR);
+ let is_spared = is_a_pillar && (lore.has_worked || lore.sent < REQUESTS_BEFORE_SPOILING_A_PILLAR);
+ let only_made = is_a_principal || is_spared || (self.only_made() && self.refers_to_a_thing(slot, id));
         let is_an_object = slot.shape.likely_type() == Some(JsonType::Object);
         let fits = |value: &Value| {
             is_an_object || run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
