@@ -91,7 +91,7 @@ impl Shares {
         change(standing);
         let promise = 1.0 / (1.0 + standing.stale / PATIENCE);
         let worth = match standing {
-            Standing { has_worked: false, .. } => 0.5 + 12.0 * promise * promise,
+            Standing { has_worked: false, .. } => 0.4 + 12.0 * promise.powi(5),
             Standing { sweeps: true, .. } => 0.05 + 0.25 * promise,
             _ => 0.4 + 2.0 * promise,
         };

@@ -133,11 +133,12 @@ impl Topology {
         let mut role = role_of(&operation.method, own.is_some(), last);
         let is_about_self = variables.is_empty() && is_about_self(operation);
         let says = |list| last.iter().any(|word| is_on(list, word)) || is_on(list, &last.concat());
-        let is_below_a_principal = own.is_none() && variables.last().is_some_and(|(_, id)| self.kinds[id.0].is_principal);
- if role != Role::Read && is_below_a_principal && (says("access") || says("leaving")) {
-    role = Role::Harm;
- }
- let changes_password = last.iter().any(|word| word == "password") && !says("harming");
+        let is_below_a_principal =
+            own.is_none() && variables.last().is_some_and(|(_, id)| self.kinds[id.0].is_principal);
+        if role != Role::Read && is_below_a_principal && (says("access") || says("leaving")) {
+            role = Role::Harm;
+        }
+        let changes_password = last.iter().any(|word| word == "password") && !says("harming");
         let ends_the_session = (is_about_self && matches!(role, Role::Delete | Role::Harm))
             || (variables.is_empty() && (says("leaving") || (changes_password && role != Role::Read)));
         let nouns = subject(&texts).into_iter().chain(reply_noun(api, operation)).collect();

@@ -52,7 +52,7 @@ pub fn is_on(list: &str, word: &str) -> bool {
 /// The words of a name or a sentence: lower case, singular, and in their usual spelling.
 pub fn words_of(text: &str) -> Vec<String> {
     let mut words = Vec::new();
-    for word in text.replace("IDs", "Ids").to_snake_case().split('_').filter(|word| !word.is_empty()) {
+    for word in without_plural_acronyms(text).to_snake_case().split('_').filter(|word| !word.is_empty()) {
         let word = singular(word);
         let glued = [("name", 3), ("path", 4), ("id", 4)].into_iter().find_map(|(ending, shortest)| {
             let start = word.strip_suffix(ending).filter(|start| start.len() >= shortest && !start.ends_with("val"))?;
@@ -64,6 +64,17 @@ pub fn words_of(text: &str) -> Vec<String> {
         }
     }
     words
+}
+
+/// `RedirectURIs` would otherwise split into `ur` and `is`.
+fn without_plural_acronyms(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let is_a_plural = |at: usize| {
+        at >= 2
+            && bytes[at - 2..at].iter().all(u8::is_ascii_uppercase)
+            && !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase)
+    };
+    text.char_indices().filter(|(at, letter)| *letter != 's' || !is_a_plural(*at)).map(|(_, letter)| letter).collect()
 }
 
 fn spelled(word: &str) -> String {

@@ -93,6 +93,8 @@ fn sentences_state_their_rule() {
         ("age cannot be greater than 17", between(None, Some(17.0))),
         ("the key is shorter than 16 bytes", between(Some(16.0), None)),
         ("no", Rule::Unclear),
+        ("Invalid merge: there are no changes to take", Rule::Unclear),
+        ("it must be one of those that you made before", Rule::Unclear),
     ];
     for (sentence, rule) in cases {
         assert_eq!(read(sentence), [(String::new(), rule)], "{sentence}");

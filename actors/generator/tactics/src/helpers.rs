@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_memory::{KindId, Ranked, draw};
+use restest_memory::{KindId, Ranked, Role, draw};
 use restest_messages::Pcg;
 use restest_openapi::{Location, OperationId};
 use rustc_hash::FxHashMap;
@@ -52,13 +52,27 @@ impl Workshop {
 
     /// The maker of a thing for `operation` to spoil, unless there is one already.
     pub fn scrap_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
-        let kind = self.topology.spoiled_by(operation)?;
-        if self.memory.has_address(kind, true) || self.topology.facts(operation).role == restest_memory::Role::Upsert {
-            return None;
-        }
-        let mut makers = Ranked::clone(&self.ranked(operation, Need::Kind(kind)));
-        makers.retain(|(maker, _)| self.lore(*maker).has_worked);
+        let makers = self.scrap_makers(operation);
         self.draw_helper(&makers, rng)
+    }
+
+    /// Whether a request now would spoil a thing that others use, though one could be made for the purpose later.
+    pub fn should_wait(&mut self, operation: OperationId) -> bool {
+        let has_dependants =
+            self.topology.spoiled_by(operation).is_some_and(|kind| !self.topology.kind(kind).below.is_empty());
+        has_dependants
+            && self.run.settings.memory.dependency_graph
+            && self.run.plan.observes()
+            && !self.scrap_makers(operation).is_empty()
+    }
+
+    fn scrap_makers(&mut self, operation: OperationId) -> Ranked {
+        let is_upsert = self.topology.facts(operation).role == Role::Upsert;
+        let kind =
+            self.topology.spoiled_by(operation).filter(|kind| !is_upsert && !self.memory.has_address(*kind, true));
+        let mut makers = kind.map(|kind| Ranked::clone(&self.ranked(operation, Need::Kind(kind)))).unwrap_or_default();
+        makers.retain(|(maker, _)| self.lore(*maker).has_worked && self.is_open(*maker));
+        makers
     }
 
     /// For an operation that keeps being refused: the maker of something that it names, or a neighbour.
@@ -79,7 +93,8 @@ impl Workshop {
         }
         (0..3).find_map(|_| {
             let (need, _) = needs[draw(needs.iter().map(|(_, weight)| *weight), rng)?];
-            let helpers = self.ranked(operation, need);
+            let mut helpers = Ranked::clone(&self.ranked(operation, need));
+            helpers.retain(|(helper, _)| need != Need::State || self.lore(*helper).has_worked);
             self.draw_helper(&helpers, rng)
         })
     }
@@ -88,10 +103,13 @@ impl Workshop {
     fn draw_helper(&self, helpers: &Ranked, rng: &mut Pcg) -> Option<OperationId> {
         let hope = |helper: OperationId| match self.lore(helper) {
             lore if lore.has_worked => 1.0,
-            lore => 4.0 / (4.0 + lore.sent as f32),
+            lore => 12.0 / (12.0 + lore.sent as f32),
         };
-        let (helper, _) = helpers[draw(helpers.iter().map(|(helper, score)| score * score * hope(*helper)), rng)?];
-        (rng.random::<f32>() < hope(helper)).then_some(helper)
+        let (helper, _) = helpers[draw(
+            helpers.iter().map(|(helper, score)| score * score * hope(*helper) * self.affordability(*helper)),
+            rng,
+        )?];
+        (rng.random::<f32>() < hope(helper) * self.affordability(helper)).then_some(helper)
     }
 
     fn ranked(&mut self, asker: OperationId, need: Need) -> Arc<Ranked> {

@@ -71,7 +71,8 @@ impl Tactician {
         strategies.get(strategy?).filter(|strategy| strategy.kind == StrategyKind::Sequences)?;
         let share =
             strategies.iter().filter(|one| one.kind == StrategyKind::Sequences).map(|one| one.share as u64).sum();
-        if !self.agenda.has_room_for_a_sequence(share) {
+        if !self.agenda.has_room_for_a_sequence(share) || rng.random::<f32>() >= self.workshop.affordability(operation)
+        {
             return None;
         }
         let mut desk = JobDesk::new(&mut self.workshop, self.agenda.next_id());

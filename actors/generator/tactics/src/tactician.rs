@@ -70,8 +70,11 @@ impl Tactician {
             TurnKind::Probe => self.probe(turn),
             TurnKind::CleanUp => self.clean_up(turn, rng),
             TurnKind::Ordinary => self.carry_on(turn, rng).or_else(|| {
-                let repair =
-                    self.repairs.pop_front().filter(|one| !turn.barred.contains(*one) && self.workshop.is_open(*one));
+                let repair = self.repairs.pop_front().filter(|one| {
+                    !turn.barred.contains(*one)
+                        && self.workshop.affordability(*one) > 0.0
+                        && self.workshop.is_open(*one)
+                });
                 Some(self.start(repair.unwrap_or(turn.operation), turn, rng))
             }),
         };
@@ -105,7 +108,9 @@ impl Tactician {
 
     /// The request never left.
     pub fn withdraw(&mut self, case: &TestCase) {
-        self.workshop.lores[case.operation.index()].sent -= 1;
+        let lore = &mut self.workshop.lores[case.operation.index()];
+        lore.sent -= 1;
+        lore.in_flight -= 1;
         if case.purpose == Purpose::CleanUp {
             self.workshop.litter.abandon();
         }
@@ -181,6 +186,9 @@ impl Tactician {
         if !is_lap && let Some(decision) = self.start_a_job(operation, strategy, twist, turn, rng) {
             return decision;
         }
+        if !is_lap && self.workshop.should_wait(operation) {
+            return Decision::Declined;
+        }
         let generation = &self.workshop.run.settings.generation;
         let has_a_body = self.workshop.run.api.operation(operation).body.is_some();
         for _ in 0..if has_a_body { generation.writable_body_attempts } else { generation.sendable_attempts } {
@@ -224,7 +232,9 @@ impl Tactician {
     fn send(&mut self, Made { mut case, draft }: Made, http: HttpRequest, task: Option<Task>, turn: &Turn) -> Decision {
         case.id = CaseId(turn.number);
         let workshop = &mut self.workshop;
-        workshop.lores[case.operation.index()].sent += 1;
+        let lore = &mut workshop.lores[case.operation.index()];
+        lore.sent += 1;
+        lore.in_flight += 1;
         workshop.writes.record(&case, workshop.topology.facts(case.operation), task.as_ref().map(|task| task.id));
         self.agenda.count_turn(task.as_ref());
         self.pending.insert(case.id, Pending { draft, task });

@@ -19,6 +19,9 @@ use crate::writes::Writes;
 /// Choices that are made anew in a variation of an accepted request.
 const CHANGES_IN_A_VARIATION: f64 = 2.5;
 
+/// Answers within this many seconds all count as quick.
+const QUICK: f32 = 0.01;
+
 /// How boldly a request departs from what is known to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Daring {
@@ -53,6 +56,8 @@ pub(crate) struct Workshop {
     pub writes: Writes,
     pub litter: Litter,
     pub notes: Vec<Note>,
+    /// A moving geometric mean over all answers.
+    typical_seconds: f32,
 }
 
 impl Workshop {
@@ -68,12 +73,20 @@ impl Workshop {
             writes: Writes::default(),
             litter: Litter::default(),
             notes: Vec::new(),
+            typical_seconds: QUICK,
             run,
         }
     }
 
     pub fn lore(&self, operation: OperationId) -> &Lore {
         &self.lores[operation.index()]
+    }
+
+    /// From 0 to 1. Slow writes tend to queue behind one another, and then hold up everything else.
+    pub fn affordability(&self, operation: OperationId) -> f32 {
+        let lore = self.lore(operation);
+        let slowness = (lore.seconds / (3.0 * self.typical_seconds)).max(1.0);
+        if slowness > 1.0 && lore.in_flight > 0 { 0.0 } else { slowness.sqrt().recip() }
     }
 
     pub fn compose(
@@ -134,6 +147,10 @@ impl Workshop {
         let case = &interaction.case;
         let settings = &self.run.settings;
         let lore = &mut self.lores[case.operation.index()];
+        let seconds = interaction.elapsed.as_secs_f32().max(QUICK);
+        lore.in_flight = lore.in_flight.saturating_sub(1);
+        lore.seconds += (seconds - lore.seconds) / if lore.seconds == 0.0 { 1.0 } else { 4.0 };
+        self.typical_seconds *= (seconds / self.typical_seconds).powf(1.0 / 128.0);
         let is_own = case.identity == Identity::default();
         let had_worked = lore.has_worked;
         let mut is_repairable = false;

@@ -210,6 +210,9 @@ impl<R> Dispatch<R> {
         };
         let load = &mut self.loads[ticket.operation.index()];
         load.note_answer(answer.elapsed);
+        if answer.status == 503 && load.baselines[..4].iter().any(|baseline| baseline.is_known()) {
+            self.limit.note_busy(started);
+        }
         let baseline = &mut load.baselines[usize::from((answer.status / 100).clamp(1, 5)) - 1];
         let before = self.limit.get();
         let slowdown = baseline.compare(answer.elapsed, now, self.limit.is_at_its_least());

@@ -5,6 +5,7 @@ use std::time::Duration;
 /// A smaller difference from the baseline is noise.
 const NOTICEABLE: Duration = Duration::from_millis(5);
 const SHORTEST_ROUND: usize = 8;
+const BUSY_ROUNDS_BELIEVED: u8 = 4;
 /// A baseline that no reply confirms grows by its own size in about this time, as an API's data grows.
 const AGEING: Duration = Duration::from_secs(30);
 
@@ -18,6 +19,10 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
+    pub fn is_known(&self) -> bool {
+        self.updated.is_some()
+    }
+
     /// How many times slower than the best this reply was; `None` for the first.
     pub fn compare(&mut self, elapsed: Duration, now: Duration, unloaded: bool) -> Option<f64> {
         let seconds = elapsed.as_secs_f64();
@@ -39,6 +44,8 @@ pub(super) struct Limit {
     most: usize,
     slowdown_factor: f64,
     has_slowed: bool,
+    /// Rounds with 503s at the least limit, which show that concurrency is not their cause.
+    busy_when_unloaded: u8,
     /// Requests that started before the last cut say nothing about its effect.
     cut_at: Duration,
     round: Round,
@@ -48,13 +55,23 @@ pub(super) struct Limit {
 struct Round {
     replies: usize,
     slow: usize,
+    busy: usize,
     limit_was_reached: bool,
 }
 
 impl Limit {
     pub fn new(least: usize, initial: usize, most: usize, slowdown_factor: f64) -> Self {
         let round = Round::default();
-        Self { current: initial, least, most, slowdown_factor, has_slowed: false, cut_at: Duration::ZERO, round }
+        Self {
+            current: initial,
+            least,
+            most,
+            slowdown_factor,
+            has_slowed: false,
+            busy_when_unloaded: 0,
+            cut_at: Duration::ZERO,
+            round,
+        }
     }
 
     pub fn get(&self) -> usize {
@@ -67,6 +84,11 @@ impl Limit {
 
     pub fn note_in_use(&mut self, requests: usize) {
         self.round.limit_was_reached |= requests >= self.current;
+    }
+
+    /// A 503 from an operation that has answered otherwise: some databases refuse a second writer at once.
+    pub fn note_busy(&mut self, started: Duration) {
+        self.round.busy += usize::from(started >= self.cut_at && self.busy_when_unloaded < BUSY_ROUNDS_BELIEVED);
     }
 
     pub fn note_reply(&mut self, slowdown: f64, started: Duration, now: Duration) {
@@ -83,11 +105,38 @@ impl Limit {
     fn decide(&mut self, now: Duration) {
         let round = std::mem::take(&mut self.round);
         let median_is_slow = round.slow * 2 > round.replies;
-        if median_is_slow {
+        let is_busy = round.busy * 6 > round.replies;
+        self.busy_when_unloaded += u8::from(is_busy && self.is_at_its_least());
+        if median_is_slow || is_busy {
             (self.has_slowed, self.cut_at) = (true, now);
             self.current = (self.current * 3 / 4).max(self.least);
         } else if round.limit_was_reached {
             self.current = if self.has_slowed { self.current + 1 } else { self.current * 2 }.min(self.most);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The limit after 2,000 quick replies, of which every third is a 503 while `is_busy` at that limit.
+    fn settled(is_busy: fn(usize) -> bool) -> usize {
+        let mut limit = Limit::new(1, 16, 16, 2.0);
+        for number in 0..2000 {
+            let now = Duration::from_millis(number);
+            limit.note_in_use(limit.get());
+            if number % 3 == 0 && is_busy(limit.get()) {
+                limit.note_busy(now);
+            }
+            limit.note_reply(1.0, now, now);
+        }
+        limit.get()
+    }
+
+    #[test]
+    fn the_limit_falls_for_503s_only_if_that_helps() {
+        assert!(settled(|limit| limit > 4) <= 5);
+        assert_eq!(settled(|_| true), 16);
     }
 }

@@ -169,7 +169,7 @@ fn compiled(pattern: &str) -> Option<Regex> {
 
 static LIST: LazyLock<Option<Regex>> = LazyLock::new(|| {
     compiled(concat!(
-        r"(?i-u:one of(?: the following)?(?: values)?|(?:valid|allowed|accepted|supported|possible|available|permitted) ",
+        r"(?i-u:one of(?: the following)?(?: values)?|\b(?:valid|allowed|accepted|supported|possible|available|permitted) ",
         r"\w+(?: are| include|:)|enum class:|must be either|(?:should be|must be|expected|can only be)(?: set to)?(?: either)? ?(['`\x22]))(.*)"
     ))
 });
@@ -218,6 +218,8 @@ fn choices(text: &str) -> Option<Hint> {
         let list = rest.split([']', ')']).next()?.rsplit(['[', '(', ':']).next()?;
         let parts = list.split([',', '|', ' ']).map(|word| word.trim_end_matches('.'));
         words = parts.filter(|word| !["", "or", "and"].contains(word)).collect();
+        let is_prose = words.len() > 3 && !rest.contains([',', '|', '[']);
+        words.retain(|_| !is_prose);
     }
     words.truncate(MOST_CHOICES);
     (!words.is_empty()).then(|| Hint::OneOf(words.into_iter().map(Value::from).collect()))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use restest_config::Source;
-use restest_memory::{Facts, KindId, Known, Memory, Role, Thing, draw};
+use restest_memory::{Facts, KindId, Known, Memory, Print, Role, Thing, draw};
 use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Pcg, Place, Provenance, Run, TestCase};
 use restest_openapi::{Location, Operation, Parameter};
 use restest_schema::SchemaId;
@@ -106,6 +106,8 @@ pub(crate) struct Composer<'a> {
     address: Vec<(KindId, Known)>,
     /// The things that values were taken from so far; later values prefer them.
     companions: Vec<Arc<Thing>>,
+    /// The remembered values so far, those of the path aside.
+    used: Vec<Print>,
     /// The optional slots decided so far, as `Pairs` reads them.
     present: u64,
     absent: u64,
@@ -125,6 +127,7 @@ impl<'a> Composer<'a> {
             root_examples: &[],
             address: Vec::new(),
             companions: Vec::new(),
+            used: Vec::new(),
             present: 0,
             absent: 0,
             afresh: false,

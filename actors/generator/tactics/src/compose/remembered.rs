@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Recalled, Role, STRONG};
+use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Print, Recalled, Role, STRONG};
 use restest_messages::{Origin, Pcg};
 use restest_openapi::Location;
 use restest_schema::{Additional, Direction, JsonType, SchemaId};
@@ -30,10 +30,20 @@ impl Composer<'_> {
             None if self.is_invented_afresh(id) => return None,
             None => {
                 let near = rng.random_bool(0.8).then(|| self.recall_from_companions(slot, id, false, rng)).flatten();
-                near.or_else(|| self.asking(slot, id, |memory, ask| memory.recall(ask, rng)))?
+
+                let first = near.or_else(|| self.asking(slot, id, |memory, ask| memory.recall(ask, rng)))?;
+                // Two references of one sort, such as `from` and `to`, are seldom meant to be the same.
+                let second = self
+                    .used
+                    .contains(&Print::of(&first.known.value))
+                    .then(|| self.asking(slot, id, |memory, ask| memory.recall(ask, rng)))
+                    .flatten();
+                let recalled = second.unwrap_or(first);
+                self.used.push(Print::of(&recalled.known.value));
+                recalled
             }
         };
-        // Only one thing's values belong together; a second reference of the same sort should differ.
+
         let is_a_reference = self.with.lore.slot(id).name.identifies();
         self.companions.extend(recalled.thing.filter(|_| is_a_reference && self.companions.len() < 4));
         let (value, mut mark) = Mark::remembered(recalled.known);
@@ -75,9 +85,9 @@ impl Composer<'_> {
             spoiled.is_some() && run.settings.memory.protect_own_identity && !run.roster.users.is_empty();
         let is_a_principal = is_protected && spoiled.is_some_and(|kind| topology.kind(kind).is_principal);
         let lore = &self.with.lore;
- let is_a_pillar = spoiled.is_some_and(|kind| topology.kind(kind).below.len() >= DEPENDANTS_OF_A_PILLAR);
- let is_spared = is_a_pillar && (lore.has_worked || lore.sent < REQUESTS_BEFORE_SPOILING_A_PILLAR);
- let only_made = is_a_principal || is_spared || (self.only_made() && self.refers_to_a_thing(slot, id));
+        let is_a_pillar = spoiled.is_some_and(|kind| topology.kind(kind).below.len() >= DEPENDANTS_OF_A_PILLAR);
+        let is_spared = is_a_pillar && (lore.has_worked || lore.sent < REQUESTS_BEFORE_SPOILING_A_PILLAR);
+        let only_made = is_a_principal || is_spared || (self.only_made() && self.refers_to_a_thing(slot, id));
         let is_an_object = slot.shape.likely_type() == Some(JsonType::Object);
         let fits = |value: &Value| {
             is_an_object || run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
@@ -129,7 +139,7 @@ impl Composer<'_> {
             let is_alike = lore.name.noun.is_some()
                 || lore.name.class == kind.variable.class
                 || kind.variable.class == Class::Other;
-            is_about_it.then_some((position, if is_alike { 30.0 } else { 2.0 }))
+            is_about_it.then_some((position, if is_alike { 30.0 } else { 0.3 }))
         })
     }
 

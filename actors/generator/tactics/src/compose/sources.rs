@@ -132,7 +132,14 @@ impl<'a> Composer<'a> {
             }
             for (arm, _, weight) in &mut offers {
                 // A remembered thing that is refused is still a better guess than an invented one.
-                let least = if *arm == Arm::Observed && self.location == Location::Path { 0.3 } else { 0.0 };
+                let least = if *arm == Arm::Observed
+                    && (self.location == Location::Path
+                        || (!self.with.lore.has_worked && self.link_strength(slot, id) >= STRONG))
+                {
+                    0.3
+                } else {
+                    0.0
+                };
                 *weight *= self.prior(*arm, slot, id) * self.merit(id, *arm).max(least);
             }
             while let Some(index) = draw(offers.iter().map(|(.., weight)| *weight), rng) {

@@ -97,7 +97,7 @@ impl Lore {
         }
         if was_sent {
             if complaint.rule != Rule::Required {
-                slot.demand *= 0.95;
+                slot.demand *= 0.985;
             }
             culprits.push((id, 1.0));
             return has_learned;

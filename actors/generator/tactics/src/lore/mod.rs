@@ -66,6 +66,9 @@ pub(crate) struct Lore {
     pub misses_something: bool,
     /// Requests sent, of any kind.
     pub sent: u64,
+    pub in_flight: u32,
+    /// A moving mean of its answers' seconds.
+    pub seconds: f32,
     /// Steps of the boundary walk that were taken.
     pub walked: usize,
     pub media_types: Vec<Tally>,
