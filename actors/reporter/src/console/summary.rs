@@ -8,6 +8,7 @@ use restest_report::{Report, Verdict};
 use super::page::{Page, Tone};
 use super::problem;
 use crate::diagnosis;
+use crate::formats::JSON;
 use crate::words::{self, counted, shell_word};
 
 const MOST_PROBLEMS_LISTED: usize = 6;
@@ -31,7 +32,8 @@ pub(super) fn write(page: &mut Page, report: &Report, files: &[PathBuf], not_sho
         page.labelled(label, line);
     }
     write_files(page, files);
-    write_next_steps(page, report, files.first().and_then(|file| file.parent()));
+    let json = files.iter().find(|file| file.ends_with(JSON.file));
+    write_next_steps(page, report, json.and_then(|file| file.parent()));
 }
 
 fn write_problems(page: &mut Page, report: &Report, settings: &ReportSettings) {
@@ -59,7 +61,7 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     if let Some(problem) = report.problems.first().filter(|problem| !problem.known) {
         steps.push((format!("restest explain {out} {}", problem.id), "how a problem came about"));
         steps.push((format!("restest replay {out}"), "after a fix: is it gone?"));
-        let baseline = report.baseline.as_ref().map(|it| it.file.as_str()).filter(|it| !it.ends_with("report.json"));
+        let baseline = report.baseline.as_ref().map(|it| it.file.as_str()).filter(|it| !it.ends_with(JSON.file));
         let baseline = shell_word(baseline.unwrap_or("baseline.json"));
         steps.push((format!("restest accept {out} --baseline {baseline}"), "let known problems pass"));
     }
