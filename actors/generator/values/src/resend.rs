@@ -104,8 +104,10 @@ impl Resending {
         let new = in_the_type_of(old, new);
         let method = |case: &TestCase| &run.api.operation(case.operation).method;
         let was_only_found = method(&exchange.case).is_safe() && exchange.case.derivations.is_empty();
+        let last_variable = run.api.operation(case.operation).path.rsplit(['{', '}']).nth(1);
+        let is_a_parent = place.location == Location::Path && last_variable != Some(&place.name);
         // Whatever a list shows there now could be the administrator.
-        if was_only_found && method(case) == "DELETE" && new != *old {
+        if was_only_found && !is_a_parent && method(case) == "DELETE" && new != *old {
             return Err(place);
         }
         // Only a part of an object may have been taken over, so the rest is left as it was sent.

@@ -140,13 +140,17 @@ impl<'a> Player<'a> {
     fn case_of(&mut self, step: &StepRecord, pass: &mut Pass) -> Result<(TestCase, Option<String>), String> {
         let earlier = |id| pass.resending.exchange(id);
         let mut case = step.test_case.to_case(&self.run.api, &earlier).map_err(|error| error.to_string())?;
-        let stale = pass.resending.update(&self.run, &mut case, &mut self.rng);
+        let mut stale = pass.resending.update(&self.run, &mut case, &mut self.rng);
+        // A step that is meant to be refused is so for its path.
+        let has_an_expectation = case.step.as_ref().is_some_and(|step| step.expectation.is_some());
+        let is_guarded = self.run.settings.memory.change_only_what_the_run_made;
+        stale.retain(|place| is_guarded || !has_an_expectation || place.location == Location::Path);
         let gap = stale
             .first()
             .map(|place| format!("no earlier step gave {} a value for {}", step.test_case.operation, place.dotted()));
         let writes = !self.run.api.operation(case.operation).method.is_safe();
         match gap {
-            Some(gap) if writes && self.run.settings.memory.change_only_what_the_run_made => Err(gap),
+            Some(gap) if writes && is_guarded => Err(gap),
             gap => Ok((case, gap)),
         }
     }
