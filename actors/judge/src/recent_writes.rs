@@ -9,7 +9,7 @@ use restest_messages::Interaction;
 use restest_openapi::Location;
 
 use crate::outage::end_of;
-use crate::things::{last_segment, mentions, path_of};
+use crate::things::{last_segment, mentions, path_of, refers_to};
 
 const MOST_KEPT: usize = 1024;
 const MOST_BYTES_KEPT: usize = 8 << 20;
@@ -42,11 +42,12 @@ impl RecentWrites {
     pub fn touched(&self, step: &Interaction, thing: &Interaction) -> bool {
         let path = path_of(thing);
         let key = last_segment(path);
+        let collection = path.rsplit_once('/').map_or(path, |(collection, _)| collection);
         self.any_beside(step, |write| {
             let written = path_of(write);
             is_within(written, path)
                 || (write.request.method != Method::POST && is_within(path, written))
-                || mentions(write, &key)
+                || if is_within(written, collection) { mentions(write, &key) } else { refers_to(write, &key) }
         })
     }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use heck::ToSnakeCase;
 use percent_encoding::percent_decode_str;
 use restest_messages::{Interaction, pointer_to};
+use restest_openapi::Location;
 use serde_json::Value;
 
 use crate::check::shortened;
@@ -152,6 +153,19 @@ pub(crate) fn mentions(interaction: &Interaction, key: &str) -> bool {
     let location = interaction.reply().and_then(|reply| reply.header("location"));
     location.is_some_and(|location| last_segment(location) == key)
         || sent.chain(interaction.json()).any(|value| holds(value, key, key.parse().ok()))
+}
+
+/// Whether a write to another collection may mean the thing with `key`. Every collection counts from 1, so a number
+/// does only in a field that is named as a reference.
+pub(crate) fn refers_to(write: &Interaction, key: &str) -> bool {
+    let Ok(number) = key.parse() else { return mentions(write, key) };
+    let parameters = write.case.parameters.iter().filter(|parameter| parameter.location != Location::Path);
+    let body = write.case.body.iter().filter_map(|body| body.value.as_object()).flatten();
+    let mut fields = parameters.map(|parameter| (&parameter.name, &parameter.value)).chain(body);
+    fields.any(|(name, value)| {
+        let may_refer = value.is_object() || value.is_array() || name.to_ascii_lowercase().ends_with("id");
+        may_refer && holds(value, key, Some(number))
+    })
 }
 
 fn holds(value: &Value, key: &str, number: Option<i64>) -> bool {

@@ -127,6 +127,20 @@ fn reads_may_move_numbers_and_what_the_client_never_set() {
 }
 
 #[test]
+fn a_write_elsewhere_excuses_a_change_only_if_it_refers_to_the_thing() {
+    let beside = |body: Value| {
+        let elsewhere = || {
+            let mut write = call("create", 201).sending(body.clone()).json(json!({"id": 7})).to(OUTSIDE);
+            write.request.url = "http://api/moves".into();
+            write
+        };
+        sequence(SameAfterReads, || vec![creation(201), read(&json!({})), elsewhere(), read(&json!({"text": "tea"}))])
+    };
+    assert_eq!(beside(json!({"noteId": 7})), NOTHING);
+    assert_eq!(beside(json!({"pages": 7})), [925]);
+}
+
+#[test]
 fn a_refused_write_counts_only_if_its_own_value_shows() {
     let then = |status, text: &str| {
         let write = || call("put", status).sending(json!({"text": "tea", "tags": 5}));

@@ -26,9 +26,9 @@ pub(super) enum Yield {
     /// All was well, though other values might fare differently.
     Some = 1,
     /// It ended early, on something that other values will hardly change.
-    Much = 2,
+    Much = 3,
     /// Its fault has been reported.
-    All = 4,
+    All = 6,
 }
 
 impl Script {
