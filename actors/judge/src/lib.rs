@@ -7,6 +7,7 @@ mod actor;
 mod check;
 mod checks;
 mod judge;
+mod keys;
 mod outage;
 mod places;
 mod problems;

@@ -1,11 +1,7 @@
 //! Compares what requests wrote and reads showed of one thing, leaving out what moves by itself.
 
-use std::borrow::Cow;
-
 use heck::ToSnakeCase;
-use percent_encoding::percent_decode_str;
 use restest_messages::{Interaction, pointer_to};
-use restest_openapi::Location;
 use serde_json::Value;
 
 use crate::check::shortened;
@@ -140,42 +136,6 @@ pub(crate) fn is_moment(value: &Value) -> bool {
 /// The request's address without its query, or a slash at its end.
 pub(crate) fn path_of(interaction: &Interaction) -> &str {
     interaction.request.url.split('?').next().unwrap_or_default().trim_end_matches('/')
-}
-
-pub(crate) fn last_segment(path: &str) -> Cow<'_, str> {
-    percent_decode_str(path.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy()
-}
-
-/// Whether a value of the request or of its reply is written `key`.
-pub(crate) fn mentions(interaction: &Interaction, key: &str) -> bool {
-    let case = &interaction.case;
-    let sent = case.parameters.iter().map(|parameter| &parameter.value).chain(case.body.iter().map(|body| &body.value));
-    let location = interaction.reply().and_then(|reply| reply.header("location"));
-    location.is_some_and(|location| last_segment(location) == key)
-        || sent.chain(interaction.json()).any(|value| holds(value, key, key.parse().ok()))
-}
-
-/// Whether a write to another collection may mean the thing with `key`. Every collection counts from 1, so a number
-/// does only in a field that is named as a reference.
-pub(crate) fn refers_to(write: &Interaction, key: &str) -> bool {
-    let Ok(number) = key.parse() else { return mentions(write, key) };
-    let parameters = write.case.parameters.iter().filter(|parameter| parameter.location != Location::Path);
-    let body = write.case.body.iter().filter_map(|body| body.value.as_object()).flatten();
-    let mut fields = parameters.map(|parameter| (&parameter.name, &parameter.value)).chain(body);
-    fields.any(|(name, value)| {
-        let may_refer = value.is_object() || value.is_array() || name.to_ascii_lowercase().ends_with("id");
-        may_refer && holds(value, key, Some(number))
-    })
-}
-
-fn holds(value: &Value, key: &str, number: Option<i64>) -> bool {
-    match value {
-        Value::String(text) => text.eq_ignore_ascii_case(key),
-        Value::Number(held) => number.is_some() && held.as_i64() == number,
-        Value::Array(items) => items.iter().any(|item| holds(item, key, number)),
-        Value::Object(fields) => fields.values().any(|field| holds(field, key, number)),
-        Value::Null | Value::Bool(_) => false,
-    }
 }
 
 /// Whether a write succeeded and is finished: a 202 only promises.

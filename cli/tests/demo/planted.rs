@@ -12,7 +12,8 @@ fn demo(options: &str) -> Value {
 }
 
 fn finds_each_planted_fault_as_one_problem(seed: u32) {
-    let report = demo(&format!("--seed {seed} {}", sized(5000)));
+    // 5,000 requests mostly suffice. Replies steer a run, so a seed does not fix it, and a test needs room.
+    let report = demo(&format!("--seed {seed} {}", sized(8000)));
     let counts =
         PLANTED.iter().map(|fault| (fault.what, problems(&report).iter().filter(|problem| fault.is(problem)).count()));
     let not_once: Vec<_> = counts.filter(|(_, count)| *count != 1).collect();

@@ -1,7 +1,6 @@
 //! Reworks the top level of a JSON body, so that a later read has something to show.
 
 use heck::ToSnakeCase;
-use rand::seq::IndexedRandom;
 use restest_messages::{Pcg, Place, Run, TestCase, pointer_to};
 use restest_openapi::MediaKind;
 use restest_schema::{JsonType, SchemaId, Shape};
@@ -14,6 +13,8 @@ const LONGEST_LIMIT_BROKEN: u64 = 4096;
 pub(super) struct Bodies<'a> {
     pub run: &'a Run,
     pub values: &'a Values,
+    /// Picks the fields, so that rounds differ and a confirmation does not.
+    pub round: usize,
 }
 
 /// A property that a client may set to whatever it likes.
@@ -48,7 +49,7 @@ impl<'a> Bodies<'a> {
         let changed = self.change_one(&mut case, rng)?;
         let others = self.free_fields(&case).into_iter().filter(|field| field.name != changed);
         let spoilable: Vec<_> = others.filter_map(|field| Some((field.name, forbidden_value(field.shape)?))).collect();
-        let (name, value) = spoilable.choose(rng)?;
+        let (name, value) = spoilable.get(self.round.checked_rem(spoilable.len())?)?;
         set(&mut case, name, value.clone());
         Some(case)
     }
@@ -66,10 +67,11 @@ impl<'a> Bodies<'a> {
         Some(case)
     }
 
-    /// Mostly the first text, which is usually the name: a server that stops half-way has got that far.
+    /// In every other round the first text, which is usually the name: a server that stops half-way has got that far.
     fn change_one(&self, case: &mut TestCase, rng: &mut Pcg) -> Option<&'a str> {
         let texts: Vec<_> = self.free_fields(case).into_iter().filter(|field| is_plain_text(field.shape)).collect();
-        let field = *[texts.first()?, texts.first()?, texts.choose(rng)?].choose(rng)?;
+        let field = texts
+            .get(if self.round.is_multiple_of(2) { 0 } else { self.round.div_ceil(2) }.checked_rem(texts.len())?)?;
         self.renew(case, *field, rng).then_some(field.name)
     }
 

@@ -53,9 +53,7 @@ impl Sequences {
         }
         let (script, round) = self.next_newcomer().or_else(|| self.repertoires[operation.index()].as_mut()?.next())?;
         let values = self.values.get_or_init(|| Arc::new(Values::new(Arc::clone(desk.run()))));
-        // Optional fields give the checks more to compare, and the API more to refuse.
-        let fills_bodies = round % 4 != 3;
-        Some(Box::new(Performance::new(script, Arc::clone(values), fills_bodies)))
+        Some(Box::new(Performance::new(script, Arc::clone(values), round)))
     }
 
     fn admit(&mut self, operation: OperationId, desk: &dyn Desk) {

@@ -18,6 +18,7 @@ const MOST_FALSE_STARTS: u8 = 3;
 pub(super) struct Performance {
     script: Arc<Script>,
     values: Arc<Values>,
+    round: u32,
     fills_bodies: bool,
     purpose: Purpose,
     position: usize,
@@ -28,11 +29,13 @@ pub(super) struct Performance {
 }
 
 impl Performance {
-    pub fn new(script: Arc<Script>, values: Arc<Values>, fills_bodies: bool) -> Self {
+    pub fn new(script: Arc<Script>, values: Arc<Values>, round: u32) -> Self {
         Self {
             script,
             values,
-            fills_bodies,
+            round,
+            // Optional fields give the checks more to compare, and the API more to refuse.
+            fills_bodies: round % 4 != 3,
             purpose: Purpose::Explore,
             position: 0,
             earlier: Vec::new(),
@@ -59,7 +62,7 @@ impl Performance {
 
     fn request(&self, action: Action, desk: &mut dyn Desk, rng: &mut Pcg) -> Option<TestCase> {
         let run = Arc::clone(desk.run());
-        let bodies = Bodies { run: &run, values: &self.values };
+        let bodies = Bodies { run: &run, values: &self.values, round: self.round as usize };
         let filled = |case, rng: &mut Pcg| if self.fills_bodies { bodies.filled(case, rng) } else { case };
         let creation = self.earlier.first();
         let mut aimed = |operation: OperationId, rng: &mut Pcg| desk.aimed_at(operation, creation?, rng);
@@ -83,7 +86,7 @@ impl Performance {
             (_, Some(Standing::New | Standing::Known)) => Yield::All,
             (_, Some(Standing::Suspected)) => Yield::Nothing,
             (Some(_), None) if self.script.creates => Yield::Some,
-            _ if self.position == 0 && !goes_on => Yield::Nothing,
+            _ if !goes_on && (self.position == 0 || lesson.interaction.status() == Some(404)) => Yield::Nothing,
             _ if self.has_suspicion => self.shown,
             _ => Yield::Much,
         }
