@@ -12,6 +12,9 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::process::Interruption;
 
+/// Room for the deepest documents and values that the limits let through. Only the part in use takes memory.
+pub const STACK_BYTES: usize = 64 << 20;
+
 #[derive(Clone, Default)]
 pub struct Environment(BTreeMap<String, String>);
 
@@ -56,12 +59,17 @@ impl Context {
         }
     }
 
-    /// Runs `work` on this context's one thread. A second thread would cost more CPU than it gains in speed.
+    /// Runs `work` to its end. The actors get two threads: the ring is a chain, so that more would mostly wait.
     pub fn block_on<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
         let runtime = match self.runtime.get() {
             Some(runtime) => runtime,
             None => {
-                let built = Builder::new_current_thread().enable_all().build();
+                let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2));
+                let built = Builder::new_multi_thread()
+                    .worker_threads(threads)
+                    .thread_stack_size(STACK_BYTES)
+                    .enable_all()
+                    .build();
                 let built = built.map_err(|error| Failure::tool(format!("the runtime could not start: {error}")))?;
                 self.runtime.get_or_init(|| built)
             }

@@ -15,11 +15,8 @@ use std::thread;
 
 use restest_messages::panic_text;
 
-use crate::context::Context;
+use crate::context::{Context, STACK_BYTES};
 use crate::failure::Failure;
-
-/// Room for the deepest documents and values that the limits let through. Only the part in use takes memory.
-const STACK_BYTES: usize = 64 << 20;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
