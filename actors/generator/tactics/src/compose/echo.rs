@@ -11,20 +11,48 @@ use serde_json::Value;
 
 use super::sources::Supplied;
 use super::{Composer, Style};
-use crate::lore::{Arm, SlotId};
+use crate::lore::{Arm, Choice, SlotId, is_free_form};
 
 impl Composer<'_> {
     /// None leaves the value to be built from its parts.
-    pub(super) fn whole_value(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Supplied)> {
-        if self.is_pinned_within(slot.path) {
-            return None;
+    pub(super) fn whole_value(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        modelled: Option<&Choice>,
+        rng: &mut Pcg,
+    ) -> Option<(Arm, Supplied)> {
+        if let Some(first) = self.first_in_order(slot, id, rng) {
+            return Some(first);
         }
-        let members = self.recipe.sources.iter().flat_map(|source| match source {
-            Source::Weighted(members) => members.iter().map(|(member, _)| member).collect(),
-            other => vec![other],
-        });
+        // Random has a value for everything, so nothing behind it is asked.
+        let asked = self.recipe.sources.iter().take_while(|source| **source != Source::Random);
+        let members: Vec<&Source> = asked
+            .flat_map(|source| match source {
+                Source::Weighted(members) => members.iter().map(|(member, _)| member).collect(),
+                other => vec![other],
+            })
+            .collect();
+        let has_entries = members.iter().any(|source| self.has_entries_within(source, slot));
+        let is_offered = |arm: Arm| match arm {
+            Arm::Dictionary => false,
+            Arm::Example => members.contains(&&Source::Example),
+            Arm::Default => members.contains(&&Source::Default),
+            Arm::Observed => members.contains(&&Source::Observed),
+            _ => true,
+        };
+        let modelled = modelled.filter(|choice| !has_entries && is_offered(choice.arm));
+        if let Some(repeated) = modelled.and_then(|choice| self.repeat(choice, None, slot, id, rng)) {
+            return Some(repeated);
+        }
+        if is_free_form(slot.shape)
+            && !has_entries
+            && !self.with.lore.slot(id).asked_keys.is_empty()
+            && rng.random_bool(0.9)
+        {
+            return Some((Arm::Random, self.with_asked_keys(slot, id, rng)?));
+        }
         let is_borrowing = self.recipe.style == Style::Borrowed;
-        let has_entries = self.entries.iter().any(|(_, place, _)| super::optional::is_within(place, slot.path));
         let is_first_guess = self.recipe.style == Style::Likely && self.with.lore.sent == 0;
         let chance_of_borrowing = match self.recipe.model {
             _ if has_entries || self.afresh => 0.0,
@@ -33,6 +61,7 @@ impl Composer<'_> {
             _ => 0.0,
         };
         let mut offers: Vec<(Arm, Option<&str>, f32)> = members
+            .into_iter()
             .filter_map(|source| match source {
                 Source::Dictionaries if has_entries => Some((Arm::Dictionary, None, 1.0)),
                 Source::Dictionary(name) if has_entries => Some((Arm::Dictionary, Some(name.as_str()), 1.0)),
@@ -48,6 +77,31 @@ impl Composer<'_> {
         offers
             .retain(|(arm, _, chance)| *arm == Arm::Dictionary || rng.random::<f32>() < chance * self.merit(id, *arm));
         offers.into_iter().find_map(|(arm, name, _)| Some((arm, self.value_by(arm, name, slot, id, rng)?)))
+    }
+
+    /// From the sources at the head of the plan's order, as long as none of them would fill a part instead.
+    fn first_in_order(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Supplied)> {
+        for source in self.recipe.sources {
+            let (arm, name) = match source {
+                Source::Enum => continue,
+                Source::Example => (Arm::Example, None),
+                Source::Default => (Arm::Default, None),
+                Source::Dictionaries => (Arm::Dictionary, None),
+                Source::Dictionary(name) => (Arm::Dictionary, Some(name.as_str())),
+                Source::Observed | Source::Random | Source::Weighted(_) => break,
+            };
+            if let Some(supplied) = self.value_by(arm, name, slot, id, rng) {
+                return Some((arm, supplied));
+            }
+            if self.has_entries_within(source, slot) {
+                break;
+            }
+        }
+        None
+    }
+
+    fn has_entries_within(&self, source: &Source, slot: &Slot<'_>) -> bool {
+        self.entries_of(source).any(|place| super::optional::is_within(place, slot.path))
     }
 
     /// An object that the API returned, without what a request may not hold, and with one value changed.

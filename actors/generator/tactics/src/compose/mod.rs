@@ -3,6 +3,7 @@
 mod echo;
 mod optional;
 mod path;
+mod pins;
 mod remembered;
 mod sources;
 

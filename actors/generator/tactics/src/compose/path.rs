@@ -1,6 +1,7 @@
 //! Fills a path from its last variable to its first, since a thing knows its parents.
 
-use restest_memory::{KindId, Known, Recalled, Role, Use};
+use restest_config::Source;
+use restest_memory::{KindId, Known, Print, Recalled, Role, Use};
 use restest_messages::Pcg;
 use restest_openapi::{Location, Parameter};
 use restest_values::{Built, Slot};
@@ -21,7 +22,13 @@ impl<'a> Composer<'a> {
         let position =
             |parameter: &Parameter| self.with.facts.variables.iter().position(|(name, _)| *name == parameter.name);
         let mut parameters: Vec<_> = in_the_path().map(|parameter| (position(parameter), parameter)).collect();
-        parameters.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
+        parameters.sort_by_key(|(position, parameter)| {
+            let kind = position.map(|position| self.with.facts.variables[position].1);
+            // These go first, or a deeper thing would bring parents of its own in their place.
+            let is_decided =
+                self.is_dictated(&parameter.name) || kind.is_some_and(|kind| self.must_be_the_anchors(kind));
+            std::cmp::Reverse((is_decided, *position))
+        });
         for (position, parameter) in parameters {
             let kind = position.map(|position| self.with.facts.variables[position].1);
             let built = match kind.and_then(|kind| self.settled(kind, parameter, rng)) {
@@ -29,7 +36,10 @@ impl<'a> Composer<'a> {
                     let (value, mark) = Mark::remembered(known);
                     Built { value, marks: vec![(String::new(), mark)] }
                 }
-                None if self.recipe.exact && kind.is_some_and(|kind| self.is_at_or_above_the_anchor(kind)) => {
+                None if kind.is_some_and(|kind| {
+                    self.must_be_the_anchors(kind) && !self.is_pinned_as_known(kind, parameter)
+                }) =>
+                {
                     return Err(Unbuildable::NoSuchThing(parameter.name.clone()));
                 }
                 None => self.build_parameter(parameter, rng)?,
@@ -40,13 +50,30 @@ impl<'a> Composer<'a> {
             }
             self.add_parameter(parameter, built);
         }
-        self.draft.case.parameters.reverse();
+        let variables = &self.with.facts.variables;
+        self.draft.case.parameters.sort_by_key(|one| variables.iter().position(|(name, _)| *name == one.name));
         Ok(())
+    }
+
+    /// Whether the plan pins the variable, or asks a dictionary that has it before anything else that could answer.
+    fn is_dictated(&self, variable: &str) -> bool {
+        let is_listed_by = |source: &Source| self.entries_of(source).any(|place| place == variable);
+        let mut leading = self
+            .recipe
+            .sources
+            .iter()
+            .take_while(|source| matches!(source, Source::Enum | Source::Dictionaries | Source::Dictionary(_)));
+        self.is_pinned_within(variable) || (!self.recipe.exact && leading.any(is_listed_by))
+    }
+
+    fn is_pinned_as_known(&self, kind: KindId, parameter: &Parameter) -> bool {
+        let both = self.with.run.plan.fixed.get(&parameter.name).zip(self.known(kind));
+        both.is_some_and(|(pinned, known)| Print::of(pinned) == Print::of(&known.value))
     }
 
     /// The value that an anchor, or a thing deeper in the path, has already decided.
     fn settled(&mut self, kind: KindId, parameter: &'a Parameter, rng: &mut Pcg) -> Option<Known> {
-        if self.is_pinned_within(&parameter.name) {
+        if self.is_dictated(&parameter.name) {
             return None;
         }
         if let Some(known) = self.known(kind) {
@@ -55,7 +82,7 @@ impl<'a> Composer<'a> {
         let slot = self.enter(parameter);
         let id = self.with.lore.meet(Location::Path, &slot);
         let surely = self.recipe.exact && self.companions.is_empty();
-        if slot.shape.enumeration.is_some() || (self.recipe.exact && !self.is_at_or_above_the_anchor(kind)) {
+        if slot.shape.enumeration.is_some() || (self.recipe.exact && !self.must_be_the_anchors(kind)) {
             return None;
         }
         let recalled = self.recall_from_companions(&slot, id, surely, rng)?;
@@ -121,8 +148,9 @@ impl<'a> Composer<'a> {
         self.address.iter().find(|(other, _)| *other == kind).map(|(_, known)| known)
     }
 
-    fn is_at_or_above_the_anchor(&self, kind: KindId) -> bool {
-        let anchor = self.recipe.anchors.first();
+    /// Whether the variable stands for the thing that the path must lead to, or for a parent of it.
+    fn must_be_the_anchors(&self, kind: KindId) -> bool {
+        let anchor = self.recipe.anchors.first().filter(|_| self.recipe.exact);
         let made = anchor.and_then(|anchor| self.with.memory.topology().made_by(anchor.shown_by().operation));
         made.is_some_and(|made| kind <= made)
     }

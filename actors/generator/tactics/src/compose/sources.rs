@@ -1,5 +1,7 @@
 //! Chooses each value's source: the plan says which there are, and names and results say which is likely.
 
+use std::mem::discriminant;
+
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use restest_config::Source;
@@ -11,7 +13,7 @@ use restest_values::{Guide, Slot};
 use serde_json::Value;
 
 use super::{Composer, Mark, Style};
-use crate::lore::{Arm, Choice, SlotId, is_free_form};
+use crate::lore::{Arm, Choice, SlotId};
 
 /// Members of a longer enumeration are not scored one by one.
 const MOST_MEMBERS_SCORED: usize = 48;
@@ -43,11 +45,7 @@ impl Guide for Composer<'_> {
         let needs_a_new_value = self.with.lore.slot(id).must_be_fresh && self.location != Location::Path;
         let modelled =
             self.modelled(id, Arm::gives_a_value, rng).filter(|choice| !(needs_a_new_value && is_stale(choice)));
-        let repeated = modelled.and_then(|choice| match &choice.value {
-            Some(value) if self.fits(slot, value) => Some((choice.arm, Supplied::plain(value.clone(), Origin::RANDOM))),
-            _ => Some((choice.arm, self.value_by(choice.arm, None, slot, id, rng)?)),
-        });
-        let (arm, Supplied { value, mark, link }) = repeated.or_else(|| self.ask_sources(slot, id, rng))?;
+        let (arm, Supplied { value, mark, link }) = self.ask_sources(slot, id, modelled, rng)?;
         let is_repeatable = arm.invents() && !mark.is_fresh;
         self.draft.choices.push(Choice { slot: id, arm, link, value: is_repeatable.then(|| value.clone()) });
         if mark.is_fresh {
@@ -90,7 +88,8 @@ impl Guide for Composer<'_> {
             _ if self.is_pinned_within(slot.path) || self.with.lore.slot(id).demand >= 1.0 => 1,
             _ if self.recipe.style == Style::Usual && rng.random_bool(0.5) => return None,
             _ => {
-                let priors = [(0, if slot.required { 0.02 } else { 0.1 }), (1, 1.0), (2, 0.05)];
+                let two = if self.with.run.settings.generation.usual_most_items > 1 { 0.05 } else { 0.0 };
+                let priors = [(0, if slot.required { 0.02 } else { 0.1 }), (1, 1.0), (2, two)];
                 draw(priors.iter().map(|(length, prior)| prior * self.merit(id, Arm::Length(*length))), rng)?
             }
         };
@@ -100,17 +99,24 @@ impl Guide for Composer<'_> {
 }
 
 impl<'a> Composer<'a> {
-    fn ask_sources(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<(Arm, Supplied)> {
+    /// The `modelled` choice is repeated when its source has its turn, so that it keeps to the plan's order.
+    fn ask_sources(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        modelled: Option<&Choice>,
+        rng: &mut Pcg,
+    ) -> Option<(Arm, Supplied)> {
         let shape = slot.shape;
         let is_leaf = shape.enumeration.is_some()
             || !(matches!(shape.likely_type(), Some(JsonType::Object | JsonType::Array))
                 || !shape.alternatives.is_empty()
                 || slot.path == "body");
-        if is_free_form(shape) && !self.with.lore.slot(id).asked_keys.is_empty() && rng.random_bool(0.9) {
-            return Some((Arm::Random, self.with_asked_keys(slot, id, rng)?));
-        }
         if !is_leaf {
-            return self.whole_value(slot, id, rng);
+            let (arm, mut supplied) = self.whole_value(slot, id, modelled, rng)?;
+            let is_changed = self.pin(slot.schema, slot.path, &mut supplied.value);
+            return (arm == Arm::Dictionary || !is_changed || self.fits(slot, &supplied.value))
+                .then_some((arm, supplied));
         }
         for source in self.recipe.sources {
             let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::new();
@@ -128,6 +134,13 @@ impl<'a> Composer<'a> {
                 let generation = &self.with.run.settings.generation;
                 if self.learns() && generation.implied_formats && generation.implied_format_chance > 0.0 {
                     offers.push((Arm::Implied, None, 10.0));
+                }
+            }
+            if let Some(choice) = modelled {
+                let is_alike = |arm: &Arm| discriminant(arm) == discriminant(&choice.arm);
+                let alike = draw(offers.iter().map(|(arm, _, weight)| if is_alike(arm) { *weight } else { 0.0 }), rng);
+                if let Some(repeated) = alike.and_then(|index| self.repeat(choice, offers[index].1, slot, id, rng)) {
+                    return Some(repeated);
                 }
             }
             for (arm, _, weight) in &mut offers {
@@ -150,6 +163,30 @@ impl<'a> Composer<'a> {
             }
         }
         Some((Arm::Random, self.invented(slot, id, rng)?))
+    }
+
+    pub(super) fn repeat(
+        &mut self,
+        choice: &Choice,
+        name: Option<&str>,
+        slot: &Slot<'_>,
+        id: SlotId,
+        rng: &mut Pcg,
+    ) -> Option<(Arm, Supplied)> {
+        let supplied = match &choice.value {
+            Some(value) if self.fits(slot, value) => Supplied::plain(value.clone(), Origin::RANDOM),
+            _ => self.value_by(choice.arm, name, slot, id, rng)?,
+        };
+        Some((choice.arm, supplied))
+    }
+
+    /// The places of this operation that the source has values for, if it is a dictionary.
+    pub(super) fn entries_of(&self, source: &Source) -> impl Iterator<Item = &str> {
+        let is_asked = move |from: &str| match source {
+            Source::Dictionary(name) => name == from,
+            other => *other == Source::Dictionaries,
+        };
+        self.entries.iter().filter(move |(from, ..)| is_asked(from)).map(|(_, place, _)| *place)
     }
 
     /// The arm that a source stands for here, if it can have a value. An enumeration is never overridden.
@@ -189,6 +226,14 @@ impl<'a> Composer<'a> {
         let names_a_new_thing = self.names_something_new(slot, id);
         let is_a_guess = self.recipe.style != Style::Usual;
         match arm {
+            // The first guess changes a thing that is known to exist; only some APIs create one by its path.
+            Arm::Observed
+                if names_a_new_thing
+                    && self.with.lore.sent == 0
+                    && kind.is_some_and(|kind| self.with.memory.has_address(kind, false)) =>
+            {
+                40.0
+            }
             Arm::Observed if kind.is_some() && names_a_new_thing => 0.7,
             Arm::Observed if kind.is_some() && self.link_strength(slot, id) < STRONG => 2.0,
             Arm::Observed | Arm::Dictionary if kind.is_some() => 40.0,

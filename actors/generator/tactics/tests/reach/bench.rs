@@ -18,6 +18,8 @@ pub struct Sent {
     pub method: String,
     pub path: Vec<String>,
     pub body: Value,
+    /// What it is for, in a sequence.
+    pub step: Option<String>,
     pub status: u16,
 }
 
@@ -60,7 +62,8 @@ pub fn play(run: Run, turns: u64, mut api: impl FnMut(&Sent) -> (u16, Value)) ->
         let Decision::Send(case, request) = tactician.take_turn(&turn) else { continue };
         let path = request.url.split('?').next().unwrap().split('/').skip(3).map(str::to_owned).collect();
         let body = request.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default();
-        let sent = Sent { method: request.method.to_string(), path, body, status: 0 };
+        let step = case.step.as_ref().map(|step| step.description.to_string());
+        let sent = Sent { method: request.method.to_string(), path, body, step, status: 0 };
         let (status, body) = api(&sent);
         let ending = Ending::Answered(Reply { status, body: body.to_string().into(), ..Reply::default() });
         let interaction = Interaction { case, sent: Default::default(), elapsed: Default::default(), request, ending };

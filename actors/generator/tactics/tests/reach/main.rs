@@ -3,5 +3,6 @@
 
 mod bench;
 mod learning;
+mod plans;
 mod restraint;
 mod things;
