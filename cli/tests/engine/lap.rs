@@ -6,15 +6,12 @@ use crate::{requests, scratch};
 fn the_lap_lists_creates_reads_changes_and_deletes_with_what_it_learned() {
     let (api, scratch) = (Server::start(documents::pets()), scratch());
     scratch
-        .test(documents::PETS, &api.url(), &format!("{} --set schedule.openingLapPatience=60s", requests(5)))
+        .test(documents::PETS, &api.url(), &format!("{} --seed 1 --set schedule.openingLapPatience=60s", requests(5)))
         .exits(0);
     let lines: Vec<_> = api.received().iter().map(Received::line).collect();
-    assert_eq!(lines, ["GET /pets", "POST /pets", "GET /pets/2", &lines[3], "DELETE /pets/2"]);
-    // A PUT may create, so the generator sometimes tries it under a new id.
-    assert!(lines[3].starts_with("PUT /pets/"));
-    let succeeded = if lines[3] == "PUT /pets/2" { 5 } else { 4 };
+    assert_eq!(lines, ["GET /pets", "POST /pets", "GET /pets/2", "PUT /pets/2", "DELETE /pets/2"]);
     let lap = &scratch.report()["phases"][0];
-    assert!(lap["requests"] == 5 && lap["operationsAnswering2xx"] == succeeded && lap["cutShort"] == false, "{lap}");
+    assert!(lap["requests"] == 5 && lap["operationsAnswering2xx"] == 5 && lap["cutShort"] == false, "{lap}");
 }
 
 #[test]

@@ -81,8 +81,13 @@ impl Topology {
         }
         for kind in &mut topology.kinds {
             let has = |ids: &[OperationId], test: fn(&Operation) -> bool| ids.iter().any(|id| test(api.operation(*id)));
-            kind.is_relation = has(&kind.own, |one| one.method == Method::PUT && one.body.is_none())
-                && !has(&kind.collection, |one| one.method == Method::POST);
+            let has_a_post = has(&kind.collection, |one| one.method == Method::POST);
+            kind.is_relation = has(&kind.own, |one| one.method == Method::PUT && one.body.is_none()) && !has_a_post;
+            // Where the collection creates, a write to a thing's own path is there to change it.
+            for id in kind.own.iter().filter(|_| has_a_post) {
+                let role = &mut topology.facts[id.index()].role;
+                *role = if *role == Role::Upsert { Role::Update } else { *role };
+            }
         }
         topology
     }

@@ -114,9 +114,7 @@ impl Noun {
     pub fn likeness(self, other: Self) -> f32 {
         if self.whole == other.whole {
             1.0
-        } else if self.last == other.whole || self.whole == other.last {
-            0.7
-        } else if self.played_by == Some(other.last) {
+        } else if self.last == other.whole || self.whole == other.last || self.played_by == Some(other.last) {
             0.7
         } else if self.last == other.last || other.played_by == Some(self.last) {
             0.5

@@ -18,6 +18,13 @@ pub(super) fn not_connected_in_time() -> Ending {
 }
 
 pub(super) fn ending_of(error: reqwest::Error) -> Ending {
+    // TLS 1.3 refuses a client after the handshake, and the alert that says so can be lost with the connection.
+    let is_secure = error.url().is_some_and(|url| url.scheme() == "https");
+    let hint = if is_secure {
+        format!(" (if every request ends so{})", CLIENT_CERTIFICATE.replace(';', ","))
+    } else {
+        String::new()
+    };
     let error = error.without_url();
     let root = causes(&error).last().map(ToString::to_string).unwrap_or_default();
     let http = find::<hyper::Error>(&error);
@@ -35,9 +42,9 @@ pub(super) fn ending_of(error: reqwest::Error) -> Ending {
     } else if http.is_some_and(hyper::Error::is_parse) {
         Ending::Malformed { reason: root }
     } else if http.is_some_and(hyper::Error::is_incomplete_message) || was_reset(&error) {
-        failed(FailureKind::Dropped, format!("the connection was closed before a reply came: {root}"))
+        failed(FailureKind::Dropped, format!("the connection was closed before a reply came: {root}{hint}"))
     } else {
-        failed(FailureKind::Other, root)
+        failed(FailureKind::Other, root + &hint)
     }
 }
 
