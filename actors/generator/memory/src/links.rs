@@ -132,6 +132,9 @@ impl Scorer<'_> {
     }
 
     fn by_name(&self, wanted: &Wanted, field: &Field) -> f32 {
+        if wanted.is_plural && field.name.is_bare() && !self.settings.plural_identifiers {
+            return 0.0;
+        }
         let pool = self.catalogue.pool(field.pool);
         if wanted.name.whole != field.name.whole {
             let is_common = ["id", "name"].iter().any(|word| Word::of(word) == field.name.head);

@@ -15,7 +15,7 @@ fn strict(sent: &Sent) -> (u16, Value) {
     let complaint = match &sent.body {
         body if body["shipping_speed"].is_null() => "shipping speed is required",
         body if body["shipping_speed"] != "snail" => "shipping_speed must be one of: snail",
-        body if !body["weight"].as_i64().is_some_and(|weight| weight > 70_000) => "weight must be greater than 70000",
+        body if body["weight"].as_i64().is_none_or(|weight| weight <= 70_000) => "weight must be greater than 70000",
         body if body["options"]["wrap"].is_null() => "missing key in options: wrap",
         _ => return (201, json!({})),
     };
