@@ -2,7 +2,7 @@
 
 use http::Method;
 use rand::RngExt;
-use restest_messages::{Interaction, Outcome, Pcg, Run};
+use restest_messages::{Interaction, Outcome, Pcg, Purpose, Run};
 use restest_openapi::{OperationId, OperationSet};
 
 use crate::weights::Weights;
@@ -81,7 +81,9 @@ impl Shares {
         self.typical += (seconds.max(QUICK).ln() - self.typical) / 256.0;
         self.update(interaction.case.operation, |standing| {
             standing.has_worked |= interaction.succeeded();
-            standing.stale = if is_novel { standing.stale / 4.0 } else { standing.stale + 1.0 };
+            // Serving other operations uses up none of its own promise.
+            let is_serving = standing.has_worked && interaction.case.purpose == Purpose::Prerequisite;
+            standing.stale = if is_novel { standing.stale / 4.0 } else { standing.stale + f64::from(!is_serving) };
             standing.seconds += (seconds - standing.seconds) / if standing.seconds == 0.0 { 1.0 } else { 6.0 };
         });
     }

@@ -57,7 +57,8 @@ impl Reader<'_> {
             Value::Object(object) => {
                 values = self.read_object(pool, object, &pointer, 1);
                 let is_first = self.catalogue.pool(pool).things.len() < 2;
-                if is_first && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
+                let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
+                if is_first && is_unmasked && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
                     let whole = self.catalogue.admit(pool, WHOLE, Sort::Object);
                     values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer))));
                 }

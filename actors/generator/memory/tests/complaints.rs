@@ -93,6 +93,7 @@ fn sentences_state_their_rule() {
         ("age cannot be greater than 17", between(None, Some(17.0))),
         ("the key is shorter than 16 bytes", between(Some(16.0), None)),
         ("no", Rule::Unclear),
+        ("the key must be one of: REDACTED-AUTH, none", one_of(&["none"])),
         ("Invalid merge: there are no changes to take", Rule::Unclear),
         ("it must be one of those that you made before", Rule::Unclear),
     ];

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use restest_messages::MASK;
 use serde_json::Value;
 
 const MOST_CHOICES: usize = 16;
@@ -221,6 +222,7 @@ fn choices(text: &str) -> Option<Hint> {
         let is_prose = words.len() > 3 && !rest.contains([',', '|', '[']);
         words.retain(|_| !is_prose);
     }
+    words.retain(|word| !word.contains(MASK));
     words.truncate(MOST_CHOICES);
     (!words.is_empty()).then(|| Hint::OneOf(words.into_iter().map(Value::from).collect()))
 }
