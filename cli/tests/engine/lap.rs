@@ -6,7 +6,7 @@ use crate::{requests, scratch};
 fn the_lap_lists_creates_reads_changes_and_deletes_with_what_it_learned() {
     let (api, scratch) = (Server::start(documents::pets()), scratch());
     scratch
-        .test(documents::PETS, &api.url(), &format!("{} --seed 1 --set schedule.openingLapPatience=60s", requests(5)))
+        .test(documents::PETS, &api.url(), &format!("{} --set schedule.openingLapPatience=60s", requests(5)))
         .exits(0);
     let lines: Vec<_> = api.received().iter().map(Received::line).collect();
     assert_eq!(lines, ["GET /pets", "POST /pets", "GET /pets/2", "PUT /pets/2", "DELETE /pets/2"]);
