@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 use std::{fs, io, thread};
 
 use restest_messages::{Phase, PhaseCell};
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::runtime::Runtime;
+use tokio::signal::unix::{self, SignalKind, signal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -20,6 +21,24 @@ impl Signal {
             Self::Terminate => 143,
             Self::Hangup => 129,
         }
+    }
+}
+
+/// Keeps signals until somebody listens. Without handlers a signal kills the process or, as PID 1, is lost.
+pub struct Handlers {
+    runtime: Runtime,
+    interrupt: unix::Signal,
+    terminate: unix::Signal,
+    hangup: Option<unix::Signal>,
+}
+
+impl Handlers {
+    pub fn install() -> io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+        let _inside = runtime.enter();
+        let (terminate, interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let hangup = (!hangups_are_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+        Ok(Self { runtime, interrupt, terminate, hangup })
     }
 }
 
@@ -74,17 +93,12 @@ impl Stop {
         }
     }
 
-    /// Takes the process's signals from now on, and calls `react` with the first signal after each one.
+    /// Calls `react`, with the first signal, after each one that was or will be caught.
     ///
     /// It has a thread of its own and no mailbox, so it works before a run exists and while the run's thread is
-    /// stuck. Handlers are what let PID 1 be stopped at all. `react` must not block for long.
-    pub fn listen(&self, mut react: impl FnMut(Reaction, Signal) + Send + 'static) -> io::Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-        let (mut interrupt, mut terminate, mut hangup) = {
-            let _inside = runtime.enter();
-            let hangup = (!hangups_are_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, hangup)
-        };
+    /// stuck. `react` must not block for long.
+    pub fn listen(&self, handlers: Handlers, mut react: impl FnMut(Reaction, Signal) + Send + 'static) -> io::Result<()> {
+        let Handlers { runtime, mut interrupt, mut terminate, mut hangup } = handlers;
         let stop = self.clone();
         let listening = async move {
             loop {

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
-use std::{process, thread};
+use std::{io, process, thread};
 
 use restest_messages::PhaseCell;
-use restest_signals::{Reaction, Signal, Stop};
+use restest_signals::{Handlers, Reaction, Signal, Stop};
 
 use super::watch::{Watch, within};
 use crate::console::Console;
@@ -55,10 +55,9 @@ impl Interruption {
         self.0.watch.get_or_init(|| watch);
     }
 
-    pub(super) fn listen(&self) -> Result<(), Failure> {
+    pub(super) fn listen(&self, handlers: Handlers) -> io::Result<()> {
         let interruption = self.clone();
-        let listening = self.0.stop.listen(move |reaction, signal| interruption.react(reaction, signal));
-        listening.map_err(|error| Failure::tool(format!("signals cannot be listened for: {error}")))
+        self.0.stop.listen(handlers, move |reaction, signal| interruption.react(reaction, signal))
     }
 
     pub(super) fn say_farewell(&self) {

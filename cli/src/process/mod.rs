@@ -8,6 +8,7 @@ use std::env;
 use std::process::ExitCode;
 
 pub use interruption::Interruption;
+use restest_signals::Handlers;
 pub use watch::Watch;
 
 use crate::console::Console;
@@ -17,13 +18,17 @@ use crate::{arguments, commands};
 
 /// The `restest` binary.
 pub fn main() -> ExitCode {
+    let handlers = Handlers::install();
     let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
     let environment: Environment = variables.collect();
     let console = Console::of_this_process(&environment);
     let context = Context::new(environment, console);
     logging::start(&context);
     logging::report_panics(&context);
-    let ended = context.interruption.listen().and_then(|()| commands::guarded(|| execute(&context)));
+    let ended = handlers
+        .and_then(|handlers| context.interruption.listen(handlers))
+        .map_err(|error| Failure::tool(format!("signals cannot be listened for: {error}")))
+        .and_then(|()| commands::guarded(|| execute(&context)));
     match &ended {
         Ok(_) => {}
         Err(Failure::Stopped(_)) => context.interruption.say_farewell(),
