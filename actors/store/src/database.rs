@@ -1,13 +1,15 @@
 //! The open `run.sqlite` of a live run.
 
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use tempfile::TempPath;
 
-use crate::FORMAT_VERSION;
 use crate::rows::Statement;
+use crate::{FORMAT_VERSION, StoreError};
 
 /// Rows are over a kilobyte, so the usual 4 KiB page would be a fifth empty.
 const PAGE_BYTES: u32 = 16 * 1024;
@@ -17,16 +19,27 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 pub(crate) struct Database(SqliteConnection);
 
 impl Database {
+    /// It gets its name only once it has its tables, so that a kill leaves a store that opens, or none.
     /// With a write-ahead log each commit survives a kill, and readers never hold up the run.
-    pub(crate) async fn create(path: &Path) -> sqlx::Result<Self> {
+    pub(crate) async fn create(path: &Path, description: String, document: String) -> Result<Self, StoreError> {
+        let partial = TempPath::try_from_path(path.with_added_extension("partial"))?;
+        let mut draft = Self::open(&partial, SqliteJournalMode::Off).await?;
+        draft.lay_out(description, document).await?;
+        sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut draft.0).await?;
+        draft.0.close().await?;
+        partial.persist(path).map_err(io::Error::from)?;
+        Ok(Self::open(path, SqliteJournalMode::Wal).await?)
+    }
+
+    async fn open(path: &Path, journal: SqliteJournalMode) -> sqlx::Result<Self> {
         // Absolute, because SQLite reads a name that starts with `file:` as an address.
         let options = SqliteConnectOptions::new().filename(std::path::absolute(path)?).create_if_missing(true);
-        let options = options.page_size(PAGE_BYTES).journal_mode(SqliteJournalMode::Wal);
+        let options = options.page_size(PAGE_BYTES).journal_mode(journal);
         let options = options.synchronous(SqliteSynchronous::Normal).busy_timeout(LOCK_PATIENCE);
         Ok(Self(options.disable_statement_logging().connect().await?))
     }
 
-    pub(crate) async fn lay_out(&mut self, description: String, document: String) -> sqlx::Result<()> {
+    async fn lay_out(&mut self, description: String, document: String) -> sqlx::Result<()> {
         let mut transaction = self.0.begin_with("BEGIN IMMEDIATE").await?;
         sqlx::raw_sql(include_str!("schema.sql")).execute(&mut *transaction).await?;
         let version = sqlx::AssertSqlSafe(format!("PRAGMA user_version = {FORMAT_VERSION}"));

@@ -106,16 +106,15 @@ impl Store {
 }
 
 async fn write(run: Arc<Run>, path: PathBuf, inbox: Arc<Inbox>) -> Result<(), StoreError> {
-    let mut database = Database::create(&path).await?;
-    let written = fill(&mut database, run, path, &inbox).await;
+    let rows = Rows::new(Arc::clone(&run));
+    let (description, document) = spawn_blocking(move || describe(&run)).await?;
+    let mut database = Database::create(&path, description?, document).await?;
+    let written = fill(&mut database, rows, path, &inbox).await;
     let closed = database.close().await;
     written.and(closed.map_err(StoreError::from))
 }
 
-async fn fill(database: &mut Database, run: Arc<Run>, path: PathBuf, inbox: &Inbox) -> Result<(), StoreError> {
-    let mut rows = Rows::new(Arc::clone(&run));
-    let (description, document) = spawn_blocking(move || describe(&run)).await?;
-    database.lay_out(description?, document).await?;
+async fn fill(database: &mut Database, mut rows: Rows, path: PathBuf, inbox: &Inbox) -> Result<(), StoreError> {
     let _reserve = spawn_blocking(move || reserve_beside(&path)).await?;
     loop {
         let Batch { exchanges, is_last, .. } = inbox.take().await;

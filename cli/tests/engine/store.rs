@@ -1,6 +1,6 @@
 use std::process::Command;
-use std::thread::sleep;
-use std::time::Duration;
+use std::thread::{sleep, yield_now};
+use std::time::{Duration, Instant};
 
 use restest_fixtures::{Process, Reply, Server, documents, wait_until};
 use serde_json::{Value, json};
@@ -76,6 +76,19 @@ fn a_hard_kill_leaves_a_store_and_a_checkpoint_that_open() {
     assert!(total(&scratch.json("again/report.json")) >= committed);
     assert_eq!(query(&scratch, "PRAGMA integrity_check").unwrap(), ["ok"]);
     assert_eq!(scratch.json("restest-out/checkpoint.json")["cutShort"], true);
+}
+
+#[test]
+fn a_store_opens_however_early_the_kill_comes() {
+    let (api, scratch) = (Server::start(|_| Reply::never()), scratch());
+    let run = scratch.start_testing(documents::PETS, &api.url(), "--store");
+    let patience = Instant::now() + Duration::from_secs(90);
+    while !scratch.path(STORE).exists() && Instant::now() < patience {
+        yield_now();
+    }
+    drop(run);
+    assert_eq!(scratch.run(&["recheck", STORE, "--out", "again"]).exits(3).stderr, "");
+    assert_eq!(scratch.json("again/report.json")["verdict"], "nothingTested");
 }
 
 #[test]
