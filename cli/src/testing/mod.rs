@@ -2,6 +2,7 @@
 
 mod dictionaries;
 mod prepare;
+mod remarks;
 mod share;
 mod start;
 mod wiring;

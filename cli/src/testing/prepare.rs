@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use rand::TryRng;
 use rand::rngs::SysRng;
-use restest_config::Settings;
 use restest_messages::Run;
 use restest_openapi::{Api, OperationSet, Source};
 use restest_reporter::{Baseline, Options};
 use restest_sender::{Client, Session};
 
-use super::{dictionaries, share};
+use super::{dictionaries, remarks, share};
 use crate::commands::run::RunOptions;
 use crate::context::Context;
 use crate::document;
@@ -82,7 +81,7 @@ pub(super) fn prepare(
         stored: options.store,
         baseline,
         repeats_exactly: run.settings.repeats_exactly(&run.plan),
-        remarks: run.dictionaries.warnings(&run.api, &run.plan).into_iter().chain(unused_rate(&run.settings)).collect(),
+        remarks: remarks::on(&run, &context.masker),
         screen: context.console.screen(),
         ..Options::default()
     };
@@ -104,9 +103,4 @@ fn refuse_if_untestable(api: &Api, allowed: &OperationSet) -> Result<(), Failure
         Some((name, reason)) => format!("no operation can be tested; for one, {name} cannot: {reason}"),
         None => "the document has no operation to test".to_owned(),
     }))
-}
-
-fn unused_rate(settings: &Settings) -> Option<String> {
-    let remark = "engine.mostRequestsPerMinute is named, but engine.limitTheRate is off: the rate is not limited.";
-    settings.names_an_unused_rate().then(|| remark.to_owned())
 }

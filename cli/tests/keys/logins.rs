@@ -222,6 +222,39 @@ authTemplate:
 }
 
 #[test]
+fn a_created_password_and_a_refresh_token_stay_masked_after_many_logins() {
+    let file = r#"
+auth:
+  - name: ann
+    oauth2: {grant: password, tokenUrl: /login, username: ann, password: "{$password}"}
+    createUsers:
+      endpoint: /register
+      verb: POST
+      contentType: application/json
+      payloadRaw: '{"password": "{$password}"}'
+      generators: [{placeHolder: "{$password}", prefix: "TOKEN-"}]
+"#;
+    let (mut registered, mut issued) = (None, 0);
+    let api = Server::start(move |request| match request.path.as_str() {
+        "/register" => {
+            registered = request.json();
+            Reply::status(201)
+        }
+        "/login" => {
+            issued += 1;
+            let refresh_token = (issued == 1).then_some("TOKEN-refresh");
+            Reply::json(200, &json!({"access_token": "access-token", "refresh_token": refresh_token, "expires_in": 0.1}))
+        }
+        _ => Reply::json(200, &json!([registered, "TOKEN-refresh"])),
+    });
+    let scratch = scratch();
+    let run = start(&scratch, file, &["GET /a"], &api.url(), "--store --set engine.mostRequestsPerMinute=3000");
+    wait_until("more logins than are remembered", || logins(&api) > 20);
+    run.signal("TERM");
+    assert_nowhere("TOKEN-", &scratch, &run.wait().exits(143));
+}
+
+#[test]
 fn each_oauth_grant_is_used_and_then_its_refresh_token() {
     for (grant, fields) in [
         ("grant: clientCredentials, scope: a b", "grant_type=client_credentials&scope=a%20b"),

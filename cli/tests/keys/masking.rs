@@ -72,3 +72,24 @@ fn a_key_that_fits_no_place_answers_2_unrepeated() {
     assert!(finished.stderr.contains("header:<name>=<key>") && !finished.output().contains("MARKER"));
     assert_eq!(api.count(), 0);
 }
+
+#[test]
+fn a_session_cookie_that_the_server_replaces_is_masked_and_the_body_still_judged() {
+    for key in ["cookie:sid=MARKER-first", "header:Cookie=theme=dark;sid=MARKER-first"] {
+        let api = Server::start(|request| {
+            Reply::json(200, &json!({})).header("set-cookie", &format!("sid=MARKER-{:04}; HttpOnly", request.number))
+        });
+        let scratch = scratch();
+        let options = format!("{} --only listPets --store --auth {key}", requests(3));
+        assert_nowhere("MARKER", &scratch, &scratch.test(documents::PETS, &api.url(), &options).exits(0));
+        assert_eq!(scratch.report()["totals"]["warnings"], 3);
+    }
+}
+
+#[test]
+fn a_key_in_the_address_or_a_setting_is_warned_of() {
+    let (api, scratch) = (Server::start(|_| Reply::status(200)), scratch());
+    let options = format!("{} --auth header:X-Key=MARKER --set engine.userAgent=MARKER", requests(1));
+    let finished = scratch.test(&documents::of(&["GET /a"]), &format!("{}/MARKER", api.url()), &options).exits(0);
+    assert!(finished.stdout.contains("A key is also part of the API's address and engine.userAgent"), "{finished:?}");
+}

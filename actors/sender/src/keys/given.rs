@@ -84,7 +84,7 @@ impl Form {
             masker.learn(text);
             return long_enough(text).map(|text| Self::ByDocument(text.to_owned()));
         };
-        let (name, value) = rest.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or(Unfit::Incomplete)?;
+        let (name, value) = rest.split_once('=').filter(|(name, _)| is_a_name(name)).ok_or(Unfit::Incomplete)?;
         let value = long_enough(value.trim())?;
         masker.learn(value);
         carried(Key::secret(Slot::new(location, name.trim()), value)).map(Self::Placed)
@@ -120,6 +120,11 @@ fn split_location(text: &str) -> Option<(Location, &str)> {
     let (word, rest) = text.split_once(':')?;
     let places = [("header", Location::Header), ("query", Location::Query), ("cookie", Location::Cookie)];
     places.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, location)| (location, rest))
+}
+
+/// In curl's `Name: value`, an `=` of the value would pass for the end of the name.
+fn is_a_name(text: &str) -> bool {
+    !text.is_empty() && !text.contains(": ")
 }
 
 fn long_enough(key: &str) -> Result<&str, Unfit> {

@@ -113,6 +113,12 @@ impl Key {
         self.shown != self.value
     }
 
+    /// As its own value, or inside a whole `Cookie` header.
+    pub fn holds_the_cookie(&self, name: &str) -> bool {
+        let mut names = self.value.split(';').filter_map(|pair| Some(pair.split_once('=')?.0.trim()));
+        self.slot.is(Location::Cookie, name) || (self.slot.is(Location::Header, "cookie") && names.any(|it| it == name))
+    }
+
     pub fn goes_with(&self, operation: &Operation) -> bool {
         self.scheme.as_ref().is_none_or(|scheme| operation.security.iter().flatten().any(|named| named == scheme))
     }

@@ -68,6 +68,11 @@ fn a_complaint_repeats_nothing_typed() {
 }
 
 #[test]
+fn a_header_written_as_for_curl_is_shown_the_form() {
+    assert!(placed(&[], &["header:Authorization: Basic YQ=="], None).unwrap_err().contains("header:<name>=<key>"));
+}
+
+#[test]
 fn a_key_replaces_a_parameter_of_its_name() {
     let mut request = HttpRequest { url: "http://h/p?a=1&my%20key=old&b=".to_owned(), ..HttpRequest::default() };
     request.headers.insert("x-key", "old".parse().unwrap());

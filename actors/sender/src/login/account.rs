@@ -144,8 +144,10 @@ impl Account {
         let fixed = self.profile.fixed.iter().map(|key| filled(key, &filling));
         let keys: Vec<_> = obtained.keys.into_iter().chain(fixed).collect();
         let of_keys = keys.iter().filter(|key| key.is_secret() && !filling.0.is_empty()).map(|key| &key.value);
-        masker.learn_tokens(self.index, obtained.secrets.iter().chain(of_keys).map(String::as_str));
         progress.refresh_token = obtained.refresh_token.or(progress.refresh_token.take());
+        // The masker forgets old sign-ins, so what outlasts one is taught again.
+        let lasting = progress.refresh_token.iter().chain(self.made_up_secrets(&filling));
+        masker.learn_tokens(self.index, obtained.secrets.iter().chain(of_keys).chain(lasting).map(String::as_str));
 
         let keys = keys.into_iter().map(|key| key.labelled(&self.profile.name)).collect();
         let mut state = self.state();
@@ -156,15 +158,18 @@ impl Account {
     }
 
     async fn create(&self, caller: &Caller<'_>, sign_up: &SignUp) -> Result<Filling, Cause> {
-        let values: Vec<_> = sign_up.generators.iter().map(|generator| (generator, generator.generate())).collect();
-        let secrets = values.iter().filter(|(generator, _)| generator.secret).map(|(_, value)| value.as_str());
-        caller.client.0.masker.learn_tokens(self.index, secrets);
-        let filling =
-            Filling(values.into_iter().map(|(generator, value)| (generator.placeholder.clone(), value)).collect());
+        let values = sign_up.generators.iter().map(|generator| (generator.placeholder.clone(), generator.generate()));
+        let filling = Filling(values.collect());
+        caller.client.0.masker.learn_tokens(self.index, self.made_up_secrets(&filling).map(String::as_str));
         // A header that names the new user is not known to the server yet.
         let fixed = self.profile.fixed.iter().filter(|key| filling.fill(&key.value) == key.value);
         caller.call(&sign_up.call, &filling, &fixed.cloned().collect::<Vec<_>>()).await?;
         Ok(filling)
+    }
+
+    fn made_up_secrets<'a>(&'a self, filling: &'a Filling) -> impl Iterator<Item = &'a String> {
+        let generators = self.profile.sign_up.iter().flat_map(|sign_up| &sign_up.generators);
+        generators.zip(&filling.0).filter(|(generator, _)| generator.secret).map(|(_, (_, value))| value)
     }
 
     async fn log_in(

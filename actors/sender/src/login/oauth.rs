@@ -51,7 +51,7 @@ impl OAuth {
         }
     }
 
-    fn basic_credentials(&self) -> Option<String> {
+    pub fn basic_credentials(&self) -> Option<String> {
         let (id, secret) = self.client_id.as_ref().zip(self.client_secret.as_ref()).filter(|_| !self.client_in_body)?;
         Some(format!("Basic {}", STANDARD.encode(format!("{}:{}", escape(id), escape(secret)))))
     }

@@ -59,7 +59,7 @@ pub(super) struct Generator {
     pub secret: bool,
 }
 
-/// Placeholders and their text, for one created user.
+/// Placeholders and their text, for one created user, in the order of their generators.
 #[derive(Clone, Default)]
 pub(super) struct Filling(pub Vec<(String, String)>);
 

@@ -9,6 +9,7 @@ use restest_openapi::Operation;
 use super::Account;
 use super::profile::Login;
 use super::token::{SHORTEST_TOKEN, cookies, plain_name, token_like};
+use crate::keys::Key;
 
 pub(super) const LOGIN_WORDS: [&str; 11] = [
     "login",
@@ -72,10 +73,12 @@ fn signs_in_at(account: &Account, operation: &Operation) -> bool {
 }
 
 /// Tokens that `reply` hands out, which no masker can know yet.
-pub(crate) fn tokens_issued_in(reply: &Reply, role: Role, accounts: &[Arc<Account>]) -> Vec<String> {
+pub(crate) fn tokens_issued_in(reply: &Reply, role: Role, accounts: &[Arc<Account>], given: &[Key]) -> Vec<String> {
     let signs_in = role == Role::SignsIn && reply.status < 400;
-    let is_held =
-        |name: &str| accounts.iter().any(|account| account.grant().keys.iter().any(|key| key.slot.name == name));
+    let is_held = |name: &str| {
+        let is_among = |keys: &[Key]| keys.iter().any(|key| key.holds_the_cookie(name));
+        is_among(given) || accounts.iter().any(|account| is_among(&account.grant().keys))
+    };
     let mut tokens: Vec<_> = cookies(reply)
         .filter(|cookie| signs_in || is_held(cookie.name))
         .map(|cookie| cookie.value.to_owned())

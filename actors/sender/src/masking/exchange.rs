@@ -25,12 +25,12 @@ impl Patterns {
             Extent::CutShort { .. } | Extent::ReadInPart => self.hide_start(&reply.body, kept),
         };
         let found = !self.is_empty() && self.hide_in_headers(&mut reply.headers) || body.is_some();
+        reply.key_hidden |= body.is_some();
         match body {
             Some(masked) => reply.body = masked.into(),
             None if reply.extent == Extent::Whole => {}
             None => reply.body.truncate(kept),
         }
-        reply.key_hidden |= found;
         found
     }
 

@@ -61,7 +61,7 @@ impl Session {
     }
 
     fn mask_reply(&self, reply: &mut Reply, secrets: &Patterns, role: Role) {
-        let issued = login::tokens_issued_in(reply, role, &self.accounts);
+        let issued = login::tokens_issued_in(reply, role, &self.accounts, &self.keys);
         if secrets.hide_in_reply(reply, self.client.0.limits.kept) {
             self.echoes.fetch_add(1, Ordering::Relaxed);
         }

@@ -7,7 +7,7 @@ use crate::login::profile::Login;
 
 impl Reader<'_> {
     pub fn oauth(&self, oauth: OAuth2) -> Read<(Login, Option<String>)> {
-        let token_url = self.required(oauth.token_url, "tokenUrl")?;
+        let token_url = self.address(&oauth.token_url.ok_or_else(|| missing("tokenUrl"))?)?;
         if !token_url.starts_with('/') && !is_an_address(&token_url) {
             return Err("`tokenUrl` must be a whole http or https address, or a path on the API's server".to_owned());
         }
@@ -40,6 +40,8 @@ impl Reader<'_> {
             Some("body") => true,
             Some(_) => return Err("`clientAuthentication` must be basic or body".to_owned()),
         };
-        Ok((Login::OAuth(OAuth { token_url, grant, client_id, client_secret, client_in_body }), name))
+        let oauth = OAuth { token_url, grant, client_id, client_secret, client_in_body };
+        oauth.basic_credentials().inspect(|header| self.masker.learn(header));
+        Ok((Login::OAuth(oauth), name))
     }
 }

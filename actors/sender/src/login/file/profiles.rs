@@ -99,18 +99,16 @@ impl Reader<'_> {
     fn target(&self, path: Option<String>, address: Option<String>) -> Read<String> {
         let target = match (path, address) {
             (Some(path), None) => {
-                Some(self.text(&path)?).filter(|path| path.starts_with('/') && !path.starts_with("//")).ok_or(
+                Some(self.address(&path)?).filter(|path| path.starts_with('/') && !path.starts_with("//")).ok_or(
                     "`endpoint` must be a path that starts with one `/`; a whole address is an `externalEndpointURL`",
-                )?
+                )
             }
-            (None, Some(address)) => Some(self.text(&address)?)
+            (None, Some(address)) => Some(self.address(&address)?)
                 .filter(|address| is_an_address(address))
-                .ok_or("`externalEndpointURL` must be a whole http or https address")?,
-            _ => return Err("give exactly one of `endpoint` and `externalEndpointURL`".to_owned()),
+                .ok_or("`externalEndpointURL` must be a whole http or https address"),
+            _ => Err("give exactly one of `endpoint` and `externalEndpointURL`"),
         };
-        let query = target.split_once('?').map_or("", |(_, query)| query);
-        Fields::of(query).secrets().for_each(|secret| self.masker.learn(secret));
-        Ok(target)
+        target.map_err(str::to_owned)
     }
 
     fn token(&self, token: Token, cookies: bool) -> Read<TokenRule> {

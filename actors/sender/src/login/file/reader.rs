@@ -34,6 +34,18 @@ impl Reader<'_> {
         Ok((payload, fields))
     }
 
+    /// A path or a whole address. Its query has the secrets that a form would have.
+    pub fn address(&self, text: &str) -> Read<String> {
+        let address = self.text(text)?;
+        if let Some((_, written)) = text.split_once('?') {
+            self.raw_payload(written, MediaKind::Form)?;
+        }
+        // A variable can bring a query of its own.
+        let query = address.split_once('?').map_or("", |(_, query)| query);
+        Fields::of(query).secrets().for_each(|secret| self.masker.learn(secret));
+        Ok(address)
+    }
+
     /// A password that equals the user's name hides nothing, and masking it would garble every mention of the user.
     pub fn password(&self, password: Option<String>, name: &str) -> Read<String> {
         let password = self.required(password, "password")?;

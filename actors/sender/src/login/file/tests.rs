@@ -102,3 +102,12 @@ fn json_with_escaped_characters_is_read() {
     let text = r#"{"auth": [{"name": "a", "fixedHeaders": [{"name": "X", "value": "abc\ud83d\ude00"}]}]}"#;
     assert_eq!(read(text, &environment, &Masker::default()).unwrap()[0].fixed[0].value, "abc😀");
 }
+
+#[test]
+fn secrets_in_a_query_and_in_the_clients_header_are_masked() {
+    let masker = Masker::default();
+    let text = "auth: [{name: a, oauth2: {grant: clientCredentials, clientId: app, clientSecret: 'a+b/c',
+        tokenUrl: '/token?user=${WHO}&p=${PASSWORD}&apikey=written'}}]";
+    read(text, &environment, &masker).unwrap();
+    assert_eq!(masker.mask("annie pa\"ss written YXBwOmElMkJiJTJGYw=="), format!("annie {MASK} {MASK} {MASK}"));
+}
