@@ -72,16 +72,14 @@ impl Fetcher<'_> {
         let patience = if is_the_root { self.patience } else { Patience::NONE };
         let attempts = patience.keep_trying(async || self.client.fetch(address, self.url).await, is_still_starting);
         let ended = self.context.block_on(async { Ok(patience.bound(attempts).await) });
-        match ended.map_err(|failure| failure.to_string())?.ok_or("it did not arrive within the budget")? {
-            Ok(fetched) => Ok(fetched.bytes),
-            Err(error) => {
-                let clause = error.to_string();
-                if let FetchError::Login(login) = error {
-                    self.refused_login = Some(login.into());
-                }
-                Err(clause)
+        let fetched = ended.map_err(|failure| failure.to_string())?.ok_or("it did not arrive within the budget")?;
+        fetched.map_err(|error| {
+            let clause = error.to_string();
+            if let FetchError::Login(login) = error {
+                self.refused_login = Some(login.into());
             }
-        }
+            clause
+        })
     }
 }
 

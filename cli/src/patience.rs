@@ -1,4 +1,4 @@
-//! `schedule.waitForStart`: trying again until an API has started.
+//! Waiting for an API, and trying again, up to a deadline.
 
 use std::time::Duration;
 

@@ -43,6 +43,11 @@ impl Client {
         })))
     }
 
+    /// Refuses a typed key that has no place in this API.
+    pub fn check_keys(&self, api: &Api) -> Result<(), KeyError> {
+        self.0.given.place(api, &self.0.masker).map(drop)
+    }
+
     /// Places the keys by the API's security schemes. It sends nothing.
     pub fn session(&self, api: Arc<Api>, base_url: &str) -> Result<Session, KeyError> {
         let base = Url::parse(base_url).map_err(|error| KeyError(format!("the API's address is unusable: {error}")))?;

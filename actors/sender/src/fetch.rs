@@ -14,14 +14,6 @@ use crate::{Client, LoginError};
 
 const DOCUMENT_TYPES: &str = "application/json, application/yaml;q=0.9, */*;q=0.8";
 
-#[derive(Debug)]
-pub struct Fetched {
-    pub bytes: Vec<u8>,
-    /// After redirects.
-    pub address: String,
-    pub media_type: Option<String>,
-}
-
 /// Each is the end of a sentence that names the document. None repeats its address.
 #[derive(Debug, thiserror::Error)]
 pub enum FetchError {
@@ -41,15 +33,27 @@ pub enum FetchError {
 
 impl Client {
     /// Keys go along only to the origin of `api_address`.
-    pub async fn fetch(&self, address: &str, api_address: Option<&str>) -> Result<Fetched, FetchError> {
+    pub async fn fetch(&self, address: &str, api_address: Option<&str>) -> Result<Vec<u8>, FetchError> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let api = api_address.and_then(|address| Url::parse(address).ok());
-        let late = || FetchError::Unreachable("it did not arrive within document.fetchTimeout".to_owned());
-        let fetching = self.follow(url.ok_or(FetchError::Address)?, api);
-        tokio::time::timeout(self.0.fetch_timeout, fetching).await.map_err(|_| late())?
+        self.in_time(self.follow(url.ok_or(FetchError::Address)?, api)).await
     }
 
-    async fn follow(&self, mut url: Url, api: Option<Url>) -> Result<Fetched, FetchError> {
+    /// One GET without keys, of which only the status counts. No redirect is followed.
+    pub async fn knock(&self, address: &str) -> Result<(), FetchError> {
+        let request = HttpRequest { url: address.to_owned(), ..HttpRequest::default() };
+        match self.in_time(self.get(request, &[])).await?.status {
+            ..400 => Ok(()),
+            status => Err(FetchError::Status { status, advice: "" }),
+        }
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, FetchError>>) -> Result<T, FetchError> {
+        let late = |_| FetchError::Unreachable("it did not arrive within document.fetchTimeout".to_owned());
+        tokio::time::timeout(self.0.fetch_timeout, work).await.map_err(late)?
+    }
+
+    async fn follow(&self, mut url: Url, api: Option<Url>) -> Result<Vec<u8>, FetchError> {
         for _ in 0..=MOST_REDIRECTS {
             url.set_fragment(None);
             let (keys, refused_login) = match api.as_ref().filter(|api| api.origin() == url.origin()) {
@@ -63,7 +67,7 @@ impl Client {
                 continue;
             }
             return match (reply.status, refused_login) {
-                (200..=299, _) => self.document_in(reply, &url),
+                (200..=299, _) => self.document_in(reply),
                 (401 | 403, Some(error)) => Err(error.into()),
                 (status, _) => Err(FetchError::Status { status, advice: advice(status, !keys.is_empty()) }),
             };
@@ -97,7 +101,7 @@ impl Client {
         }
     }
 
-    fn document_in(&self, reply: Reply, url: &Url) -> Result<Fetched, FetchError> {
+    fn document_in(&self, reply: Reply) -> Result<Vec<u8>, FetchError> {
         let most = self.0.most_document_bytes;
         if reply.body.len() > most {
             return Err(FetchError::TooLong { most });
@@ -105,8 +109,7 @@ impl Client {
         if reply.extent != Extent::Whole {
             return Err(FetchError::Broken("the reply broke off, or could not be decompressed".to_owned()));
         }
-        let media_type = reply.media_type().map(String::from);
-        Ok(Fetched { bytes: reply.body.into(), address: url.to_string(), media_type })
+        Ok(reply.body.into())
     }
 }
 

@@ -15,7 +15,7 @@ mod transport;
 
 pub use client::Client;
 pub use credentials::{Credentials, KeyError};
-pub use fetch::{FetchError, Fetched};
+pub use fetch::FetchError;
 pub use login::LoginError;
 pub use masking::Masker;
 pub use pool::start;

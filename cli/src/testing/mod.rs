@@ -2,6 +2,7 @@
 
 mod dictionaries;
 mod prepare;
+mod refusal;
 mod remarks;
 mod share;
 mod start;
@@ -17,10 +18,13 @@ use crate::failure::Failure;
 pub fn test(spec: &str, url: Option<&str>, options: &RunOptions, context: &Context) -> Result<Report, Failure> {
     let mut prepared = prepare::prepare(spec, url, options, context)?;
     context.block_on(async {
-        start::get_ready(&mut prepared, context).await?;
+        let refused = start::get_ready(&mut prepared, context).await?;
         context.interruption.set_watch(prepared.watch());
         let deleted = prepared.out.begin(context)?;
         prepared.reporting.remarks.extend(deleted);
-        wiring::run(prepared).await
+        match refused {
+            Some(login) => refusal::report(prepared, login).await,
+            None => wiring::run(prepared).await,
+        }
     })
 }

@@ -56,6 +56,8 @@ pub(super) fn prepare(
 
     let api = Arc::new(document::load_with(patience, spec, url, &settings, &client, context)?);
     let allowed = options.plan.allowed(&plan, &api)?;
+    // A mistake in a key outranks an unusable address.
+    client.check_keys(&api)?;
     let base_url = restest_openapi::base_url(&api, url).map_err(Failure::unusable)?;
     let session = client.session(Arc::clone(&api), &base_url)?;
     refuse_if_untestable(&api, &allowed)?;

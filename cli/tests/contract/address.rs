@@ -42,6 +42,7 @@ fn without_a_url_the_first_whole_address_is_used() {
 
     scratch.write("api.json", declaring(&["/v1"], ""));
     assert_holds(&scratch.run(&words("run api.json")).exits(3).stderr, "--url");
+    assert_holds(&scratch.run(&words("run api.json --auth no-place")).exits(2).stderr, "--auth");
 }
 
 #[test]

@@ -67,3 +67,12 @@ fn the_wait_for_a_start_ends_with_the_budget() {
         assert_eq!(scratch.files_in("."), ["api.yaml"]);
     }
 }
+
+#[test]
+fn the_wait_for_a_start_follows_no_redirect() {
+    let other = answering(503);
+    let elsewhere = other.url();
+    let api = Server::start(move |_| Reply::status(302).header("location", &elsewhere));
+    scratch().test(&documents::of(&["GET /a"]), &api.url(), &(sized(1) + " --set schedule.waitForStart=true")).exits(0);
+    assert_eq!((api.count(), other.count()), (2, 0));
+}

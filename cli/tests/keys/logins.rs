@@ -162,7 +162,16 @@ fn a_refused_login_answers_5_and_tests_nothing() {
     let finished = finished.exits(5);
     assert!(["'ann'", "POST /login answered 403", "no such user"].iter().all(|part| finished.output().contains(part)));
     assert_nowhere("of ann", &scratch, &finished);
-    assert_eq!(api.count(), 1);
+    assert_eq!((api.count(), &scratch.report()["verdict"]), (1, &"unauthorized".into()));
+    scratch.run(&["merge", "restest-out", "--out", "merged"]).exits(5);
+}
+
+#[test]
+fn a_login_that_hangs_ends_with_the_budget() {
+    let (api, scratch) = (Server::start(|_| Reply::never()), scratch());
+    let run = start(&scratch, TOKEN_LOGIN, &["GET /a"], &api.url(), "--budget 500ms --set engine.readTimeout=1h");
+    assert!(run.wait().exits(3).stdout.contains("The budget ended while signing in"));
+    assert_eq!(scratch.report()["totals"]["requests"], 0);
 }
 
 #[test]

@@ -15,7 +15,7 @@ async fn keys_go_to_the_apis_origin_and_no_further() {
     let client = client(&[], &["header:X-Key=abcd-header", "query:k=abcd-query"]);
 
     let fetched = client.fetch(&format!("{}/api.json?v=2", api.url()), Some(&api.url())).await.unwrap();
-    assert_eq!((&fetched.bytes[..], fetched.address), (&b"the document"[..], format!("{}/moved?v=2", other.url())));
+    assert_eq!((&fetched[..], &*other.received()[0].query), (&b"the document"[..], "v=2"));
     assert_eq!(
         (api.received()[0].header("x-key"), &*api.received()[0].query),
         (Some("abcd-header"), "v=2&k=abcd-query")
