@@ -6,6 +6,7 @@ mod line;
 mod redirect;
 mod reuse;
 mod tls;
+mod upload;
 
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -24,12 +25,11 @@ use self::failure::{ending_of, failed, not_connected_in_time};
 use self::line::{Line, LineMaker};
 pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
 use self::reuse::Reuse;
+use self::upload::Upload;
 use crate::Masker;
 
 /// Servers close idle connections after as little as two seconds, and a request may cross with that.
 const LONGEST_REST: Duration = Duration::from_millis(1500);
-/// A smaller body fits into the socket's buffer, so that uploading it takes no time.
-const LARGE_UPLOAD: usize = 64 * 1024;
 
 /// A setting for TLS or the proxy cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -169,7 +169,7 @@ impl Transport {
     }
 }
 
-/// The wait for a status line starts once there is a connection.
+/// The upload's time starts once there is a connection, and the wait for a status line after the upload.
 async fn await_head(
     line: &Line,
     request: HttpRequest,
@@ -177,29 +177,39 @@ async fn await_head(
     began: Instant,
     limits: &Limits,
 ) -> Result<Response, Box<Ending>> {
-    let uploads = request.body.as_ref().is_some_and(|body| body.len() > LARGE_UPLOAD);
-    let wait = if uploads { limits.silence + limits.upload } else { limits.silence };
     let mut outgoing = reqwest::Request::new(request.method, url);
     *outgoing.headers_mut() = request.headers;
-    *outgoing.body_mut() = request.body.map(Into::into);
+    let upload;
+    (upload, *outgoing.body_mut()) = Upload::of(request.body);
     let mut head = pin!(line.client.execute(outgoing));
-    let latest = began + limits.call;
-    let mut deadline = latest.min(began + wait);
+    let (latest, mut now, mut connected) = (began + limits.call, began, began);
     loop {
-        if let Ok(outcome) = timeout_at(deadline, &mut head).await {
+        // While it is still connecting or uploading, look again before the next wait could be over.
+        let (due, is_uploading) = match upload.end(connected.min(now)) {
+            Some(uploaded) => (uploaded + limits.silence, false),
+            None => ((connected.min(now) + limits.upload).min(now + limits.silence), true),
+        };
+        if due.min(latest) <= now {
+            return Err(Box::new(if connected > now { not_connected_in_time() } else { late(is_uploading, due >= latest) }));
+        }
+        if let Ok(outcome) = timeout_at(due.min(latest), &mut head).await {
             return outcome.map_err(|error| Box::new(ending_of(error)));
         }
-        let (now, connected) = (Instant::now(), line.connected_at());
-        // While it is still connecting, look again soon.
-        deadline = latest.min(connected.min(now) + wait);
-        if deadline <= now {
-            return Err(Box::new(if connected > now {
-                not_connected_in_time()
-            } else {
-                let setting = if deadline == latest { "engine.callTimeout" } else { "engine.readTimeout" };
-                failed(FailureKind::ReplyTimedOut, format!("no reply within {setting}"))
-            }));
-        }
+        (now, connected) = (Instant::now(), line.connected_at().max(began));
+    }
+}
+
+fn late(is_uploading: bool, is_the_whole_call: bool) -> Ending {
+    let setting = match (is_the_whole_call, is_uploading) {
+        (true, _) => "engine.callTimeout",
+        (false, true) => "engine.writeTimeout",
+        (false, false) => "engine.readTimeout",
+    };
+    if is_uploading {
+        // The cause may be this machine's link, so it is no fault of the API.
+        failed(FailureKind::Other, format!("the request was not uploaded within {setting}"))
+    } else {
+        failed(FailureKind::ReplyTimedOut, format!("no reply within {setting}"))
     }
 }
 

@@ -4,6 +4,7 @@
 mod fetching;
 mod hostile;
 mod identities;
+mod uploads;
 
 use std::sync::Arc;
 
