@@ -105,3 +105,15 @@ fn the_documented_files_give_the_identical_series_whatever_the_api_answers() {
     assert_eq!(first, series(Server::start(erratic), 7));
     assert_ne!(first, series(Server::start(documents::pets()), 8));
 }
+
+#[test]
+fn a_redirect_does_not_lead_to_an_operation_that_is_left_alone() {
+    let api = Server::start(|request| match request.path.as_str() {
+        "/v1/a" => Reply::status(307).header("location", "/v1/b"),
+        _ => Reply::status(307).header("location", "/v1/erase/7/"),
+    });
+    let options = sized(1) + " --only */a --set engine.followRedirects=true";
+    let document = documents::of(&["POST /a", "POST /erase/{id}"]);
+    scratch().test(&document, &(api.url() + "/v1"), &options).exits(0);
+    assert_eq!(api.received().iter().map(Received::line).collect::<Vec<_>>(), ["POST /v1/a", "POST /v1/b"]);
+}

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use http::Method;
 use restest_messages::{
     Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase,
 };
+use restest_openapi::Operation;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
@@ -137,7 +139,7 @@ impl Session {
         }
     }
 
-    /// The end of a chain of redirects, or its last link on the API's origin.
+    /// The end of a chain of redirects, or its last link on the API's origin and within the plan.
     async fn follow(
         &self,
         run: &Run,
@@ -152,12 +154,22 @@ impl Session {
             let Some((next, _)) = redirected(&request, reply).filter(|_| run.phase.get() == Phase::Running) else {
                 break;
             };
-            let Ok((outgoing, url)) = self.dress(&next, outfit) else { break };
+            let dressed = self.dress(&next, outfit).ok();
+            let Some((outgoing, url)) = dressed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else { break };
             let limits = Limits { call: limits.call.saturating_sub(began.elapsed()), ..limits };
             self.others_sent.fetch_add(1, Ordering::Relaxed);
             ending = self.client.0.transport.exchange(outgoing, url, Connection::Kept, &limits).await;
             request = next;
         }
         ending
+    }
+
+    fn is_left_alone(&self, run: &Run, method: &Method, url: &Url) -> bool {
+        let is_reached = |operation: &Operation| {
+            let directory = operation.directory.as_deref().unwrap_or(self.base.path()).trim_end_matches('/');
+            let Some(path) = url.path().strip_prefix(directory) else { return false };
+            operation.method == method && [path, path.trim_end_matches('/')].iter().any(|it| operation.route.fits(it))
+        };
+        self.api.operations.iter().any(|operation| !run.allowed.contains(operation.id) && is_reached(operation))
     }
 }
