@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use restest_config::{Strategy, StrategyKind};
 use restest_memory::Role;
 use restest_messages::{Interaction, Note, Pcg, Run, TestCase};
 use restest_openapi::{Location, OperationId};
@@ -26,7 +27,9 @@ impl<'a> JobDesk<'a> {
     }
 
     fn guess(&mut self, operation: OperationId, aim: Aim<'_>, rng: &mut Pcg) -> Option<TestCase> {
-        let draft = self.workshop.compose(operation, Daring::BestGuess, aim, rng).ok()?;
+        let is_asked = |one: &Strategy| one.kind == StrategyKind::Sequences && one.share > 0 && one.has_own_sources;
+        let strategy = self.workshop.run.plan.strategies.iter().position(is_asked);
+        let draft = self.workshop.compose(operation, Daring::BestGuess, Aim { strategy, ..aim }, rng).ok()?;
         Some(self.draft.insert(draft).case.clone())
     }
 }

@@ -44,6 +44,9 @@ impl Workshop {
         aim: Aim<'_>,
         rng: &mut Pcg,
     ) -> Result<Made, Unbuildable> {
+        // Unless the plan says otherwise, a twist starts from an ordinary request, which gets further.
+        let is_asked = |index: &usize| twist == Twist::None || self.run.plan.strategies[*index].has_own_sources;
+        let aim = Aim { strategy: aim.strategy.filter(is_asked), ..aim };
         if twist != Twist::None {
             let base = self.base(operation, twist, aim, rng)?;
             let mutated =
@@ -55,7 +58,6 @@ impl Workshop {
                 return Ok(case.into());
             }
         }
-        let aim = if twist == Twist::None { aim } else { Aim { strategy: None, ..aim } };
         self.compose(operation, Daring::Explore, aim, rng).map(Made::from)
     }
 
@@ -67,7 +69,7 @@ impl Workshop {
         aim: Aim<'_>,
         rng: &mut Pcg,
     ) -> Result<TestCase, Unbuildable> {
-        let follows_replies = twist == Twist::Mutate || self.run.plan.observes();
+        let follows_replies = twist == Twist::Mutate || (self.run.plan.observes() && aim.strategy.is_none());
         let accepted = self.lore(operation).any_accepted(rng).filter(|_| follows_replies);
         if let Some(accepted) = &accepted
             && aim.anchors.is_empty()
@@ -80,7 +82,7 @@ impl Workshop {
             return Ok(base);
         }
         let daring = if accepted.is_some() { Daring::BestGuess } else { Daring::Explore };
-        let mut base = self.compose(operation, daring, Aim { strategy: None, ..aim }, rng)?.case;
+        let mut base = self.compose(operation, daring, aim, rng)?.case;
         base.id = accepted.map_or(base.id, |accepted| accepted.case.id);
         Ok(base)
     }

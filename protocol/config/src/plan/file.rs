@@ -81,9 +81,12 @@ fn completed(mut strategies: Vec<Strategy>) -> Result<Vec<Strategy>, String> {
         return Err(format!("the shares of the strategies add up to {sum}, not to 100"));
     }
     let built_in = built_in_strategies();
-    for strategy in strategies.iter_mut().filter(|strategy| strategy.sources.is_empty()) {
-        let model = built_in.iter().find(|model| model.kind == strategy.kind);
-        strategy.sources = model.map(|model| model.sources.clone()).unwrap_or_default();
+    for strategy in &mut strategies {
+        let Some(model) = built_in.iter().find(|model| model.kind == strategy.kind) else { continue };
+        if strategy.sources.is_empty() {
+            strategy.sources.clone_from(&model.sources);
+        }
+        strategy.has_own_sources = strategy.sources != model.sources;
     }
     Ok(strategies)
 }

@@ -40,6 +40,9 @@ pub struct Strategy {
     /// Asked in order; the first that has a value answers.
     #[serde(default, deserialize_with = "sources::read")]
     pub sources: Vec<Source>,
+    /// They differ from those of the built-in strategy of its kind.
+    #[serde(skip)]
+    pub has_own_sources: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]

@@ -289,8 +289,9 @@ impl<'a> Composer<'a> {
                     .iter()
                     .filter(|(from, place, _)| *place == slot.path && name.is_none_or(|name| name == *from));
                 let (from, _, values) = entries.next()?;
+                let usable: Vec<&Value> = values.iter().filter(|one| !self.leaves_an_enumeration(slot, one)).collect();
                 Some(Supplied::plain(
-                    values.choose(rng)?.clone(),
+                    (*usable.choose(rng)?).clone(),
                     Origin::Generated(format!("dictionary:{from}").into()),
                 ))
             }
@@ -340,6 +341,13 @@ impl<'a> Composer<'a> {
     pub(super) fn fits(&self, slot: &Slot<'_>, value: &Value) -> bool {
         let is_traceless = self.location == Location::Path && (value.is_null() || value == "");
         !is_traceless && self.with.run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
+    }
+
+    /// The user's word outranks every other rule of the document.
+    fn leaves_an_enumeration(&self, slot: &Slot<'_>, value: &Value) -> bool {
+        let schemas = &self.with.run.api.schemas;
+        let broken = || schemas.violations(slot.schema, value, Direction::Request, usize::MAX).unwrap_or_default();
+        (value.is_array() || value.is_object()) && broken().iter().any(|one| matches!(&*one.keyword, "enum" | "const"))
     }
 
     pub(super) fn only_made(&self) -> bool {
