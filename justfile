@@ -1,6 +1,7 @@
 set positional-arguments
 
 target := arch() + "-unknown-linux-gnu"
+static := "-C target-feature=+crt-static"
 
 # List the recipes
 default:
@@ -25,9 +26,9 @@ bench-binary binary *options:
 
 # Build dist/: a static Linux binary with its completions in an archive, and SHA256SUMS
 dist:
-    RUSTFLAGS="-C target-feature=+crt-static" cargo build --profile dist --locked --target {{ target }}
+    RUSTFLAGS="{{ static }}" cargo build --profile dist --locked --target {{ target }}
     .ci/package "${CARGO_TARGET_DIR:-target}/{{ target }}/dist/restest" dist
 
-# Build a wheel into dist/, for pipx and uvx (needs maturin)
-wheel:
-    cd cli && maturin build --out ../dist
+# The same, and a wheel of that binary for pipx and uvx (needs maturin)
+wheel: && dist
+    RUSTFLAGS="{{ static }}" maturin build --target {{ target }} --out dist
