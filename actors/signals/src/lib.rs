@@ -97,7 +97,11 @@ impl Stop {
     ///
     /// It has a thread of its own and no mailbox, so it works before a run exists and while the run's thread is
     /// stuck. `react` must not block for long.
-    pub fn listen(&self, handlers: Handlers, mut react: impl FnMut(Reaction, Signal) + Send + 'static) -> io::Result<()> {
+    pub fn listen(
+        &self,
+        handlers: Handlers,
+        mut react: impl FnMut(Reaction, Signal) + Send + 'static,
+    ) -> io::Result<()> {
         let Handlers { runtime, mut interrupt, mut terminate, mut hangup } = handlers;
         let stop = self.clone();
         let listening = async move {

@@ -11,7 +11,8 @@ pub use reader::{StoredExchange, StoredRun};
 pub use shell::start;
 
 /// The store, then the working files that lie beside it while it is made or open.
-pub const FILE_NAMES: [&str; 5] = ["run.sqlite", "run.sqlite.partial", "run.sqlite-wal", "run.sqlite-shm", "run.sqlite-journal"];
+pub const FILE_NAMES: [&str; 5] =
+    ["run.sqlite", "run.sqlite.partial", "run.sqlite-wal", "run.sqlite-shm", "run.sqlite-journal"];
 
 /// Kept in `user_version`.
 const FORMAT_VERSION: i64 = 1;

@@ -252,7 +252,10 @@ auth:
         "/login" => {
             issued += 1;
             let refresh_token = (issued == 1).then_some("TOKEN-refresh");
-            Reply::json(200, &json!({"access_token": "access-token", "refresh_token": refresh_token, "expires_in": 0.1}))
+            Reply::json(
+                200,
+                &json!({"access_token": "access-token", "refresh_token": refresh_token, "expires_in": 0.1}),
+            )
         }
         _ => Reply::json(200, &json!([registered, "TOKEN-refresh"])),
     });

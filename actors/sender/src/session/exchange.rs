@@ -155,7 +155,9 @@ impl Session {
                 break;
             };
             let dressed = self.dress(&next, outfit).ok();
-            let Some((outgoing, url)) = dressed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else { break };
+            let Some((outgoing, url)) = dressed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else {
+                break;
+            };
             let limits = Limits { call: limits.call.saturating_sub(began.elapsed()), ..limits };
             self.others_sent.fetch_add(1, Ordering::Relaxed);
             ending = self.client.0.transport.exchange(outgoing, url, Connection::Kept, &limits).await;

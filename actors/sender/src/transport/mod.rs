@@ -190,7 +190,11 @@ async fn await_head(
             None => ((connected.min(now) + limits.upload).min(now + limits.silence), true),
         };
         if due.min(latest) <= now {
-            return Err(Box::new(if connected > now { not_connected_in_time() } else { late(is_uploading, due >= latest) }));
+            return Err(Box::new(if connected > now {
+                not_connected_in_time()
+            } else {
+                late(is_uploading, due >= latest)
+            }));
         }
         if let Ok(outcome) = timeout_at(due.min(latest), &mut head).await {
             return outcome.map_err(|error| Box::new(ending_of(error)));
