@@ -1,5 +1,6 @@
 //! Names a place in a value by its schema, so that the name is the same for every item and every key.
 
+use restest_messages::key_in_pointer;
 use restest_schema::{Additional, SchemaId, Schemas, Shape};
 
 /// Deeper places are named by their start, or a recursive schema would have a new place at each depth.
@@ -10,9 +11,9 @@ pub(crate) fn general_place(schemas: &Schemas, schema: SchemaId, root: &str, poi
     let mut place = root.to_owned();
     let mut shapes = with_alternatives(schemas, [schema]);
     for key in pointer.split('/').skip(1).take(MOST_KEYS) {
-        let key = key.replace("~1", "/").replace("~0", "~");
-        let mut below: Vec<_> = shapes.iter().filter_map(|shape| shape.properties.get(&key).copied()).collect();
-        if !below.is_empty() || shapes.iter().any(|shape| shape.required.contains(&key)) {
+        let key = key_in_pointer(key);
+        let mut below: Vec<_> = shapes.iter().filter_map(|shape| shape.properties.get(&*key).copied()).collect();
+        if !below.is_empty() || shapes.iter().any(|shape| shape.required.iter().any(|name| *name == key)) {
             place.push('.');
             place.push_str(&key);
         } else if key.parse::<usize>().is_ok() && shapes.iter().all(|shape| value_schema(shape).is_none()) {

@@ -44,6 +44,13 @@ impl Sort {
     }
 }
 
+/// The half of an exchange that showed a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Request,
+    Reply,
+}
+
 #[derive(Debug)]
 pub(crate) struct Field {
     pub pool: PoolId,
@@ -61,7 +68,7 @@ pub struct Thing {
     pub(crate) case: Arc<TestCase>,
     /// Where the request that showed it went.
     pub(crate) scope: Address,
-    pub(crate) values: Vec<(FieldId, Value, Spot)>,
+    pub(crate) values: Box<[(FieldId, Value, Spot)]>,
     /// Its own identifiers, each with its noun.
     pub(crate) prints: Vec<Print>,
     pub(crate) is_made: bool,
@@ -105,8 +112,7 @@ pub(crate) struct Catalogue {
     /// For each name that is kept, when it was last seen.
     names: FxHashMap<Word, u64>,
     clock: u64,
-    /// Fields that are first seen now come from a request.
-    pub is_reading_a_request: bool,
+
     most_names: usize,
     most_things: usize,
 }
@@ -121,7 +127,7 @@ impl Catalogue {
             wanted: FxHashSet::default(),
             names: FxHashMap::default(),
             clock: 0,
-            is_reading_a_request: false,
+
             most_names,
             most_things,
         }
@@ -163,7 +169,7 @@ impl Catalogue {
     }
 
     /// The field for `label` in a pool, if some request may ask for it.
-    pub fn admit(&mut self, pool: PoolId, label: &str, sort: Sort) -> Option<FieldId> {
+    pub fn admit(&mut self, pool: PoolId, label: &str, sort: Sort, side: Side) -> Option<FieldId> {
         let key = (Word::of(label), sort);
         let known = &self.pools[pool.0].fields;
         let field = match known.get(&key) {
@@ -178,7 +184,7 @@ impl Catalogue {
                     label: label.to_owned(),
                     name,
                     sort,
-                    is_only_sent: self.is_reading_a_request,
+                    is_only_sent: side == Side::Request,
                 }));
                 self.pools[pool.0].fields.insert(key, field);
                 field

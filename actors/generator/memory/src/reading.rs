@@ -10,7 +10,7 @@ use restest_openapi::Location;
 use serde_json::{Map, Value};
 
 use crate::address::{Address, Print};
-use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
+use crate::catalogue::{Catalogue, FieldId, PoolId, Side, Sort, Thing};
 use crate::topology::{Facts, Role};
 use crate::words::{Name, is_on, words_of};
 
@@ -21,6 +21,7 @@ pub(crate) const FROM_LOCATION: &str = "(Location) id";
 /// Items read from each end of a list.
 const ITEMS_FROM_EACH_END: usize = 3;
 const MOST_THINGS_IN_A_REPLY: usize = 32;
+const USUAL_MOST_VALUES: usize = 16;
 /// Objects of longer replies are not kept whole.
 const LONGEST_OBJECT_KEPT: usize = 8 * 1024;
 
@@ -59,7 +60,7 @@ impl Reader<'_> {
                 let is_first = self.catalogue.pool(pool).things.len() < 2;
                 let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
                 if is_first && is_unmasked && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
-                    let whole = self.catalogue.admit(pool, WHOLE, Sort::Object);
+                    let whole = self.catalogue.admit(pool, WHOLE, Sort::Object, Side::Reply);
                     values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer))));
                 }
             }
@@ -67,9 +68,7 @@ impl Reader<'_> {
         }
         if self.facts.role != Role::Read {
             self.read_location(pool, &mut values);
-            self.catalogue.is_reading_a_request = true;
             self.read_request(pool, &mut values);
-            self.catalogue.is_reading_a_request = false;
         }
         let case = &self.interaction.case;
         let is_made = match self.facts.role {
@@ -110,7 +109,7 @@ impl Reader<'_> {
     }
 
     fn read_object(&mut self, pool: PoolId, object: &Map<String, Value>, pointer: &str, depth: usize) -> Values {
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(object.len().min(USUAL_MOST_VALUES));
         for (key, value) in object {
             let spot = || Spot::ReplyBody(pointer_to(pointer, key));
             self.keep(&mut values, pool, key, value, spot);
@@ -155,8 +154,8 @@ impl Reader<'_> {
         for parameter in &case.parameters {
             let is_own = parameter.location == Location::Path && Some(&parameter.name) == own_variable;
             if is_own || (parameter.location == Location::Query && self.settings.remember_accepted_requests) {
-                let spot = || Spot::Request(Place::parameter(parameter.location, &parameter.name));
-                self.keep(values, pool, &parameter.name, &parameter.value, spot);
+                let place = || Place::parameter(parameter.location, &parameter.name);
+                self.keep_sent(values, pool, &parameter.name, &parameter.value, place);
             }
         }
         let Some(body) = case.body.as_ref().filter(|_| self.settings.remember_accepted_requests) else { return };
@@ -167,21 +166,28 @@ impl Reader<'_> {
             };
         for (key, value) in content.as_object().into_iter().flatten() {
             let (value, index) = if value.is_array() { (&value[0], "/0") } else { (value, "") };
-            self.keep(values, pool, key, value, || Spot::Request(Place::in_body(&(pointer_to(&pointer, key) + index))));
+            self.keep_sent(values, pool, key, value, || Place::in_body(&(pointer_to(&pointer, key) + index)));
         }
     }
 
     fn keep(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, spot: impl FnOnce() -> Spot) {
+        let field = self.new_field(values, pool, label, value, Side::Reply);
+        values.extend(field.map(|field| (field, value.clone(), spot())));
+    }
+
+    fn keep_sent(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, at: impl FnOnce() -> Place) {
+        let field = self.new_field(values, pool, label, value, Side::Request);
+        values.extend(field.map(|field| (field, value.clone(), Spot::Request(at()))));
+    }
+
+    /// The field for a value that is worth keeping, unless `values` has one there already.
+    fn new_field(&mut self, values: &Values, pool: PoolId, label: &str, value: &Value, side: Side) -> Option<FieldId> {
         let is_worth_keeping = match value {
             Value::String(text) => (1..=self.settings.longest_value_kept).contains(&text.len()) && !text.contains(MASK),
             other => other.is_number(),
         };
-        if is_worth_keeping
-            && let Some(field) = self.catalogue.admit(pool, label, Sort::of(value))
-            && values.iter().all(|(known, ..)| *known != field)
-        {
-            values.push((field, value.clone(), spot()));
-        }
+        let field = is_worth_keeping.then(|| self.catalogue.admit(pool, label, Sort::of(value), side))??;
+        values.iter().all(|(known, ..)| *known != field).then_some(field)
     }
 
     fn thing(&self, pool: PoolId, values: Values, is_made: bool) -> Thing {
@@ -192,7 +198,7 @@ impl Reader<'_> {
             pool,
             case: Arc::clone(&self.interaction.case),
             scope: Arc::clone(&self.scope),
-            values,
+            values: values.into(),
             prints,
             is_made,
         }

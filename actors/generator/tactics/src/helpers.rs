@@ -52,7 +52,8 @@ impl Workshop {
 
     /// The maker of a thing for `operation` to spoil, unless there is one already.
     pub fn scrap_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
-        let makers = self.scrap_makers(operation);
+        let mut makers = Ranked::clone(&*self.scrap_makers(operation)?);
+        makers.retain(|(maker, _)| self.can_make(*maker));
         self.draw_helper(&makers, rng)
     }
 
@@ -63,16 +64,18 @@ impl Workshop {
         has_dependants
             && self.run.settings.memory.dependency_graph
             && self.run.plan.observes()
-            && !self.scrap_makers(operation).is_empty()
+            && self.scrap_makers(operation).is_some_and(|makers| makers.iter().any(|(maker, _)| self.can_make(*maker)))
     }
 
-    fn scrap_makers(&mut self, operation: OperationId) -> Ranked {
-        let is_upsert = self.topology.facts(operation).role == Role::Upsert;
-        let kind =
-            self.topology.spoiled_by(operation).filter(|kind| !is_upsert && !self.memory.has_address(*kind, true));
-        let mut makers = kind.map(|kind| Ranked::clone(&self.ranked(operation, Need::Kind(kind)))).unwrap_or_default();
-        makers.retain(|(maker, _)| self.lore(*maker).has_worked && self.is_open(*maker));
-        makers
+    /// None unless `operation` spoils a kind of thing of which none is spare.
+    fn scrap_makers(&mut self, operation: OperationId) -> Option<Arc<Ranked>> {
+        let kind = self.topology.spoiled_by(operation)?;
+        let needs_one = self.topology.facts(operation).role != Role::Upsert && !self.memory.has_address(kind, true);
+        needs_one.then(|| self.ranked(operation, Need::Kind(kind)))
+    }
+
+    fn can_make(&self, maker: OperationId) -> bool {
+        self.lore(maker).has_worked && self.is_open(maker)
     }
 
     /// For an operation that keeps being refused: the maker of something that it names, or a neighbour.

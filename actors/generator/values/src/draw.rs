@@ -43,13 +43,21 @@ pub(crate) fn rotation(count: usize, rng: &mut Pcg) -> impl Iterator<Item = usiz
 }
 
 pub(crate) fn characters(alphabet: &[u8], length: usize, rng: &mut Pcg) -> String {
-    (0..length).filter_map(|_| pick(alphabet, rng)).map(|byte| char::from(*byte)).collect()
+    let mut text = String::with_capacity(length);
+    text.extend(drawn_from(alphabet, rng).take(length));
+    text
+}
+
+fn drawn_from(alphabet: &[u8], rng: &mut Pcg) -> impl Iterator<Item = char> {
+    std::iter::from_fn(move || pick(alphabet, rng)).map(|byte| char::from(*byte))
 }
 
 /// Lower-case letters and digits that start with a letter: fit for a name, a slug or a header.
 pub(crate) fn word_of(length: usize, rng: &mut Pcg) -> String {
-    let alphabets = (0..length).map(|position| if position == 0 { LOWER } else { LOWER_AND_DIGITS });
-    alphabets.filter_map(|alphabet| pick(alphabet, rng)).map(|byte| char::from(*byte)).collect()
+    let mut word = String::with_capacity(length);
+    word.extend(drawn_from(LOWER, rng).take(length.min(1)));
+    word.extend(drawn_from(LOWER_AND_DIGITS, rng).take(length.saturating_sub(1)));
+    word
 }
 
 /// A word that is long enough to be unique.

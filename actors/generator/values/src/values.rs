@@ -37,11 +37,13 @@ pub struct Values {
     pub(crate) run: Arc<Run>,
     patterns: Cache<String, Option<Arc<Pattern>>>,
     hints: Cache<u64, Hints>,
+    /// The tables of awkward texts that suit a kind and a name.
+    pub(crate) awkward_texts: Cache<u64, Arc<[&'static [&'static str]]>>,
 }
 
 impl Values {
     pub fn new(run: Arc<Run>) -> Self {
-        Self { run, patterns: Cache::default(), hints: Cache::default() }
+        Self { run, patterns: Cache::default(), hints: Cache::default(), awkward_texts: Cache::default() }
     }
 
     /// Walks the schema of `root`, asks `guide` at every slot, and invents the rest.

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 use restest_config::Source;
 use restest_memory::{Name, Role};
-use restest_messages::Pcg;
+use restest_messages::{Pcg, lies_within};
 use restest_schema::{Schemas, Shape};
 use restest_values::Slot;
 use serde_json::Value;
@@ -25,20 +25,15 @@ impl Composer<'_> {
         if let Some(first) = self.first_in_order(slot, id, rng) {
             return Some(first);
         }
-        // Random has a value for everything, so nothing behind it is asked.
-        let asked = self.recipe.sources.iter().take_while(|source| **source != Source::Random);
-        let members: Vec<&Source> = asked
-            .flat_map(|source| match source {
-                Source::Weighted(members) => members.iter().map(|(member, _)| member).collect(),
-                other => vec![other],
-            })
-            .collect();
-        let has_entries = members.iter().any(|source| self.has_entries_within(source, slot));
+        let members = asked_members(self.recipe.sources);
+        let has_entries =
+            !self.entries.is_empty() && members.clone().any(|source| self.has_entries_within(source, slot));
+        let is_asked = |wanted: Source| members.clone().any(|source| *source == wanted);
         let is_offered = |arm: Arm| match arm {
             Arm::Dictionary => false,
-            Arm::Example => members.contains(&&Source::Example),
-            Arm::Default => members.contains(&&Source::Default),
-            Arm::Observed => members.contains(&&Source::Observed),
+            Arm::Example => is_asked(Source::Example),
+            Arm::Default => is_asked(Source::Default),
+            Arm::Observed => is_asked(Source::Observed),
             _ => true,
         };
         let modelled = modelled.filter(|choice| !has_entries && is_offered(choice.arm));
@@ -61,7 +56,6 @@ impl Composer<'_> {
             _ => 0.0,
         };
         let mut offers: Vec<(Arm, Option<&str>, f32)> = members
-            .into_iter()
             .filter_map(|source| match source {
                 Source::Dictionaries if has_entries => Some((Arm::Dictionary, None, 1.0)),
                 Source::Dictionary(name) if has_entries => Some((Arm::Dictionary, Some(name.as_str()), 1.0)),
@@ -101,7 +95,7 @@ impl Composer<'_> {
     }
 
     fn has_entries_within(&self, source: &Source, slot: &Slot<'_>) -> bool {
-        self.entries_of(source).any(|place| super::optional::is_within(place, slot.path))
+        self.entries_of(source).any(|place| lies_within(place, slot.path))
     }
 
     /// An object that the API returned, without what a request may not hold, and with one value changed.
@@ -128,6 +122,14 @@ impl Composer<'_> {
         }
         self.fits(slot, &value).then_some(Supplied { value, mark, link: recalled.link })
     }
+}
+
+/// The sources with their groups taken apart. Random has a value for everything, so nothing behind it is asked.
+fn asked_members(sources: &[Source]) -> impl Iterator<Item = &Source> + Clone {
+    sources.iter().take_while(|source| **source != Source::Random).flat_map(|source| {
+        let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
+        members.iter().map(|(member, _)| member).chain([source])
+    })
 }
 
 fn prune(value: &mut Value, shape: &Shape, schemas: &Schemas, omit_hal: bool) {

@@ -118,12 +118,13 @@ pub(crate) struct Composer<'a> {
 
 impl<'a> Composer<'a> {
     pub fn new(with: Materials<'a>, recipe: &'a Recipe<'a>) -> Self {
+        let expected_choices = recipe.model.as_ref().map_or(0, |(model, _)| model.choices.len());
         let case = TestCase { operation: with.operation.id, ..TestCase::default() };
         Self {
             entries: with.run.dictionaries.for_operation(with.operation).collect(),
             with,
             recipe,
-            draft: Draft { case, choices: Vec::new(), media_type: None },
+            draft: Draft { case, choices: Vec::with_capacity(expected_choices), media_type: None },
             location: Location::Path,
             root_examples: &[],
             address: Vec::new(),

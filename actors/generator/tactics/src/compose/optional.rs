@@ -4,7 +4,7 @@ use http::Method;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use restest_memory::{Class, Role, STRONG, is_on};
-use restest_messages::Pcg;
+use restest_messages::{Pcg, lies_within};
 use restest_openapi::{Location, Parameter};
 use restest_schema::JsonType;
 use restest_values::Slot;
@@ -86,7 +86,7 @@ impl<'a> Composer<'a> {
             return choice.arm == Arm::Present;
         }
         let lore = self.with.lore.slot(id);
-        let has_entries = self.entries.iter().any(|(_, place, _)| is_within(place, &lore.path));
+        let has_entries = self.entries.iter().any(|(_, place, _)| lies_within(place, &lore.path));
         let chance = match chance {
             _ if lore.demand >= 1.0 => CHANCE_WHEN_DEMANDED,
             _ if lore.demand > 0.0 => chance.max(lore.demand.min(0.5)),
@@ -108,7 +108,7 @@ impl<'a> Composer<'a> {
     }
 
     pub(super) fn is_pinned_within(&self, path: &str) -> bool {
-        self.with.run.plan.fixed.keys().any(|place| is_within(place, path))
+        self.with.run.plan.fixed.keys().any(|place| lies_within(place, path))
     }
 
     /// Documents made from code often require nothing, though a thing needs a name and its parents.
@@ -136,9 +136,4 @@ impl<'a> Composer<'a> {
     fn may_be_given(&mut self, slot: &Slot<'_>, id: SlotId) -> bool {
         !self.only_made() || self.with.lore.slot(id).name.class != Class::Id || self.link_strength(slot, id) >= STRONG
     }
-}
-
-/// Whether the dotted `place` is `path` or lies inside it.
-pub(super) fn is_within(place: &str, path: &str) -> bool {
-    place.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }

@@ -19,6 +19,7 @@ use crate::lore::{Arm, Choice, SlotId};
 const MOST_MEMBERS_SCORED: usize = 48;
 /// Beside the 100 of a weighted group.
 const WEIGHT_OF_A_HINT: f32 = 400.0;
+const USUAL_OFFERS: usize = 8;
 
 pub(super) struct Supplied {
     pub value: Value,
@@ -118,8 +119,9 @@ impl<'a> Composer<'a> {
             return (arm == Arm::Dictionary || !is_changed || self.fits(slot, &supplied.value))
                 .then_some((arm, supplied));
         }
+        let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::with_capacity(USUAL_OFFERS);
         for source in self.recipe.sources {
-            let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::new();
+            offers.clear();
             let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
             for (member, weight) in
                 members.iter().map(|(member, weight)| (member, *weight as f32)).chain([(source, 100.0)])

@@ -1,6 +1,7 @@
 //! What has been learned about one input.
 
 use restest_memory::{Complaint, Hint, LinkSetId, Name, Tally, Word, is_on, words_of};
+use restest_messages::lies_within;
 use restest_openapi::Location;
 use restest_schema::{Additional, JsonType, SchemaId, Shape};
 use restest_values::Slot;
@@ -131,8 +132,7 @@ impl SlotLore {
 
     /// Whether `other` is this slot, or lies inside it.
     pub fn holds(&self, other: &Self) -> bool {
-        let rest = other.path.strip_prefix(&self.path).filter(|_| self.location == other.location);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        self.location == other.location && lies_within(&other.path, &self.path)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reworks the top level of a JSON body, so that a later read has something to show.
 
 use heck::ToSnakeCase;
-use restest_messages::{Pcg, Place, Run, TestCase, pointer_to};
+use restest_messages::{Pcg, Place, Run, TestCase, lies_within, pointer_to};
 use restest_openapi::MediaKind;
 use restest_schema::{JsonType, SchemaId, Shape};
 use restest_values::{Slot, Values};
@@ -77,7 +77,7 @@ impl<'a> Bodies<'a> {
 
     fn renew(&self, case: &mut TestCase, field: Free, rng: &mut Pcg) -> bool {
         let Free { name, schema, shape } = field;
-        let (path, description) = (format!("body.{name}"), shape.description.as_deref());
+        let (path, description) = (["body.", name].concat(), shape.description.as_deref());
         let slot = Slot { path: &path, name, schema, shape, description, required: true, depth: 1 };
         let mut invented = (0..ATTEMPTS_AT_A_VALUE).filter_map(|_| self.values.invent(&slot, rng).ok());
         invented.find(|value| !is_empty(value)).map(|value| set(case, name, value)).is_some()
@@ -103,10 +103,8 @@ impl<'a> Bodies<'a> {
     }
 
     fn is_fixed(&self, name: &str) -> bool {
-        let names_it = |place: &String| {
-            let rest = place.strip_prefix("body.").unwrap_or(place).strip_prefix(name);
-            place == "body" || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
+        let names_it =
+            |place: &String| place == "body" || lies_within(place.strip_prefix("body.").unwrap_or(place), name);
         self.run.plan.fixed.keys().any(names_it)
     }
 }
@@ -135,7 +133,11 @@ fn is_plain_text(shape: &Shape) -> bool {
 
 /// An invented value there would name nothing.
 fn is_reference(name: &str) -> bool {
-    matches!(name.to_snake_case().rsplit('_').next(), Some("id" | "ids" | "uuid" | "ref"))
+    const LAST_WORDS: [&str; 4] = ["id", "ids", "uuid", "ref"];
+    // Splitting a name is costly, and few names even have the letters.
+    let holds = |word: &str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    LAST_WORDS.into_iter().any(holds)
+        && name.to_snake_case().rsplit('_').next().is_some_and(|last| LAST_WORDS.contains(&last))
 }
 
 /// A broken rule gets further into a server than a wrong type does, so it comes first.

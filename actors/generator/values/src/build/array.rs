@@ -16,7 +16,7 @@ impl<G: Guide> Builder<'_, G> {
         let usual = if tuple > 0 { tuple } else { self.values.run.settings.generation.usual_most_items };
         let length =
             self.size(slot, least.max(tuple.min(most)).max(fewest_members(slot, shape.max_items)), most, usual)?;
-        let path = format!("{}[]", slot.path);
+        let path = [slot.path, "[]"].concat();
         let mut items = Vec::with_capacity(length);
         for index in 0..length {
             let schema = shape.prefix_items.get(index).copied().or(shape.items).unwrap_or(SchemaId::ANY);

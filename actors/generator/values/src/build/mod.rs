@@ -5,7 +5,7 @@ mod number;
 mod object;
 mod string;
 
-use restest_messages::{Pcg, pointer_to};
+use restest_messages::{Pcg, extend_pointer, pointer_to};
 use restest_schema::{Alternative, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
 
@@ -92,7 +92,7 @@ impl<'a, G: Guide> Builder<'a, G> {
     /// Fills the slot of a property or an item, with half of what is left of the allowance.
     fn fill_child(&mut self, key: &str, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let (length, allowance) = (self.pointer.len(), self.allowance);
-        self.pointer.push_str(&pointer_to("", key));
+        extend_pointer(&mut self.pointer, key);
         self.allowance = self.visited + allowance.saturating_sub(self.visited).div_ceil(2);
         let filled = self.fill(slot);
         self.pointer.truncate(length);

@@ -11,10 +11,13 @@ use crate::{Guide, Slot, Unbuildable};
 type Object = Map<String, Value>;
 
 const USUAL_MOST_ENTRIES: usize = 2;
+/// Room that is made at once, as growing step by step costs more than the values do.
+const USUAL_NAME_LENGTH: usize = 32;
+const USUAL_PROPERTIES: usize = 7;
 
 impl<G: Guide> Builder<'_, G> {
     pub(super) fn object(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
-        let mut object = Object::new();
+        let mut object = Object::with_capacity(slot.shape.properties.len().min(USUAL_PROPERTIES));
         self.add_declared(slot, &mut object)?;
         for name in &slot.shape.required {
             if !slot.shape.properties.contains_key(name) {
@@ -29,7 +32,8 @@ impl<G: Guide> Builder<'_, G> {
     fn add_declared(&mut self, slot: &Slot<'_>, object: &mut Object) -> Result<(), Unbuildable> {
         let shape = slot.shape;
         let mut optional_room = shape.max_properties.map_or(usize::MAX, count).saturating_sub(shape.required.len());
-        let mut path = format!("{}.", slot.path);
+        let mut path = String::with_capacity(slot.path.len() + USUAL_NAME_LENGTH);
+        path.extend([slot.path, "."]);
         for (name, schema) in &shape.properties {
             path.truncate(slot.path.len() + 1);
             path.push_str(name);

@@ -1,7 +1,7 @@
 //! Edits of a test case that keep its derivations true.
 
 use bytes::Bytes;
-use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Place, TestCase};
+use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Place, TestCase, key_in_pointer};
 use restest_openapi::{Api, Location};
 use serde_json::Value;
 
@@ -95,7 +95,7 @@ fn parameter_at<'a>(case: &'a mut TestCase, place: &Place) -> Option<&'a mut Par
 /// The place of the list or object that holds `place`, and the key in it.
 fn split(place: &Place) -> Option<(Place, String)> {
     let (parent, key) = place.pointer.rsplit_once('/')?;
-    Some((Place { pointer: parent.to_owned(), ..place.clone() }, key.replace("~1", "/").replace("~0", "~")))
+    Some((Place { pointer: parent.to_owned(), ..place.clone() }, key_in_pointer(key).into_owned()))
 }
 
 /// Replaces the value at `place`, or adds one there.

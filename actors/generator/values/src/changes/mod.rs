@@ -57,32 +57,38 @@ impl Changes {
     /// `accepted` with one change that the document forbids. Where the validator does not confirm that, the request
     /// only pushes.
     pub fn mutate(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
-        let toured = if chance(TOUR_SHARE, rng) { self.tour(accepted, rng) } else { None };
-        toured.or_else(|| self.mutate_by_chance(accepted, rng))
+        let scene = Scene::of(&self.values, accepted);
+        if chance(TOUR_SHARE, rng)
+            && let Some(case) = self.tour(&scene, rng)
+        {
+            return Some(case);
+        }
+        let Some((grown, added)) = chance(0.2, rng).then(|| grow(&scene, rng)).flatten() else {
+            return self.mutate_by_chance(&scene, rng);
+        };
+        // The added part is then the one change.
+        let mut scene = Scene::of(&self.values, &grown);
+        scene.sites.retain(|site| added.holds(&site.place));
+        self.mutate_by_chance(&scene, rng)
     }
 
-    fn tour(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
-        let (scene, tour) = (Scene::of(&self.values, accepted), self.tours.get(accepted.operation.index())?);
-        let changes = std::iter::from_fn(|| tour.next(&self.stops, &scene, rng)).take(MUTATION_ATTEMPTS);
+    fn tour(&self, scene: &Scene<'_>, rng: &mut Pcg) -> Option<TestCase> {
+        let tour = self.tours.get(scene.case.operation.index())?;
+        let changes = std::iter::from_fn(|| tour.next(&self.stops, scene, rng)).take(MUTATION_ATTEMPTS);
         let mut cases =
-            changes.filter_map(|(operator, site, change)| self.violate(accepted, &site.place, operator.name, change));
+            changes.filter_map(|(operator, site, change)| self.violate(scene.case, &site.place, operator.name, change));
         cases.find(|case| case.mutation.is_some())
     }
 
-    fn mutate_by_chance(&self, accepted: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
-        let grown = if chance(0.2, rng) { self.grow(accepted, rng) } else { None };
-        let base = grown.as_ref().map_or(accepted, |(case, _)| case);
-        let mut scene = Scene::of(&self.values, base);
-        // The added part is then the one change.
-        scene.sites.retain(|site| grown.as_ref().is_none_or(|(_, added)| added.holds(&site.place)));
+    fn mutate_by_chance(&self, scene: &Scene<'_>, rng: &mut Pcg) -> Option<TestCase> {
         let mut operators = self.operators.clone();
         let mut unconfirmed = Vec::new();
         while unconfirmed.len() < MUTATION_ATTEMPTS
             && let Some(index) = weighted(operators.iter().map(|operator| operator.weight), rng)
         {
             let operator = operators.swap_remove(index);
-            let Some((site, change)) = self.place(operator, &scene, rng) else { continue };
-            match self.violate(base, &site.place, operator.name, change) {
+            let Some((site, change)) = self.place(operator, scene, rng) else { continue };
+            match self.violate(scene.case, &site.place, operator.name, change) {
                 Some(case) if case.mutation.is_some() => return Some(case),
                 other => unconfirmed.push(other),
             }
@@ -107,7 +113,7 @@ impl Changes {
                 of: base.id,
                 operator: operator.to_owned(),
                 place: place.clone(),
-                description: format!("{} {}", place.dotted(), change.description),
+                description: place.dotted() + " " + &change.description,
                 coercible: change.coercible,
             });
         }
@@ -120,54 +126,24 @@ impl Changes {
 
     /// `base` with one or two awkward values, in fields that it has or could have.
     pub fn push(&self, base: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
-        let start = successor(base, Intent::Pushing);
+        let scene = Scene::of(&self.values, base);
         if chance(SWEEP_SHARE, rng)
-            && let Some(case) = self.sweep(&start, rng)
+            && let Some(case) = self.sweep(&scene, rng)
         {
             return Some(case);
         }
-        let grown = if chance(0.25, rng) { self.grow(&start, rng) } else { None };
-        let once = match &grown {
-            Some((case, added)) => self.push_once(case, Some(added), rng),
-            None => self.push_once(&start, None, rng),
+        let once = match chance(0.25, rng).then(|| grow(&scene, rng)).flatten() {
+            Some((grown, added)) => push_once(&Scene::of(&self.values, &grown), Some(&added), rng),
+            None => push_once(&scene, None, rng),
         }?;
-        let may_go_on = once.body.as_ref().is_none_or(|body| body.sent_as.is_none());
-        let twice = if may_go_on && chance(0.2, rng) { self.push_once(&once, None, rng) } else { None };
+        let goes_on = once.body.as_ref().is_none_or(|body| body.sent_as.is_none()) && chance(0.2, rng);
+        let twice = goes_on.then(|| push_once(&Scene::of(&self.values, &once), None, rng)).flatten();
         Some(twice.unwrap_or(once))
     }
 
-    fn sweep(&self, base: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
-        let scene = Scene::of(&self.values, base);
-        let (site, edit) = self.sweeps.get(base.operation.index())?.next(&scene, rng)?;
-        let mut case = base.clone();
-        edit.apply(&self.values.run.api, &mut case, &site.place, "fuzzing")?;
-        Some(case)
-    }
-
-    /// Adds an optional list or object, so that its insides can be changed too.
-    fn grow(&self, base: &TestCase, rng: &mut Pcg) -> Option<(TestCase, Place)> {
-        let scene = Scene::of(&self.values, base);
-        let absent: Vec<_> = scene.sites.iter().filter(|site| site.value.is_none() && site.is_composite()).collect();
-        let site = pick(&absent, rng)?;
-        let mut case = base.clone();
-        let value = scene.invent(&site.slot(), rng)?;
-        Edit::Put(value).apply(&self.values.run.api, &mut case, &site.place, "random")?;
-        Some((case, site.place.clone()))
-    }
-
-    fn push_once(&self, base: &TestCase, within: Option<&Place>, rng: &mut Pcg) -> Option<TestCase> {
-        let scene = Scene::of(&self.values, base);
-        let weight = |site: &Site<'_>| match within {
-            Some(place) if !place.holds(&site.place) => 0,
-            _ => awkward::promise(site),
-        };
-        (0..PUSH_ATTEMPTS).find_map(|_| {
-            let site = &scene.sites[weighted(scene.sites.iter().map(weight), rng)?];
-            let edit = awkward::edit(site, &scene, rng)?;
-            let mut case = base.clone();
-            edit.apply(&self.values.run.api, &mut case, &site.place, "fuzzing")?;
-            Some(case)
-        })
+    fn sweep(&self, scene: &Scene<'_>, rng: &mut Pcg) -> Option<TestCase> {
+        let (site, edit) = self.sweeps.get(scene.case.operation.index())?.next(scene, rng)?;
+        edited(scene, site, edit, "fuzzing")
     }
 
     /// The number of steps in the operation's boundary walk.
@@ -189,6 +165,31 @@ impl Changes {
     fn is_on(&self, operator: &str) -> bool {
         self.operators.iter().any(|known| known.name == operator)
     }
+}
+
+/// Adds an optional list or object, so that its insides can be changed too.
+fn grow(scene: &Scene<'_>, rng: &mut Pcg) -> Option<(TestCase, Place)> {
+    let absent: Vec<_> = scene.sites.iter().filter(|site| site.value.is_none() && site.is_composite()).collect();
+    let site = pick(&absent, rng)?;
+    let value = scene.invent(&site.slot(), rng)?;
+    Some((edited(scene, site, Edit::Put(value), "random")?, site.place.clone()))
+}
+
+fn push_once(scene: &Scene<'_>, within: Option<&Place>, rng: &mut Pcg) -> Option<TestCase> {
+    let weight = |site: &Site<'_>| match within {
+        Some(place) if !place.holds(&site.place) => 0,
+        _ => awkward::promise(site),
+    };
+    (0..PUSH_ATTEMPTS).find_map(|_| {
+        let site = &scene.sites[weighted(scene.sites.iter().map(weight), rng)?];
+        edited(scene, site, awkward::edit(site, scene, rng)?, "fuzzing")
+    })
+}
+
+fn edited(scene: &Scene<'_>, site: &Site<'_>, edit: Edit, source: &'static str) -> Option<TestCase> {
+    let mut case = successor(scene.case, Intent::Pushing);
+    edit.apply(&scene.run.api, &mut case, &site.place, source)?;
+    Some(case)
 }
 
 fn successor(base: &TestCase, intent: Intent) -> TestCase {

@@ -1,6 +1,6 @@
 //! What no change may touch.
 
-use restest_messages::{Pcg, Run};
+use restest_messages::{Pcg, Run, lies_within};
 use restest_openapi::{Location, Operation};
 use serde_json::Value;
 
@@ -9,10 +9,6 @@ use crate::{Guide, Slot, Values};
 /// Whether the place at `path`, or one that holds it, is in the plan's `fixed`.
 pub(super) fn is_fixed(run: &Run, path: &str) -> bool {
     run.plan.fixed.keys().any(|fixed| lies_within(path, fixed))
-}
-
-pub(super) fn lies_within(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// Whether another value there would turn a write on a thing that the run may not change.

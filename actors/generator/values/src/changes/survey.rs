@@ -186,20 +186,25 @@ fn children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize) -> V
         Some(Value::Array(items)) => (0..items.len().clamp(1, most_items))
             .map(|index| {
                 let schema = shape.prefix_items.get(index).copied().or(shape.items).unwrap_or(SchemaId::ANY);
-                child(&index.to_string(), format!("{}[]", parent.path), parent.name, schema, items.get(index))
+                child(&index.to_string(), [&parent.path, "[]"].concat(), parent.name, schema, items.get(index))
             })
             .collect(),
         Some(Value::Object(object)) => {
+            let mut sites = Vec::with_capacity(shape.properties.len());
             let other = if let Additional::Allowed(schema) = shape.additional { schema } else { SchemaId::ANY };
             let declared = shape.properties.iter().map(|(name, schema)| (name, *schema));
             let undeclared = object.keys().filter(|key| !shape.properties.contains_key(*key)).map(|key| (key, other));
             let property = |(name, schema): (&'a String, SchemaId)| {
-                let site = child(name, format!("{}.{name}", parent.path), name.as_str(), schema, object.get(name));
+                let site = child(name, [&parent.path, ".", name].concat(), name.as_str(), schema, object.get(name));
                 Site { required: shape.required.contains(name), ..site }
             };
             let can_be_sent =
                 |site: &Site<'_>| site.value.is_some() || !(site.shape.read_only || site.shape.impossible);
-            declared.chain(undeclared).map(property).filter(can_be_sent).collect()
+            sites.extend(declared.map(property).filter(can_be_sent));
+            if sites.iter().filter(|site| site.value.is_some()).count() < object.len() {
+                sites.extend(undeclared.map(property));
+            }
+            sites
         }
         _ => Vec::new(),
     }

@@ -1,6 +1,10 @@
 //! Awkward texts.
 
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
 use restest_messages::Pcg;
+use rustc_hash::FxBuildHasher;
 
 use super::tables;
 use crate::changes::edit::Edit;
@@ -45,13 +49,17 @@ pub(super) fn nth_for_its_kind(index: usize, site: &Site<'_>, scene: &Scene<'_>,
 
 fn table_for(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<&'static [&'static str]> {
     let kind = scene.values.implied_kind(&site.slot()).unwrap_or_default();
-    let words = words_of(site.name);
+    let key = FxBuildHasher.hash_one((kind, site.name));
+    pick(&scene.values.awkward_texts.get_or_make(&key, || tables_for(kind, site.name)), rng).copied()
+}
+
+fn tables_for(kind: &str, name: &str) -> Arc<[&'static [&'static str]]> {
+    let words = words_of(name);
     let is_for_it = |(keys, _): &&(&str, &[&str])| {
         keys.split(' ')
             .any(|key| key == kind || words.split('_').any(|word| word == key || word.strip_suffix('s') == Some(key)))
     };
-    let rows: Vec<_> = tables::BY_KIND_OR_WORD.iter().filter(is_for_it).collect();
-    pick(&rows, rng).map(|(_, texts)| *texts)
+    tables::BY_KIND_OR_WORD.iter().filter(is_for_it).map(|(_, texts)| *texts).collect()
 }
 
 /// A pattern without an anchor admits text around its match, and servers then parse the whole as if it had one.

@@ -1,6 +1,6 @@
 //! Taking one step of the walk from an accepted request.
 
-use restest_messages::{Intent, Pcg, Place, TestCase};
+use restest_messages::{Intent, Pcg, Place, TestCase, lies_within};
 use restest_openapi::{Location, MediaKind};
 use restest_schema::Direction;
 use serde_json::Value;
@@ -135,8 +135,7 @@ impl Walker<'_> {
         let place = self.reach(index)?;
         let run = &self.changes.values.run;
         let is_derived = self.case.derivations.iter().any(|derivation| derivation.place == place);
-        let holds_a_fixed_place =
-            run.plan.fixed.keys().any(|fixed| pinned::lies_within(fixed, &self.nodes[index].path));
+        let holds_a_fixed_place = run.plan.fixed.keys().any(|fixed| lies_within(fixed, &self.nodes[index].path));
         let is_guarded =
             pinned::guards_a_thing(run, run.api.operation(self.case.operation), place.location, is_derived);
         (!holds_a_fixed_place && !is_guarded).then_some(place)
