@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Expectation, FaultKind, Interaction, ProblemId, Reply, Run, Severity, Unjudgeable};
+use restest_messages::{Expectation, FaultKind, Interaction, ProblemId, Reply, Run, Severity, Sighting, Unjudgeable};
 use restest_openapi::Operation;
 
 use crate::problems::{Problems, problem_id};
@@ -31,8 +31,8 @@ pub(crate) struct Evidence<'a> {
     pub interaction: &'a Interaction,
     pub writes: &'a RecentWrites,
     pub problems: &'a Problems,
-    /// The last fault that an earlier check found in this exchange.
-    pub found: Option<&'static FaultKind>,
+    /// What earlier checks found in this exchange.
+    pub sightings: Vec<Sighting>,
 }
 
 impl<'a> Evidence<'a> {
@@ -44,6 +44,11 @@ impl<'a> Evidence<'a> {
     pub fn steps_before(&self, expectation: Expectation) -> Option<&'a [Arc<Interaction>]> {
         let step = self.interaction.case.step.as_ref()?;
         (step.expectation == Some(expectation)).then_some(step.earlier.as_slice())
+    }
+
+    /// Whether an earlier check has found a fault in this exchange.
+    pub fn is_faulted_by(&self, check: &Check) -> bool {
+        self.sightings.iter().any(|sighting| check.kinds.iter().any(|kind| kind.code == sighting.kind.code))
     }
 
     pub fn problem(&self, kind: &FaultKind, signature: &str) -> ProblemId {

@@ -20,7 +20,7 @@ pub struct Ruling {
 }
 
 pub struct Judge {
-    run: Arc<Run>,
+    pub(crate) run: Arc<Run>,
     /// By operation, made on its first exchange.
     checks: Vec<OnceCell<Vec<&'static Check>>>,
     problems: Problems,
@@ -52,23 +52,23 @@ impl Judge {
             interaction: &interaction,
             writes: &self.writes,
             problems: &self.problems,
-            found: None,
+            sightings: Vec::new(),
         };
-        let (mut findings, mut not_checked, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut findings, mut not_checked) = (Vec::new(), Vec::new());
         for check in self.checks_of(operation) {
             match (check.run)(&evidence) {
                 Verdict::Nothing => {}
                 Verdict::NotChecked(reason) => not_checked.push(NotChecked { kind: &check.kinds[0], reason }),
                 Verdict::Fault(mut fault) => {
-                    evidence.found = Some(fault.kind);
                     let sighting = self.sighting(&evidence, &mut fault, check.proof);
                     if sighting.standing != Standing::Suspected {
                         findings.push(self.finding(fault, sighting.problem));
                     }
-                    sightings.push(sighting);
+                    evidence.sightings.push(sighting);
                 }
             }
         }
+        let sightings = evidence.sightings;
         Ruling { judged: Judged { interaction, findings, not_checked, during_outage: false }, sightings }
     }
 

@@ -6,8 +6,8 @@
 mod actor;
 mod check;
 mod checks;
+mod identifiers;
 mod judge;
-mod keys;
 mod outage;
 mod places;
 mod problems;

@@ -7,18 +7,19 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Ending, Interaction, Judged, Purpose, Sighting};
+use restest_messages::{Interaction, Judged, Purpose, Sighting};
 
 use crate::Judge;
 
 const MOST_HELD: usize = 4096;
 const MOST_BYTES_HELD: usize = 32 << 20;
-/// Longer than a probe takes to run out of time by default.
-const LONGEST_HOLD: Duration = Duration::from_secs(45);
+/// A failure is held for as long as a probe may take to fail, and this much more.
+const TIME_TO_SEND_A_PROBE: Duration = Duration::from_secs(5);
 
 /// A [`Judge`] that never sees the failures of an outage.
 pub struct OutageWatch {
     judge: Judge,
+    longest_hold: Duration,
     has_worked: bool,
     /// When the latest probe failed, while the API is away.
     away_since: Option<Duration>,
@@ -30,19 +31,30 @@ pub struct OutageWatch {
 
 impl OutageWatch {
     pub fn new(judge: Judge) -> Self {
-        Self { judge, has_worked: false, away_since: None, came_back: None, held: VecDeque::new(), bytes_held: 0 }
+        let engine = &judge.run.settings.engine;
+        let probe = engine.connect_timeout.saturating_add(engine.read_timeout);
+        let longest_hold = probe.saturating_add(TIME_TO_SEND_A_PROBE);
+        Self {
+            judge,
+            longest_hold,
+            has_worked: false,
+            away_since: None,
+            came_back: None,
+            held: VecDeque::new(),
+            bytes_held: 0,
+        }
     }
 
     /// Gives the sightings of `interaction` at once, and adds to `ready` whatever can now be reported, in the order in
     /// which it was judged.
     pub fn take(&mut self, interaction: Arc<Interaction>, ready: &mut Vec<Judged>) -> Vec<Sighting> {
-        if self.has_worked && looks_away(&interaction) {
+        if self.has_worked && interaction.looks_away() {
             return self.take_failure(interaction, ready);
         }
         if interaction.succeeded() {
             self.note_success(&interaction, ready);
         }
-        self.release_overdue(end_of(&interaction), ready);
+        self.release_overdue(interaction.ended(), ready);
         let ruling = self.judge.judge(interaction);
         ready.push(ruling.judged);
         ruling.sightings
@@ -65,7 +77,7 @@ impl OutageWatch {
             return Vec::new();
         }
         let sightings = self.judge.preview(Arc::clone(&failure)).sightings;
-        let now = end_of(&failure);
+        let now = failure.ended();
         self.bytes_held += failure.bytes_held();
         self.held.push_back(failure);
         self.release_overdue(now, ready);
@@ -75,16 +87,16 @@ impl OutageWatch {
     fn note_success(&mut self, success: &Interaction, ready: &mut Vec<Judged>) {
         self.has_worked = true;
         if self.away_since.take_if(|since| success.sent >= *since).is_some() {
-            self.came_back = Some(end_of(success));
+            self.came_back = Some(success.ended());
         }
-        self.release_while(ready, |_, oldest| end_of(oldest) <= success.sent);
+        self.release_while(ready, |_, oldest| oldest.ended() <= success.sent);
     }
 
     fn release_overdue(&mut self, now: Duration, ready: &mut Vec<Judged>) {
         self.release_while(ready, |watch, oldest| {
             watch.held.len() > MOST_HELD
                 || watch.bytes_held > MOST_BYTES_HELD
-                || now.saturating_sub(end_of(oldest)) > LONGEST_HOLD
+                || now.saturating_sub(oldest.ended()) > watch.longest_hold
         });
     }
 
@@ -96,16 +108,4 @@ impl OutageWatch {
             ready.push(self.judge.judge(oldest).judged);
         }
     }
-}
-
-fn looks_away(interaction: &Interaction) -> bool {
-    match &interaction.ending {
-        Ending::Answered(reply) => matches!(reply.status, 502..=504),
-        Ending::Failed(_) => true,
-        Ending::Malformed { .. } => false,
-    }
-}
-
-pub(crate) fn end_of(interaction: &Interaction) -> Duration {
-    interaction.sent.saturating_add(interaction.elapsed)
 }

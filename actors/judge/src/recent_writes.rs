@@ -7,8 +7,7 @@ use http::Method;
 use restest_messages::{CaseId, Interaction};
 use restest_openapi::Location;
 
-use crate::keys::{Key, Keys};
-use crate::outage::end_of;
+use crate::identifiers::{Identifier, Identifiers};
 use crate::things::path_of;
 
 const MOST_KEPT: usize = 1024;
@@ -23,7 +22,7 @@ struct Write {
     method: Method,
     path: Box<str>,
     names_one_thing: bool,
-    keys: Keys,
+    identifiers: Identifiers,
 }
 
 #[derive(Debug, Default)]
@@ -45,32 +44,37 @@ impl RecentWrites {
         let path = path_of(interaction);
         self.writes.push_back(Write {
             id: interaction.case.id,
-            ended: end_of(interaction),
+            ended: interaction.ended(),
             method: interaction.request.method.clone(),
             path: path[..path.floor_char_boundary(LONGEST_PATH_KEPT)].into(),
             names_one_thing: interaction.case.parameters.iter().any(|parameter| parameter.location == Location::Path),
-            keys: Keys::of(interaction),
+            identifiers: Identifiers::of(interaction),
         });
     }
 
     /// Whether a write from outside `step`'s sequence may have changed, removed or remade the thing that `thing` asks for.
     pub fn touched(&self, step: &Interaction, thing: &Interaction) -> bool {
         let path = path_of(thing);
-        let key = Key::at_the_end_of(path);
+        let identifier = Identifier::at_the_end_of(path);
         let collection = path.rsplit_once('/').map_or(path, |(collection, _)| collection);
         self.any_beside(step, |write| {
             is_within(&write.path, path)
                 || (write.method != Method::POST && is_within(path, &write.path))
-                || if is_within(&write.path, collection) { write.keys.mention(key) } else { write.keys.refer_to(key) }
+                || if is_within(&write.path, collection) {
+                    write.identifiers.mention(identifier)
+                } else {
+                    write.identifiers.refer_to(identifier)
+                }
         })
     }
 
     /// Whether a deletion from outside `step`'s sequence may have taken what `creation` made along with its own target:
     /// a whole collection, or something that the creation refers to.
     pub fn swept_away(&self, step: &Interaction, creation: &Interaction) -> bool {
-        let keys = Keys::of(creation);
+        let identifiers = Identifiers::of(creation);
         self.any_beside(step, |write| {
-            write.method == Method::DELETE && (!write.names_one_thing || keys.mention(Key::at_the_end_of(&write.path)))
+            write.method == Method::DELETE
+                && (!write.names_one_thing || identifiers.mention(Identifier::at_the_end_of(&write.path)))
         })
     }
 

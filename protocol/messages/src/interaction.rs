@@ -53,6 +53,21 @@ impl Interaction {
         self.reply()?.json()
     }
 
+    /// When it ended, since the run's start.
+    pub fn ended(&self) -> Duration {
+        self.sent.saturating_add(self.elapsed)
+    }
+
+    /// Whether an outage would explain it.
+    pub fn looks_away(&self) -> bool {
+        matches!(self.ending, Ending::Failed(_)) || matches!(self.status(), Some(502..=504))
+    }
+
+    pub fn is_told_to_wait(&self) -> bool {
+        let says_when = |reply: &Reply| reply.headers.contains_key(header::RETRY_AFTER);
+        self.reply().is_some_and(|reply| reply.status == 429 || (reply.status == 503 && says_when(reply)))
+    }
+
     /// Roughly the memory that it keeps alive.
     pub fn bytes_held(&self) -> usize {
         // Parsed JSON takes several times the room of its text.

@@ -57,7 +57,7 @@ pub(super) static CHECK: Check = Check { kinds: &KINDS, proof: Proof::Repeat, ru
 
 fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
     // The status has been reported as undeclared.
-    if evidence.found.is_some_and(|kind| kind.check == "undeclaredStatusCode") {
+    if evidence.is_faulted_by(&super::undeclared_status_code::CHECK) {
         return None;
     }
     let (reply, method) = (evidence.reply()?, &evidence.interaction.request.method);

@@ -29,7 +29,7 @@ fn verdict<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
         return Verdict::Nothing;
     };
     // Invalid data that was accepted comes back as it went.
-    if evidence.found.is_some_and(|kind| kind.check == "invalidDataAccepted") {
+    if evidence.is_faulted_by(&super::invalid_data_accepted::CHECK) {
         return Verdict::Nothing;
     }
     match schema_for(evidence, reply).and_then(|schema| fault(&evidence.run.api.schemas, schema, reply)) {

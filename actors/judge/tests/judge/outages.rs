@@ -1,11 +1,13 @@
 //! An outage is one event, and a single operation's gateway errors are still faults.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use restest_judge::OutageWatch;
-use restest_messages::{FailureKind, Interaction, Judged, Purpose};
+use restest_config::Settings;
+use restest_judge::{Judge, OutageWatch};
+use restest_messages::{FailureKind, Interaction, Judged, Purpose, Run};
 
-use crate::bench::{call, codes, judge};
+use crate::bench::{call, codes, judge, run};
 
 fn watched(interactions: impl IntoIterator<Item = Arc<Interaction>>) -> Vec<Judged> {
     let (mut watch, mut ready) = (OutageWatch::new(judge()), Vec::new());
@@ -88,4 +90,17 @@ fn judging_the_stored_order_again_gives_the_same_findings() {
         assert_eq!(codes(&judge.judge(Arc::clone(&judged.interaction)).judged), codes(judged));
     }
     assert_eq!(tally(&live), (7, 2, 2));
+}
+
+#[test]
+fn a_failure_is_held_until_a_patient_probe_can_fail() {
+    let settings = Settings::with(&[("engine.readTimeout", "100s")]).unwrap();
+    let (mut watch, mut ready) = (OutageWatch::new(Judge::new(Arc::new(Run { settings, ..run() }))), Vec::new());
+    watch.take(call("read", 200).done(), &mut ready);
+    for (purpose, second) in [(Purpose::Explore, 100), (Purpose::Explore, 200), (Purpose::Probe, 201)] {
+        let mut silence = Arc::into_inner(call("read", 0).to(purpose).failed(FailureKind::ReplyTimedOut)).unwrap();
+        silence.elapsed = Duration::from_secs(second);
+        watch.take(Arc::new(silence), &mut ready);
+    }
+    assert_eq!(tally(&ready), (4, 3, 0));
 }

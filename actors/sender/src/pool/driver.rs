@@ -8,10 +8,8 @@ use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use http::header::RETRY_AFTER;
 use restest_messages::{
-    EngineFigures, Exchange, Interaction, Mailbox, Note, Phase, Request, Run, ToGenerator, ToReporter, ToScheduler,
-    panic_text,
+    EngineFigures, Exchange, Mailbox, Note, Phase, Request, Run, ToGenerator, ToReporter, ToScheduler, panic_text,
 };
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
@@ -152,7 +150,7 @@ impl<'a> Driver<'a> {
                 let interaction = &exchange.interaction;
                 let answer = interaction.status().map(|status| Answer { status, elapsed: interaction.elapsed });
                 self.dispatch.land(ticket, answer, now);
-                if self.run.settings.schedule.wait_when_told_to && is_told_to_wait(interaction) {
+                if self.run.settings.schedule.wait_when_told_to && interaction.is_told_to_wait() {
                     self.dispatch.decline(interaction.case.operation);
                 }
                 self.exchanges += 1;
@@ -214,11 +212,6 @@ async fn fly(
         }
     };
     Landed { ticket, fate }
-}
-
-fn is_told_to_wait(interaction: &Interaction) -> bool {
-    let reply = interaction.reply();
-    reply.is_some_and(|reply| reply.status == 429 || (reply.status == 503 && reply.headers.contains_key(RETRY_AFTER)))
 }
 
 /// Ends when the requests that are still on the wire are to be given up.

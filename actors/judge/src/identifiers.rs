@@ -1,0 +1,94 @@
+//! The values of an exchange by which it may name a thing, in a few bytes each.
+
+use std::hash::Hasher;
+
+use percent_encoding::percent_decode_str;
+use restest_messages::Interaction;
+use restest_openapi::Location;
+use rustc_hash::FxHasher;
+use serde_json::Value;
+
+/// For the request, and as many again for the reply.
+const MOST_IDENTIFIERS: usize = 32;
+const LONGEST_IDENTIFIER: usize = 128;
+
+/// A number, or the hash of a text in lower case. A collision only withholds a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Identifier {
+    Number(i64),
+    Text(u64),
+}
+
+impl Identifier {
+    /// The last segment of an address.
+    pub fn at_the_end_of(address: &str) -> Self {
+        Self::of(&percent_decode_str(address.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy())
+    }
+
+    fn of(text: &str) -> Self {
+        text.parse().map(Self::Number).unwrap_or_else(|_| {
+            let mut hasher = FxHasher::default();
+            let mut buffer = [0; LONGEST_IDENTIFIER];
+            let start = &mut buffer[..text.len().min(LONGEST_IDENTIFIER)];
+            start.copy_from_slice(&text.as_bytes()[..start.len()]);
+            start.make_ascii_lowercase();
+            hasher.write(start);
+            Self::Text(hasher.finish())
+        })
+    }
+}
+
+/// Each identifier, and whether the request sent it in a field that is named as a reference.
+#[derive(Debug)]
+pub(crate) struct Identifiers(Vec<(Identifier, bool)>);
+
+impl Identifiers {
+    pub fn of(interaction: &Interaction) -> Self {
+        let (case, mut identifiers) = (&interaction.case, Self(Vec::with_capacity(MOST_IDENTIFIERS)));
+        for parameter in &case.parameters {
+            identifiers.add(
+                &parameter.value,
+                parameter.location != Location::Path && is_reference(&parameter.name),
+                MOST_IDENTIFIERS,
+            );
+        }
+        if let Some(body) = &case.body {
+            identifiers.add(&body.value, body.value.is_array(), MOST_IDENTIFIERS);
+        }
+        let location = interaction.reply().and_then(|reply| reply.header("location"));
+        identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
+        if let Some(reply) = interaction.json() {
+            let sent = identifiers.0.len();
+            identifiers.add(reply, false, sent + MOST_IDENTIFIERS);
+            identifiers.0[sent..].iter_mut().for_each(|(_, refers)| *refers = false);
+        }
+        identifiers
+    }
+
+    fn add(&mut self, value: &Value, refers: bool, most: usize) {
+        match value {
+            _ if self.0.len() >= most => {}
+            Value::String(text) => self.0.push((Identifier::of(text), refers)),
+            Value::Number(number) => self.0.extend(number.as_i64().map(|number| (Identifier::Number(number), refers))),
+            Value::Array(items) => items.iter().take(most).for_each(|item| self.add(item, refers, most)),
+            Value::Object(fields) => fields.iter().for_each(|(name, field)| self.add(field, is_reference(name), most)),
+            Value::Null | Value::Bool(_) => {}
+        }
+    }
+
+    pub fn mention(&self, identifier: Identifier) -> bool {
+        self.0.iter().any(|(held, _)| *held == identifier)
+    }
+
+    /// Whether a write to another collection may mean the thing with `identifier`. Every collection counts from 1, so a
+    /// number does only as a reference.
+    pub fn refer_to(&self, identifier: Identifier) -> bool {
+        self.0
+            .iter()
+            .any(|(held, refers)| *held == identifier && (*refers || matches!(identifier, Identifier::Text(_))))
+    }
+}
+
+fn is_reference(name: &str) -> bool {
+    matches!(name.strip_suffix('s').unwrap_or(name).as_bytes(), [.., b'i' | b'I', b'd'] | [.., b'I', b'D'])
+}
