@@ -59,17 +59,12 @@ impl Context {
         }
     }
 
-    /// Runs `work` to its end. The actors get two threads: the ring is a chain, so that more would mostly wait.
+    /// Runs `work` to its end, with every actor on this thread. A second one would take CPU from the API under test.
     pub fn block_on<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
         let runtime = match self.runtime.get() {
             Some(runtime) => runtime,
             None => {
-                let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2));
-                let built = Builder::new_multi_thread()
-                    .worker_threads(threads)
-                    .thread_stack_size(STACK_BYTES)
-                    .enable_all()
-                    .build();
+                let built = Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build();
                 let built = built.map_err(|error| Failure::tool(format!("the runtime could not start: {error}")))?;
                 self.runtime.get_or_init(|| built)
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use restest_messages::{Expectation, FaultKind, Interaction, ProblemId, Reply, Run, Severity, Sighting, Unjudgeable};
 use restest_openapi::Operation;
 
+use crate::conforming::Conforming;
 use crate::problems::{Problems, problem_id};
 use crate::recent_writes::RecentWrites;
 
@@ -31,6 +32,7 @@ pub(crate) struct Evidence<'a> {
     pub interaction: &'a Interaction,
     pub writes: &'a RecentWrites,
     pub problems: &'a Problems,
+    pub conforming: &'a Conforming,
     /// What earlier checks found in this exchange.
     pub sightings: Vec<Sighting>,
 }

@@ -8,6 +8,7 @@ use restest_openapi::Operation;
 
 use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp};
 use crate::checks::CHECKS;
+use crate::conforming::Conforming;
 use crate::problems::{OVERFLOW_SIGNATURE, Problems};
 use crate::recent_writes::RecentWrites;
 
@@ -25,12 +26,19 @@ pub struct Judge {
     checks: Vec<OnceCell<Vec<&'static Check>>>,
     problems: Problems,
     writes: RecentWrites,
+    conforming: Conforming,
 }
 
 impl Judge {
     pub fn new(run: Arc<Run>) -> Self {
         let checks = vec![OnceCell::new(); run.api.operations.len()];
-        Self { run, checks, problems: Problems::default(), writes: RecentWrites::default() }
+        Self {
+            run,
+            checks,
+            problems: Problems::default(),
+            writes: RecentWrites::default(),
+            conforming: Conforming::default(),
+        }
     }
 
     pub fn judge(&mut self, interaction: Arc<Interaction>) -> Ruling {
@@ -52,6 +60,7 @@ impl Judge {
             interaction: &interaction,
             writes: &self.writes,
             problems: &self.problems,
+            conforming: &self.conforming,
             sightings: Vec::new(),
         };
         let (mut findings, mut not_checked) = (Vec::new(), Vec::new());

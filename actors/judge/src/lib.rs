@@ -6,6 +6,7 @@
 mod actor;
 mod check;
 mod checks;
+mod conforming;
 mod identifiers;
 mod judge;
 mod outage;

@@ -105,7 +105,8 @@ fn moves_alone(name: &str) -> bool {
 /// The pointer of the object in `reply` that has most of `fields`: the root, or a wrapper's member such as `data`.
 pub(crate) fn envelope_of(reply: &Value, fields: &[(String, &Value)]) -> String {
     let held = |object: &Value| fields.iter().filter(|(pointer, _)| object.pointer(pointer).is_some()).count();
-    let members = reply.as_object().into_iter().flatten().map(|(name, member)| (held(member), name));
+    let members = reply.as_object().into_iter().flatten().filter(|(_, member)| member.is_object() || member.is_array());
+    let members = members.map(|(name, member)| (held(member), name));
     let best = members.max_by_key(|(count, _)| *count).filter(|(count, _)| *count > held(reply));
     best.map_or_else(String::new, |(_, name)| pointer_to("", name))
 }

@@ -100,7 +100,7 @@ impl Dictionaries {
         &'a self,
         operation: &Operation,
     ) -> impl Iterator<Item = (&'a str, &'a str, &'a [Value])> + use<'a> {
-        let mut names = Vec::from(names_of(operation));
+        let mut names = if self.read.is_empty() { Vec::new() } else { Vec::from(names_of(operation)) };
         names.dedup();
         self.read.iter().flat_map(move |dictionary| {
             let places = names.clone().into_iter().filter_map(|name| dictionary.values.get(&name)).flatten();

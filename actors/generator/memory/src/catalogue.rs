@@ -84,6 +84,10 @@ impl Thing {
         &self.case
     }
 
+    pub(crate) fn value(&self, field: FieldId) -> Option<&Value> {
+        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, _)| value)
+    }
+
     pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, Provenance)> {
         let (_, value, spot) = self.values.iter().find(|(id, ..)| *id == field)?;
         Some((value, Provenance { case: Arc::clone(&self.case), spot: spot.clone() }))

@@ -3,7 +3,7 @@
 use restest_openapi::{Location, OperationId};
 use restest_schema::{JsonType, Schemas, Shape};
 
-use crate::catalogue::{Catalogue, Sort};
+use crate::catalogue::{Catalogue, Side, Sort};
 use crate::memory::{Input, Memory};
 use crate::topology::reply_schema;
 use crate::words::is_on;
@@ -34,7 +34,7 @@ impl Memory {
                     Some(JsonType::Integer) => Sort::Number,
                     _ => continue,
                 };
-                self.catalogue.admit(Catalogue::own_pool(operation.id), key, sort);
+                self.catalogue.admit(Catalogue::own_pool(operation.id), key, sort, Side::Reply);
             }
         }
         let links_of = |operation: &restest_openapi::Operation| {

@@ -175,32 +175,44 @@ impl Memory {
         let things = &self.catalogue.pool(self.catalogue.field(field).pool).things;
         let start = rng.random_range(0..things.len().max(1));
         let in_turn = || things.iter().cycle().skip(start).take(things.len());
-        let take = |thing: &Arc<Thing>| {
-            let is_held =
-                self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)));
-            (!is_held && self.is_alive(thing)).then(|| self.take(thing, field, ask)).flatten()
+        let is_usable =
+            |thing: &&Arc<Thing>| thing.value(field).is_some() && self.is_alive(thing) && !self.is_held(thing);
+        let take = |thing: &Arc<Thing>| self.take(thing, field, ask);
+        let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter(is_usable);
+        let Some(first) = near.by_ref().find_map(take) else {
+            let foreign = in_turn().filter(|thing| !agree(&thing.scope, ask.scope));
+            return Some((foreign.filter(is_usable).find_map(take)?, false));
         };
-        let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter_map(take);
         // What the run made can be made again on a fresh server; what it only saw may not be there.
-        let near = near.next().map(|first| {
-            if first.known.is_made { first } else { near.take(2).find(|other| other.known.is_made).unwrap_or(first) }
-        });
-        near.map(|recalled| (recalled, true)).or_else(|| Some((in_turn().find_map(take)?, false)))
+        let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(|thing| self.trace(thing, field).1);
+        Some((made.filter_map(take).next().unwrap_or(first), true))
     }
 
-    fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
-        let (value, seen) = thing.get(field)?;
+    /// Whether a job made the thing, and keeps it to itself.
+    fn is_held(&self, thing: &Thing) -> bool {
+        self.held.values().any(|held| held.is_made && held.prints.iter().any(|one| thing.prints.contains(one)))
+    }
+
+    /// The other request that created what the field's value identifies, and whether the run created that at all.
+    fn trace(&self, thing: &Thing, field: FieldId) -> (Option<&Provenance>, bool) {
         let is_own = self.catalogue.is_own_identifier(field);
+        if thing.is_made && is_own {
+            return (None, true);
+        }
         let noun = if is_own {
             self.catalogue.pool(thing.pool).nouns.first().copied()
         } else {
             self.catalogue.field(field).name.noun
         };
-        let is_traceable = !(thing.is_made && is_own) && (thing.scope.is_empty() || is_distinctive(value));
-        let origin = is_traceable
-            .then(|| self.ledger.origin(Print::default().then(noun.map(|noun| noun.whole), value)))
-            .flatten();
-        let is_made = origin.is_some() || (thing.is_made && is_own);
+        let traceable = thing.value(field).filter(|value| thing.scope.is_empty() || is_distinctive(value));
+        let print = traceable.map(|value| Print::default().then(noun.map(|noun| noun.whole), value));
+        let origin = print.and_then(|print| self.ledger.origin(print));
+        (origin, origin.is_some())
+    }
+
+    fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
+        let (value, seen) = thing.get(field)?;
+        let (origin, is_made) = self.trace(thing, field);
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
         let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };
         let known = Known { value, from: Some(origin.cloned().unwrap_or(seen)), is_made };

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::undeclared_content_type::declared_content;
 use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp, shortened};
+use crate::conforming::Fingerprint;
 use crate::places::general_place;
 
 static KIND: FaultKind = FaultKind {
@@ -32,7 +33,7 @@ fn verdict<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
     if evidence.is_faulted_by(&super::invalid_data_accepted::CHECK) {
         return Verdict::Nothing;
     }
-    match schema_for(evidence, reply).and_then(|schema| fault(&evidence.run.api.schemas, schema, reply)) {
+    match schema_for(evidence, reply).and_then(|schema| fault(evidence, schema, reply)) {
         Ok(fault) => fault.into(),
         Err(Unjudgeable::NoShapeDeclared | Unjudgeable::NoReplyDeclared) if reply.body.is_empty() => Verdict::Nothing,
         Err(reason) => Verdict::NotChecked(reason),
@@ -58,10 +59,15 @@ fn schema_for(evidence: &Evidence, reply: &Reply) -> Result<SchemaId, Unjudgeabl
     }
 }
 
-fn fault<'a>(schemas: &Schemas, schema: SchemaId, reply: &'a Reply) -> Result<Option<Fault<'a>>, Unjudgeable> {
+fn fault<'a>(evidence: &Evidence, schema: SchemaId, reply: &'a Reply) -> Result<Option<Fault<'a>>, Unjudgeable> {
+    let (schemas, body) = (&evidence.run.api.schemas, Fingerprint::of(schema, &reply.body));
+    if evidence.conforming.holds(body) {
+        return Ok(None);
+    }
     let Some(json) = reply.json() else { return unreadable(schemas, schema, reply).map(Some) };
     let undecided = |_| Unjudgeable::ShapeUnusable;
     if schemas.is_valid(schema, json, Direction::Reply).map_err(undecided)? {
+        evidence.conforming.add(body);
         return Ok(None);
     }
     let violations = schemas.violations(schema, json, Direction::Reply, MOST_VIOLATIONS).map_err(undecided)?;

@@ -217,3 +217,13 @@ fn a_check_is_off_by_its_switch_or_for_the_operations_that_the_plan_names() {
     assert_eq!(found(Run { plan: plan.clone(), ..run() }, "read"), NOTHING);
     assert_eq!(found(Run { plan, ..run() }, "put"), [100]);
 }
+
+#[test]
+fn a_body_that_fitted_one_schema_is_still_held_to_another() {
+    let mut judge = judge();
+    let mut found = |draft: Draft| codes(&judge.judge(draft.done()).judged);
+    for _ in 0..2 {
+        assert_eq!(found(call("strict", 200).body("application/json", "[]")), NOTHING);
+        assert_eq!(found(call("strict", 400).body("application/problem+json", "[]")), [200]);
+    }
+}

@@ -9,7 +9,7 @@ use restest_messages::{
 };
 use restest_openapi::Operation;
 use tokio::time::{Instant, sleep_until};
-use url::Url;
+use url::{ParseError, Position, Url};
 
 use super::Session;
 use super::identities::Outfit;
@@ -129,13 +129,22 @@ impl Session {
     fn dress(&self, request: &HttpRequest, outfit: &Outfit) -> Result<(HttpRequest, Url), NotSent> {
         let mut outgoing = request.clone();
         outfit.put_on(&mut outgoing);
-        let mut url = Url::parse(&outgoing.url).map_err(|_| NotSent::Uncarriable)?;
+        let mut url = self.parse(&outgoing.url).map_err(|_| NotSent::Uncarriable)?;
         url.set_fragment(None);
         let at_home = (url.scheme(), url.authority()) == (self.base.scheme(), self.base.authority());
         match (at_home, url.as_str().len() <= LONGEST_URL) {
             (true, true) => Ok((outgoing, url)),
             (true, false) => Err(NotSent::Uncarriable),
             (false, _) => Err(NotSent::Elsewhere),
+        }
+    }
+
+    /// Reading the host is most of the work, so an address on the API's origin is read from its path on.
+    fn parse(&self, address: &str) -> Result<Url, ParseError> {
+        let is_a_path = |rest: &&str| matches!(rest.as_bytes(), [b'/', next, ..] if next.is_ascii_alphanumeric());
+        match address.strip_prefix(&self.base[..Position::BeforePath]).filter(is_a_path) {
+            Some(path) => self.base.join(path),
+            None => Url::parse(address),
         }
     }
 

@@ -20,11 +20,12 @@ pub enum Source {
 
 impl Source {
     /// A group's members, or else itself.
-    pub(super) fn members(&self) -> Vec<&Self> {
-        match self {
-            Self::Weighted(members) => members.iter().map(|(source, _)| source).collect(),
-            source => vec![source],
-        }
+    pub fn members(&self) -> impl Iterator<Item = &Self> + Clone {
+        let (members, itself) = match self {
+            Self::Weighted(members) => (&members[..], None),
+            source => (&[][..], Some(source)),
+        };
+        members.iter().map(|(source, _)| source).chain(itself)
     }
 }
 

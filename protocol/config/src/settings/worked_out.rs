@@ -66,9 +66,9 @@ impl Settings {
 
     /// Whether the same seed gives the identical series of requests, whatever the API answers.
     pub fn repeats_exactly(&self, plan: &Plan) -> bool {
-        let steered =
-            DECLARATIONS.iter().any(|(key, declaration)| declaration.is(Mark::ReplyDriven) && self.is_on(key));
-        !(steered || self.replies_feed(plan) || self.schedule.wait_when_told_to || self.schedule.clean_up)
+        let is_steered =
+            || DECLARATIONS.iter().any(|(key, declaration)| declaration.is(Mark::ReplyDriven) && self.is_on(key));
+        !(self.schedule.wait_when_told_to || self.schedule.clean_up || self.replies_feed(plan) || is_steered())
     }
 
     fn replies_feed(&self, plan: &Plan) -> bool {

@@ -25,7 +25,9 @@ impl Composer<'_> {
         if let Some(first) = self.first_in_order(slot, id, rng) {
             return Some(first);
         }
-        let members = asked_members(self.recipe.sources);
+        // Random has a value for everything, so nothing behind it is asked.
+        let members =
+            self.recipe.sources.iter().take_while(|source| **source != Source::Random).flat_map(Source::members);
         let has_entries =
             !self.entries.is_empty() && members.clone().any(|source| self.has_entries_within(source, slot));
         let is_asked = |wanted: Source| members.clone().any(|source| *source == wanted);
@@ -122,14 +124,6 @@ impl Composer<'_> {
         }
         self.fits(slot, &value).then_some(Supplied { value, mark, link: recalled.link })
     }
-}
-
-/// The sources with their groups taken apart. Random has a value for everything, so nothing behind it is asked.
-fn asked_members(sources: &[Source]) -> impl Iterator<Item = &Source> + Clone {
-    sources.iter().take_while(|source| **source != Source::Random).flat_map(|source| {
-        let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
-        members.iter().map(|(member, _)| member).chain([source])
-    })
 }
 
 fn prune(value: &mut Value, shape: &Shape, schemas: &Schemas, omit_hal: bool) {

@@ -28,7 +28,7 @@ pub(super) fn any_value(rng: &mut Pcg) -> Value {
         10 => json!(1.5),
         11 => json!(u64::MAX),
         12 => json!(["a", 1]),
-        13 => (0..DEEP).fold(json!(1), |inner, _| json!({"a": inner})),
+        13 => (0..DEEP).fold(json!(1), |inner, _| Value::from_iter([("a", inner)])),
         14 => json!(word(rng)),
         _ => json!(one_of(tables::CLASSIC, rng)),
     }
@@ -118,5 +118,5 @@ pub(super) fn odd_entry(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Op
         2 => (one_of(tables::MEANINGFUL_KEYS, rng).to_owned(), any_value(rng)),
         _ => return serde_json::from_str(one_of(tables::FREE_FORM_OBJECTS, rng)).ok().map(Edit::Put),
     };
-    Some(Edit::Put(json!({key: value})))
+    Some(Edit::Put(Value::from_iter([(key, value)])))
 }

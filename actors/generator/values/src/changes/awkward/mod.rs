@@ -132,7 +132,7 @@ fn borrowed(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
 }
 
 fn untyped(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
-    any_json(site, scene, rng).filter(|_| site.shape.likely_type().is_none())
+    site.shape.likely_type().is_none().then(|| any_json(site, scene, rng))?
 }
 
 fn any_json(site: &Site<'_>, scene: &Scene<'_>, rng: &mut Pcg) -> Option<Edit> {
