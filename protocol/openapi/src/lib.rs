@@ -10,11 +10,12 @@ mod media;
 mod model;
 mod operation_set;
 mod read;
+mod rivals;
 mod route;
 mod source;
 
 pub use address::{AddressError, base_url};
-pub use decode::{DecodeError, decode, decode_text};
+pub use decode::{DecodeError, decode};
 pub use lines::SourceLine;
 pub use load::{LoadError, from_text, load};
 pub use media::{MediaKind, media_essence};

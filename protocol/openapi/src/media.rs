@@ -1,5 +1,8 @@
 //! Families of media types.
 
+const STREAMS: [&str; 8] =
+    ["event-stream", "x-ndjson", "ndjson", "jsonl", "jsonlines", "x-jsonlines", "json-seq", "stream+json"];
+
 /// How a body of some media type is written and read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MediaKind {
@@ -15,16 +18,21 @@ pub enum MediaKind {
 
 impl MediaKind {
     pub fn of(media_type: &str) -> Self {
-        let essence = media_essence(media_type).to_ascii_lowercase();
-        match essence.split_once('/').unwrap_or((&essence, "")) {
-            (_, "event-stream" | "x-ndjson" | "ndjson" | "jsonl" | "json-seq" | "stream+json") => Self::Stream,
-            (_, subtype) if subtype == "json" || subtype.ends_with("+json") => Self::Json,
-            (_, subtype) if subtype == "xml" || subtype.ends_with("+xml") => Self::Xml,
-            (_, "x-www-form-urlencoded") => Self::Form,
-            ("multipart", _) => Self::Multipart,
-            ("text", _) => Self::Text,
-            _ => Self::Binary,
+        let essence = media_essence(media_type);
+        let (kind, subtype) = essence.split_once('/').unwrap_or((essence, ""));
+        let syntax = subtype.rsplit_once('+').map_or(subtype, |(_, suffix)| suffix);
+        if STREAMS.iter().any(|stream| subtype.eq_ignore_ascii_case(stream)) {
+            return Self::Stream;
         }
+        let families = [
+            (syntax, "json", Self::Json),
+            (syntax, "xml", Self::Xml),
+            (subtype, "x-www-form-urlencoded", Self::Form),
+            (kind, "multipart", Self::Multipart),
+            (kind, "text", Self::Text),
+        ];
+        let family = families.into_iter().find(|(part, name, _)| part.eq_ignore_ascii_case(name));
+        family.map_or(Self::Binary, |(.., family)| family)
     }
 }
 

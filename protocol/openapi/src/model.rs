@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::Route;
 use crate::lines::Origins;
+use crate::rivals::RouteIndex;
 
 #[derive(Debug, Default)]
 pub struct Api {
@@ -22,6 +23,7 @@ pub struct Api {
     /// The address that the document came from, without credentials or a query.
     pub fetched_from: Option<Url>,
     pub origins: Origins,
+    pub route_index: RouteIndex,
 }
 
 impl Api {
@@ -54,7 +56,6 @@ pub struct Operation {
     pub path: String,
     pub route: Route,
     pub summary: Option<String>,
-    pub description: Option<String>,
     pub tags: Vec<String>,
     pub deprecated: bool,
     /// The directory that its own or its path's `servers` gives it, in place of the base address's.
@@ -206,6 +207,12 @@ pub enum StatusRange {
     Default,
 }
 
+impl StatusRange {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Exact(200..=299) | Self::Class(2))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Response {
     pub status: StatusRange,
@@ -244,9 +251,9 @@ impl SecurityScheme {
         }
     }
 
-    /// The option that gives its key.
+    /// The option that gives its key, quoted for a POSIX shell.
     pub fn option(&self) -> String {
-        let name = self.name.escape_debug();
+        let name = self.name.replace(char::is_control, "\u{fffd}").replace('\'', r"'\''");
         match self.kind {
             SchemeKind::ApiKey { .. } => format!("--auth '{name}=<key>'"),
             SchemeKind::Basic => format!("--auth '{name}=<name>:<password>'"),

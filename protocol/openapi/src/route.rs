@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::{Api, Operation, OperationId};
+use crate::OperationId;
 
 /// What clients would rewrite or refuse. `%` is kept, as documents write their paths already escaped.
 const ESCAPED: &AsciiSet =
@@ -26,7 +26,7 @@ pub struct Route {
     pub query: String,
     /// `name={variable}` in such a query.
     pub(crate) query_variables: Vec<(String, String)>,
-    rivals: OnceLock<Vec<OperationId>>,
+    pub(crate) rivals: OnceLock<Vec<OperationId>>,
 }
 
 impl Route {
@@ -65,32 +65,6 @@ impl Route {
         self.segments.iter().all(|pieces| sent.next().is_some_and(|text| segment_fits(pieces, text)))
             && sent.next().is_none()
     }
-
-    /// Whether some values would make this route spell out `other`, which has text where this has a variable.
-    fn can_spell(&self, other: &Self) -> bool {
-        let pairs = || self.segments.iter().zip(&other.segments);
-        let has_variable = |pieces: &[Piece]| pieces.iter().any(|piece| matches!(piece, Piece::Variable(_)));
-        self.segments.len() == other.segments.len()
-            && pairs().all(|(own, others)| own == others || has_variable(own) || has_variable(others))
-            && pairs().any(|(own, others)| has_variable(own) && text_length(others) > text_length(own))
-    }
-}
-
-impl Api {
-    /// The operations that a request for `operation` would reach if a path value equalled their text.
-    pub fn rivals<'a>(&'a self, operation: &'a Operation) -> impl Iterator<Item = &'a Operation> {
-        let is_rival = |other: &&Operation| {
-            other.method == operation.method
-                && other.directory == operation.directory
-                && operation.route.can_spell(&other.route)
-        };
-        let find = || self.operations.iter().filter(is_rival).map(|other| other.id).collect();
-        operation.route.rivals.get_or_init(find).iter().map(|id| self.operation(*id))
-    }
-}
-
-fn text_length(pieces: &[Piece]) -> usize {
-    pieces.iter().map(|piece| if let Piece::Text(text) = piece { text.len() } else { 0 }).sum()
 }
 
 fn segment_fits(pieces: &[Piece], sent: &str) -> bool {

@@ -59,7 +59,8 @@ impl Source {
         };
         match web_address(reference) {
             Some(address) if limits.fetch_references => Ok(Self::Address(address)),
-            Some(_) => Err("addresses are only fetched with --set document.fetchReferences=true"),
+            Some(_) => Err("it is an address; allow fetching it with --set document.fetchReferences=true"),
+            None if let Some(path) = file_address(reference) => Ok(Self::File(path)),
             None if reference.contains("://") || reference.starts_with("//") => Err("it is no file or http(s) address"),
             None => {
                 let relative = percent_decode_str(reference).decode_utf8_lossy().replace('\\', "/");
@@ -92,6 +93,10 @@ impl fmt::Display for Source {
 
 fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|address| matches!(address.scheme(), "http" | "https"))
+}
+
+fn file_address(text: &str) -> Option<PathBuf> {
+    Url::parse(text).ok().filter(|address| address.scheme() == "file" && !address.has_host())?.to_file_path().ok()
 }
 
 /// Takes out `.` and `..`, so that a file has one name however it is reached.

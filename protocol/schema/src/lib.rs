@@ -5,7 +5,6 @@
 
 mod choices;
 mod export;
-mod keywords;
 mod located;
 mod matcher;
 mod merge;
@@ -18,12 +17,10 @@ mod shape;
 mod store;
 mod validate;
 mod violations;
-mod wrappers;
 
 pub use export::SchemaExport;
-pub use keywords::flag;
 pub use located::{Located, References};
 pub use pattern::translate_pattern;
-pub use read::SchemaReader;
+pub use read::{SchemaReader, flag, scalar_text};
 pub use schemas::{Schemas, Undecided, Violation};
 pub use shape::{Additional, Alternative, Bound, Direction, JsonType, SchemaId, Shape, XmlHints};

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// The longest chain of references that only lead to further references.
+const LONGEST_CHAIN: usize = 64;
+
 /// [`Value::get`]. Each schema is asked for dozens of keywords, and comparing its few keys is quicker than hashing.
 pub(crate) fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
     match object.as_object()? {
@@ -56,4 +59,22 @@ pub trait References<'d> {
     /// The named schemas whose `allOf` refers to `parent`.
     fn extensions_of(&self, parent: Located<'d>) -> Vec<(&'d str, Located<'d>)>;
     fn report(&self, at: Located<'d>, message: String);
+
+    /// Follows `$ref` from `start` for as long as the object that holds it `is_bare`. Gives the end of the chain and
+    /// the last reference on the way. A failure is reported.
+    fn chase(
+        &self,
+        start: Located<'d>,
+        is_bare: &dyn Fn(Located<'d>) -> bool,
+    ) -> Option<(Located<'d>, Option<&'d str>)> {
+        let (mut current, mut last) = (start, None);
+        for _ in 0..=LONGEST_CHAIN {
+            let Some(reference) = current.text("$ref").filter(|_| is_bare(current)) else {
+                return Some((current, last));
+            };
+            (current, last) = (self.resolve(current, reference)?, Some(reference));
+        }
+        self.report(start, format!("the references lead in a circle, or through more than {LONGEST_CHAIN} others"));
+        None
+    }
 }

@@ -42,7 +42,8 @@ pub(crate) fn shape_of(store: &Store, id: SchemaId) -> Shape {
 fn needs_validator(node: &Node) -> bool {
     let branches = node.choices.iter().any(|choice| choice.exactly_one && choice.branches.len() > 1);
     let counts_contained = node.min_contains.is_some() || node.max_contains.is_some();
-    branches || counts_contained || node.not.is_some() || node.unevaluated_properties.is_some()
+    let judges_the_rest = node.unevaluated_properties.is_some() || node.unevaluated_items.is_some();
+    branches || counts_contained || judges_the_rest || node.not.is_some()
 }
 
 fn add_annotations(shape: &mut Shape, own: &Shape) {
@@ -55,7 +56,6 @@ fn add_annotations(shape: &mut Shape, own: &Shape) {
     shape.examples.extend(own.examples.iter().cloned());
     shape.read_only |= own.read_only;
     shape.write_only |= own.write_only;
-    shape.deprecated |= own.deprecated;
 }
 
 fn keep_first<T: Clone>(kept: &mut Option<T>, next: &Option<T>) {
@@ -150,8 +150,10 @@ fn add_items(store: &Store, shape: &mut Shape, nodes: &[&Node]) {
     let prefix = owns().map(|own| own.prefix_items.len()).max().unwrap_or(0);
     let at = |index: usize| join(store, owns().filter_map(|own| own.prefix_items.get(index).copied().or(own.items)));
     shape.prefix_items = (0..prefix).filter_map(at).collect();
-    shape.items = join(store, owns().filter_map(|own| own.items));
     shape.contains = join(store, owns().filter_map(|own| own.contains));
+    let unevaluated = || join(store, nodes.iter().filter_map(|node| node.unevaluated_items));
+    let contained_or_unevaluated = || unevaluated().map(|rest| shape.contains.unwrap_or(rest));
+    shape.items = join(store, owns().filter_map(|own| own.items)).or_else(contained_or_unevaluated);
     if shape.items == Some(SchemaId::NOTHING) {
         shape.max_items = Some(shape.max_items.map_or(prefix as u64, |most| most.min(prefix as u64)));
     }

@@ -17,6 +17,7 @@ pub(crate) struct Node {
     pub not: Option<SchemaId>,
     pub discriminator: Option<Discriminator>,
     pub unevaluated_properties: Option<SchemaId>,
+    pub unevaluated_items: Option<SchemaId>,
     pub min_contains: Option<u64>,
     pub max_contains: Option<u64>,
     /// Properties that say `required: true` themselves: they are sent, but never demanded.
@@ -60,15 +61,17 @@ impl Node {
 
     /// Whether it refers to no other schema.
     pub fn is_leaf(&self) -> bool {
+        self.discriminator.is_none() && self.subschemas().next().is_none()
+    }
+
+    /// The schemas that judge the value or its members.
+    pub fn subschemas(&self) -> impl Iterator<Item = SchemaId> {
         let own = &self.own;
-        let has_members =
-            !(own.properties.is_empty() && own.pattern_properties.is_empty() && own.prefix_items.is_empty())
-                || self.single_subschemas().iter().any(|(_, id)| id.is_some());
-        !has_members
-            && self.all_of.is_empty()
-            && self.choices.is_empty()
-            && self.not.is_none()
-            && self.discriminator.is_none()
+        let by_pattern = own.pattern_properties.iter().map(|(_, id)| id);
+        let branches = self.choices.iter().flat_map(|choice| &choice.branches);
+        let members = own.properties.values().chain(by_pattern).chain(&own.prefix_items);
+        let single = self.single_subschemas().into_iter().filter_map(|(_, id)| id);
+        members.chain(&self.all_of).chain(branches).chain(&self.not).copied().chain(single)
     }
 
     /// Its own keywords in JSON Schema 2020-12, apart from those that apply other schemas to the same value.
@@ -120,7 +123,7 @@ impl Node {
         ]
     }
 
-    fn single_subschemas(&self) -> [(&'static str, Option<SchemaId>); 5] {
+    fn single_subschemas(&self) -> [(&'static str, Option<SchemaId>); 6] {
         let additional = match self.own.additional {
             Additional::Unstated => None,
             Additional::Forbidden => Some(SchemaId::NOTHING),
@@ -132,6 +135,7 @@ impl Node {
             ("propertyNames", self.own.property_names),
             ("additionalProperties", additional),
             ("unevaluatedProperties", self.unevaluated_properties),
+            ("unevaluatedItems", self.unevaluated_items),
         ]
     }
 }

@@ -9,7 +9,7 @@ const SPACE: &str = r"\t-\r \x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{20
 /// The same pattern for `fancy-regex`; without look-arounds and back references, also for `regex-syntax`.
 ///
 /// `\d` and `\w` stay ASCII, and what ECMAScript takes literally (`[\w-.]`, `a{`, `\_`) is escaped. The classes and
-/// anchors that authors bring from Java and Ruby keep their meaning there.
+/// anchors that authors bring from Java, Go and Ruby keep their meaning there.
 pub fn translate_pattern(pattern: &str) -> String {
     translate(pattern, usize::MAX).0
 }
@@ -128,6 +128,7 @@ impl<'p> Translation<'p> {
 
     fn escape(&mut self) {
         match self.rest.chars().next() {
+            Some('Q') => return self.quotation(),
             Some('A') => self.out.push('^'),
             Some('z' | 'Z') => self.out.push('$'),
             Some(kept @ ('b' | 'B' | 'k' | '1'..='9')) => self.out.extend(['\\', kept]),
@@ -137,6 +138,13 @@ impl<'p> Translation<'p> {
             }
         }
         self.next();
+    }
+
+    /// Java's `\Q…\E`.
+    fn quotation(&mut self) {
+        let quoted;
+        (quoted, self.rest) = self.rest[1..].split_once(r"\E").unwrap_or((&self.rest[1..], ""));
+        quoted.chars().for_each(|character| self.literal(character.into()));
     }
 
     fn escaped_atom(&mut self) -> Atom {
@@ -165,13 +173,15 @@ impl<'p> Translation<'p> {
         })
     }
 
-    /// The members of `\p{…}`.
+    /// The members of `\p{…}`, or of Go's and PHP's `\pL`.
     fn property(&mut self) -> Option<String> {
         const POSIX: [&str; 13] = [
             "Alnum", "Alpha", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper",
             "XDigit",
         ];
-        let name = &self.take_until("}", |text| text.starts_with('{'))?[1..];
+        const CATEGORIES: [&str; 7] = ["C", "L", "M", "N", "P", "S", "Z"];
+        let category = CATEGORIES.into_iter().find(|letter| self.eat(letter));
+        let name = category.or_else(|| Some(&self.take_until("}", |text| text.starts_with('{'))?[1..]))?;
         Some(if POSIX.contains(&name) {
             format!("[:{}:]", name.to_ascii_lowercase())
         } else {

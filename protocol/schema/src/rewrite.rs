@@ -43,7 +43,7 @@ impl From<Direction> for Reading {
 }
 
 pub(crate) fn rewrite(store: &Store, id: SchemaId, reading: Reading) -> Result<Value, Undecided> {
-    Rewriter { store, reading, around: Vec::new(), negated: false, written: 0 }.schema(id)
+    Rewriter { store, reading, around: Vec::new(), negated: false, written: 0, cycles: 0 }.schema(id)
 }
 
 struct Rewriter<'s> {
@@ -54,6 +54,8 @@ struct Rewriter<'s> {
     /// Inside `not`, where leniency would turn into strictness.
     negated: bool,
     written: usize,
+    /// How often a schema was left out of itself.
+    cycles: usize,
 }
 
 impl Rewriter<'_> {
@@ -62,7 +64,7 @@ impl Rewriter<'_> {
         if node.own.impossible {
             return Ok(Value::Bool(false));
         }
-        if id == SchemaId::ANY || self.around.contains(&id) {
+        if id == SchemaId::ANY || self.is_around(id) {
             return Ok(Value::Bool(true));
         }
         self.written += 1;
@@ -73,15 +75,33 @@ impl Rewriter<'_> {
         }
         self.around.push(id);
         let mut keywords = self.own_keywords(node);
+        let cycles_before = self.cycles;
         self.add_applicators(node, &mut keywords)?;
         self.around.pop();
+        // What was left out may be what evaluates a member.
+        if self.cycles > cycles_before {
+            keywords.retain(|keyword, _| !keyword.starts_with("unevaluated"));
+        }
 
-        let takes_null = node.marked_nullable || node.own.enumeration.iter().flatten().any(Value::is_null);
-        Ok(if takes_null && self.reading != Reading::StrictRequest {
+        Ok(if self.reading != Reading::StrictRequest && self.is_meant_to_take_null(node) {
             json!({"if": {"type": "null"}, "else": keywords})
         } else {
             Value::Object(keywords)
         })
+    }
+
+    fn is_around(&mut self, id: SchemaId) -> bool {
+        let is_around = self.around.contains(&id);
+        self.cycles += usize::from(is_around);
+        is_around
+    }
+
+    /// `allOf: [{$ref: …}, {nullable: true}]` is one of the ways in which authors let a reference be null.
+    fn is_meant_to_take_null(&self, node: &Node) -> bool {
+        let only_marks = |part: &Node| part.marked_nullable && !part.is_typed() && part.is_leaf();
+        node.marked_nullable
+            || node.own.enumeration.iter().flatten().any(Value::is_null)
+            || node.all_of.iter().any(|part| only_marks(self.store.node(*part)))
     }
 
     fn own_keywords(&self, node: &Node) -> Map<String, Value> {
@@ -128,7 +148,7 @@ impl Rewriter<'_> {
         let mut all_of = self.schemas(&node.all_of)?;
         for choice in &node.choices {
             // A subtype that extends the schema listing it has already made the choice.
-            if !choice.branches.iter().any(|branch| self.around.contains(branch)) {
+            if !choice.branches.iter().any(|branch| self.is_around(*branch)) {
                 all_of.push(json!({self.keyword_of(node, choice): self.schemas(&choice.branches)?}));
             }
         }

@@ -61,6 +61,11 @@ impl Schemas {
         violations::find(&self.store, id, value, Reading::LenientRequest, most)
     }
 
+    /// Whether there are any [`Self::certain_violations`], without the cost of describing them.
+    pub fn certainly_refuses(&self, id: SchemaId, value: &Value) -> bool {
+        validate::is_valid(&self.store, id, value, Reading::LenientRequest) == Ok(false)
+    }
+
     /// Whether `text` matches one of a shape's patterns, read as ECMAScript.
     pub fn matches_pattern(&self, pattern: &str, text: &str) -> Result<bool, Undecided> {
         self.store.matchers.get(pattern).matches(text)

@@ -12,6 +12,10 @@ impl SchemaId {
     pub const ANY: Self = Self(0);
     /// The schema `false`.
     pub(crate) const NOTHING: Self = Self(1);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// The way a value travels, which decides what `readOnly` and `writeOnly` mean.
@@ -109,7 +113,6 @@ pub struct Shape {
     pub default: Option<Value>,
     pub read_only: bool,
     pub write_only: bool,
-    pub deprecated: bool,
 
     /// Swagger's `type: file` and a `contentMediaType` without an encoding read as `binary`.
     pub format: Option<String>,

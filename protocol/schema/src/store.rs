@@ -97,7 +97,7 @@ impl Store {
     }
 
     fn entry(&self, id: SchemaId) -> &Entry {
-        &self.entries[id.0 as usize]
+        &self.entries[id.index()]
     }
 
     fn derive(&self, key: Derived, node: impl FnOnce() -> Node) -> SchemaId {

@@ -2,6 +2,7 @@
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use crate::rewrite::{DEFERRED, PATTERN, Reading};
@@ -18,7 +19,7 @@ pub(crate) fn find(
     reading: Reading,
     most: usize,
 ) -> Result<Vec<Violation>, Undecided> {
-    let mut search = Search { store, reading, most, found: Vec::new() };
+    let mut search = Search { store, reading, most, found: Vec::new(), searched: FxHashSet::default() };
     search.within(id, value, "")?;
     Ok(search.found)
 }
@@ -28,11 +29,13 @@ struct Search<'s> {
     reading: Reading,
     most: usize,
     found: Vec<Violation>,
+    /// Several parts can give one place the same schema, which would double the work at each level.
+    searched: FxHashSet<(SchemaId, String)>,
 }
 
 impl Search<'_> {
     fn within(&mut self, id: SchemaId, value: &Value, pointer: &str) -> Result<(), Undecided> {
-        if validate::is_valid(self.store, id, value, self.reading)? {
+        if validate::is_valid(self.store, id, value, self.reading)? || !self.searched.insert((id, pointer.to_owned())) {
             return Ok(());
         }
         let validator = self.store.validator(id, self.reading).map_err(Undecided::clone)?;

@@ -34,17 +34,7 @@ pub fn decode(bytes: &[u8]) -> Result<Value, DecodeError> {
     Ok(parse(&text_of(bytes))?.value)
 }
 
-/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
-pub fn decode_text(bytes: &[u8]) -> Result<String, DecodeError> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, encoding, true) => {
-            Err(DecodeError::Malformed { language: encoding.name(), cause: "save the file as UTF-8".to_owned() })
-        }
-    }
-}
-
-/// As [`decode_text`], but a stray byte in some description does not cost the document.
+/// UTF-8, or UTF-16 with a byte order mark. A stray byte in some description does not cost the document.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

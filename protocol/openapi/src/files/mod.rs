@@ -1,6 +1,7 @@
 //! The files of one document, read as references reach them, and the issues found in them.
 
 mod issues;
+mod labels;
 mod pointer;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -14,9 +15,9 @@ pub(crate) use pointer::{escaped_key, pointers_to};
 
 use crate::decode::{Decoded, parse, text_of};
 use crate::{Effect, Fetch, Limits, LoadError, Source};
+use labels::Labels;
 
 const MOST_FILES: usize = 10_000;
-const LONGEST_CHAIN: usize = 64;
 
 pub(crate) struct File {
     pub source: Source,
@@ -53,8 +54,8 @@ pub(crate) struct Files<'d> {
     limits: Limits,
     bytes_left: Cell<usize>,
     extensions: OnceCell<Extensions<'d>>,
-    /// For each file that needed it: its schemas by `$id` and `#anchor`.
-    labels: RefCell<HashMap<usize, HashMap<String, &'d Value>>>,
+    /// For each file that needed it: its schemas by their labels.
+    labels: RefCell<HashMap<usize, Labels<'d>>>,
     pub issues: Issues<'d>,
 }
 
@@ -78,13 +79,7 @@ impl<'d> Files<'d> {
 
     /// `start`, or what its `$ref` leads to. A failure is reported.
     pub fn follow(&self, start: Located<'d>) -> Option<Located<'d>> {
-        let mut current = start;
-        for _ in 0..=LONGEST_CHAIN {
-            let Some(reference) = current.text("$ref") else { return Some(current) };
-            current = self.resolve(current, reference)?;
-        }
-        self.report(start, format!("the references lead in a circle, or through more than {LONGEST_CHAIN} others"));
-        None
+        self.chase(start, &|_| true).map(|(end, _)| end)
     }
 
     /// What stands under `key`, a reference followed.
@@ -108,8 +103,19 @@ impl<'d> Files<'d> {
         let keys = pointer::keys(fragment);
         self.descend(start, &keys, hops)
             .or_else(|| self.labelled(start.file, &format!("#{fragment}")))
-            .or_else(|| self.schema_named(&keys.get(1..).filter(|_| keys[0] == "definitions")?.join("/")))
+            .or_else(|| self.among_the_documents_own(&keys, hops))
             .ok_or_else(|| "there is nothing at that place".to_owned())
+    }
+
+    /// Authors of several files refer to the entry file's components as if they stood in each, and converters leave
+    /// one version's place for schemas in another's document.
+    fn among_the_documents_own(&self, keys: &[&str], hops: usize) -> Option<Located<'d>> {
+        match keys {
+            ["definitions", name @ ..] => self.schema_named(&name.join("/")),
+            ["components", "schemas", name] if let Some(named) = self.schema_named(name) => Some(named),
+            ["components", _, _] => self.descend(self.root(), keys, hops),
+            _ => None,
+        }
     }
 
     /// What the part of a reference before `#` names: a schema's `$id`, a definition, or a file.
@@ -119,7 +125,7 @@ impl<'d> Files<'d> {
     }
 
     /// Walks down `keys`. A reference on the way is followed, as bundlers do.
-    fn descend(&self, start: Located<'d>, keys: &[String], mut hops: usize) -> Option<Located<'d>> {
+    fn descend(&self, start: Located<'d>, keys: &[&str], mut hops: usize) -> Option<Located<'d>> {
         const MOST_HOPS: usize = 6;
         keys.iter().try_fold(start, |mut parent, key| {
             loop {
@@ -134,7 +140,7 @@ impl<'d> Files<'d> {
 
     fn labelled(&self, file: usize, label: &str) -> Option<Located<'d>> {
         let mut labels = self.labels.borrow_mut();
-        let labels = labels.entry(file).or_insert_with(|| pointer::labels(self.root_of(file).value));
+        let labels = labels.entry(file).or_insert_with(|| Labels::of(self.root_of(file).value));
         labels.get(label).map(|value| Located { value, file })
     }
 
@@ -165,6 +171,7 @@ impl<'d> Files<'d> {
     fn index_extensions(&self) -> Extensions<'d> {
         let mut extensions = Extensions::new();
         for (name, schema) in self.named_schemas() {
+            let schema = schema.text("$ref").and_then(|reference| self.find(schema, reference).ok()).unwrap_or(schema);
             let parents = schema.items("allOf").filter_map(|part| self.find(part, part.text("$ref")?).ok());
             for parent in parents {
                 extensions.entry(parent.value).or_default().push((name, schema));

@@ -11,9 +11,9 @@ pub(crate) fn escaped_key(key: &str) -> String {
 }
 
 /// The keys in a reference's fragment.
-pub(super) fn keys(fragment: &str) -> Vec<String> {
+pub(super) fn keys(fragment: &str) -> Vec<&str> {
     let pointer = fragment.strip_prefix('/').unwrap_or(fragment);
-    pointer.split('/').filter(|_| !pointer.is_empty()).map(str::to_owned).collect()
+    pointer.split('/').filter(|_| !pointer.is_empty()).collect()
 }
 
 /// The member that a fragment's `key` names. Not every writer escapes what it should.
@@ -26,19 +26,6 @@ pub(super) fn step<'v>(parent: &'v Value, key: &str) -> Option<&'v Value> {
         }
         other => other.get(key),
     }
-}
-
-/// The schemas in a file that can be referred to by `$id` or `#anchor`.
-pub(super) fn labels(root: &Value) -> HashMap<String, &Value> {
-    let mut labels = HashMap::new();
-    let mut waiting = vec![root];
-    while let Some(value) = waiting.pop() {
-        let label = |key: &str, prefix: &str| Some((format!("{prefix}{}", value.get(key)?.as_str()?), value));
-        labels.extend([label("$id", ""), label("$anchor", "#")].into_iter().flatten());
-        waiting.extend(value.as_object().into_iter().flat_map(|members| members.values()));
-        waiting.extend(value.as_array().into_iter().flatten());
-    }
-    labels
 }
 
 /// The keys that lead from `root` to each of the `wanted` values that lies in it.

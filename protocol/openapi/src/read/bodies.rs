@@ -60,7 +60,7 @@ impl<'d> Reader<'d, '_> {
             (name.to_owned(), Serialization { media_type, ..self.serialization(written, Location::Body) })
         };
         let encodings = media.entries("encoding").map(encoding).collect();
-        Content { examples: self.examples(media), encodings, ..Content::of("", schema) }
+        Content { examples: self.body_examples(media), encodings, ..Content::of("", schema) }
     }
 
     fn holds_bytes(&self, holder: Located<'d>) -> bool {
@@ -91,7 +91,8 @@ impl<'d> Reader<'d, '_> {
     }
 
     fn whole_body(&mut self, written: Located<'d>, mut consumed: Vec<String>) -> RequestBody {
-        let content = Content { examples: self.examples(written), ..Content::of("", self.parameter_schema(written)) };
+        let content =
+            Content { examples: self.body_examples(written), ..Content::of("", self.parameter_schema(written)) };
         let holds_bytes = self.holds_bytes(written);
         if consumed.is_empty() {
             consumed.push("*/*".to_owned());

@@ -1,6 +1,7 @@
 //! Reading the model out of a document. Each part accepts the spellings of every version, as documents mix them.
 
 mod bodies;
+mod examples;
 mod media_types;
 mod operations;
 mod parameters;
@@ -9,8 +10,7 @@ mod responses;
 mod security;
 mod servers;
 
-use restest_schema::{JsonType, Located, SchemaId, SchemaReader, Shape};
-use serde_json::Value;
+use restest_schema::{JsonType, Located, SchemaId, SchemaReader, Shape, scalar_text};
 
 pub use parameters::is_reserved_header;
 
@@ -21,7 +21,7 @@ use crate::{Api, Effect};
 pub(crate) fn read_api<'d>(files: &Files<'d>) -> (Api, Vec<Located<'d>>) {
     let root = files.root();
     let version = root.get("openapi").and_then(|version| scalar_text(version.value)).unwrap_or_default();
-    let is_swagger = version.is_empty() && root.get("components").is_none();
+    let is_swagger = version.is_empty() && (root.get("swagger").is_some() || root.get("components").is_none());
     let mut schemas = SchemaReader::new(files, !version.is_empty() && !version.starts_with("3.0") && version != "3");
     let any_text = schemas.implied(Shape { types: vec![JsonType::String], ..Shape::default() });
     let mut reader = Reader { files, schemas, is_swagger, any_text };
@@ -47,29 +47,6 @@ struct Reader<'d, 'r> {
 impl<'d> Reader<'d, '_> {
     fn report(&self, at: Located<'d>, effect: Effect, message: impl Into<String>) {
         self.files.issues.add(at, effect, message.into());
-    }
-
-    /// The values of `example` and `examples`, out of their wrappers.
-    fn examples(&self, holder: Located<'d>) -> Vec<Value> {
-        let single = ["example", "x-example"].into_iter().filter_map(|key| holder.get(key));
-        let listed = holder.items("examples");
-        let named = ["examples", "x-examples"].into_iter().flat_map(|key| holder.entries(key));
-        let unwrapped = named.filter_map(|(_, example)| {
-            let example = self.files.follow(example)?;
-            let is_wrapper =
-                ["summary", "externalValue", "serializedValue"].iter().any(|key| example.get(key).is_some());
-            example.get("dataValue").or(example.get("value")).or((!is_wrapper).then_some(example))
-        });
-        single.chain(listed).chain(unwrapped).map(|example| example.value.clone()).collect()
-    }
-}
-
-/// YAML turns an unquoted name such as `2024` into a number.
-fn scalar_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
     }
 }
 

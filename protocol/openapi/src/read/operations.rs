@@ -105,7 +105,6 @@ impl<'d> Reader<'d, '_> {
             path: declaration.path.to_owned(),
             route,
             summary: text(written, "summary"),
-            description: text(written, "description"),
             tags: texts(written, "tags"),
             deprecated: flag(written.value, "deprecated"),
             parameters,

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use http::HeaderValue;
 use indexmap::IndexSet;
-use restest_schema::{Located, SchemaId, flag};
+use restest_schema::{Located, SchemaId, flag, scalar_text};
 use serde_json::Value;
 
 use super::operations::Declaration;
-use super::{Reader, scalar_text, text};
+use super::{Reader, text};
 use crate::{Content, Effect, Link, MediaKind, OperationId, Response, ResponseHeader, StatusRange};
 
 /// The operations by the two ways in which a link names one.
@@ -61,7 +61,7 @@ impl<'d> Reader<'d, '_> {
         }
         // Swagger's `produces` is written with successes in mind: it says nothing of an error without a schema.
         match response.get("schema").map(|schema| self.schemas.read(schema)) {
-            None if !is_success(status) => contents,
+            None if !status.is_success() => contents,
             schema @ Some(_) if produced.is_empty() => vec![Content::of("*/*", schema)],
             schema => produced.iter().map(|media_type| Content::of(media_type, schema)).collect(),
         }
@@ -96,8 +96,8 @@ impl<'d> Reader<'d, '_> {
 
 /// The media types of the 2xx responses, or of the default one where there is no other; JSON first.
 pub(super) fn accept_header(responses: &[Response]) -> Option<HeaderValue> {
-    let has_success = responses.iter().any(|response| is_success(response.status));
-    let counts = |status| if has_success { is_success(status) } else { status == StatusRange::Default };
+    let has_success = responses.iter().any(|response| response.status.is_success());
+    let counts = |status: StatusRange| if has_success { status.is_success() } else { status == StatusRange::Default };
     let contents = responses.iter().filter(|response| counts(response.status)).flat_map(|response| &response.contents);
     let distinct: IndexSet<&str> = contents.map(|content| content.media_type.as_str()).collect();
     let mut media_types = Vec::from_iter(distinct);
@@ -105,10 +105,6 @@ pub(super) fn accept_header(responses: &[Response]) -> Option<HeaderValue> {
         (MediaKind::of(media_type) != MediaKind::Json, !media_type.starts_with("application/json"))
     });
     HeaderValue::from_str(&media_types.join(", ")).ok().filter(|value| !value.is_empty())
-}
-
-fn is_success(status: StatusRange) -> bool {
-    matches!(status, StatusRange::Exact(200..=299) | StatusRange::Class(2))
 }
 
 fn status_range(key: &str) -> Option<StatusRange> {

@@ -1,8 +1,8 @@
 //! The declared servers, with their variables' defaults filled in.
 
-use restest_schema::Located;
+use restest_schema::{Located, scalar_text};
 
-use super::{Reader, scalar_text, text, texts};
+use super::{Reader, text, texts};
 
 impl<'d> Reader<'d, '_> {
     pub(super) fn document_servers(&self) -> Vec<String> {

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use restest_openapi::{DecodeError, decode, decode_text, from_text};
+use restest_openapi::{DecodeError, decode, from_text};
 use serde_json::{Value, json};
 
 fn decoded(text: &str) -> Value {
@@ -35,7 +35,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         assert_eq!(decode(&bytes), Ok(json!({"a": {"b": "é"}})), "{bytes:?}");
     }
-    assert!(decode_text(b"caf\xe9").is_err());
+    assert_eq!(decode(b"a: caf\xe9"), Ok(json!({"a": "caf\u{fffd}"})));
 }
 
 #[test]

@@ -195,3 +195,37 @@ fn an_operation_knows_its_line() {
     let json = restest_openapi::from_text(&format!("{:#}", json!({"paths": {"/a": {"get": {}}}}))).unwrap();
     assert_eq!(json.line_of(OperationId(0)).unwrap().line, 4);
 }
+
+#[test]
+fn a_bodys_example_may_be_text_or_a_reference() {
+    let api = openapi(
+        r##"
+paths: {/a: {put: {requestBody: {content: {application/json: {example: {$ref: '#/x'}, examples: ['{"b": 2}']}}}}}}
+x: {value: {a: 1}}"##,
+    );
+    let examples = &api.operations[0].body.as_ref().unwrap().contents[0].examples;
+    assert_eq!(*examples, [json!({"b": 2}), json!({"a": 1}), json!(r#"{"b": 2}"#)]);
+}
+
+#[test]
+fn stray_components_do_not_change_how_swagger_writes_a_list() {
+    let api = swagger("components: {}\npaths: {/a: {get: {parameters: [{name: ids, in: query, type: array}]}}}");
+    assert!(!api.operations[0].parameters[0].serialization.explode);
+}
+
+#[test]
+fn a_schemes_name_stays_text_in_its_option() {
+    let api = swagger(r#"securityDefinitions: {"it's $HOME": {type: apiKey, in: query, name: k}}"#);
+    assert_eq!(api.security_schemes[0].option(), r"--auth 'it'\''s $HOME=<key>'");
+}
+
+#[test]
+fn a_rival_has_text_where_the_operation_has_a_variable() {
+    let paths = ["/a/{x}", "/a/me", "/{y}/all", "/b/me", "/a/me/more", "/{y}/{x}", "/a/{x}.json"];
+    let api =
+        openapi(&format!("paths: {}", serde_json::Value::from_iter(paths.map(|path| (path, json!({"get": {}}))))));
+    let rivals = |index: usize| Vec::from_iter(api.rivals(&api.operations[index]).map(|rival| rival.path.as_str()));
+    assert_eq!(rivals(0), ["/a/me", "/{y}/all", "/a/{x}.json"]);
+    assert_eq!(rivals(5), ["/a/{x}", "/a/me", "/{y}/all", "/b/me", "/a/{x}.json"]);
+    assert!(rivals(1).is_empty());
+}

@@ -88,6 +88,7 @@ components:
   schemas:
     'Page«A B»': {type: string}
     a/b: {type: string}
+    Alone: {$defs: {Word: {type: string}}, properties: {p: {definitions: {Inner: {type: string}}}}}
     Alias: {$ref: '#/components/schemas/Holder'}
     Holder: {properties: {p: {type: string, $anchor: here}, q: {type: string, $id: 'urn:q'}}}";
     let references = [
@@ -99,6 +100,8 @@ components:
         "Page«A B»",
         "#/components/schemas/Alias/properties/p",
         "#here",
+        "#/$defs/Word",
+        "#/definitions/Inner",
         "urn:q",
     ];
     for reference in references {
@@ -122,4 +125,22 @@ fn a_long_chain_of_schemas_needs_no_deep_stack() {
     let api = openapi(&(posting("#/s0") + &(0..5000).map(link).collect::<String>()));
     assert_eq!(api.schemas.is_valid(body_schema(&api), &json!({"next": {}}), Direction::Reply), Ok(true));
     assert_eq!(api.excerpt(&[OperationId(0)])["components"]["schemas"].as_object().unwrap().len(), 5000);
+}
+
+#[test]
+fn a_label_that_different_schemas_carry_leads_to_none() {
+    let defining = |kind| json!({"$defs": {"Id": {"type": kind}}});
+    let issues =
+        |other| openapi(&format!("{}x: [{}, {}]", posting("#/$defs/Id"), defining("string"), defining(other))).issues;
+    assert_eq!((issues("string").len(), issues("integer").len()), (0, 1));
+}
+
+#[test]
+fn another_file_may_refer_to_the_entry_files_components_and_extend_them() {
+    let entry = posting("#/components/schemas/Pet")
+        + "components: {schemas: {Pet: {discriminator: {propertyName: kind}}, Cat: {$ref: 'file:///api/cat.yaml'}}}";
+    let files = [("/api/a.yaml", entry.as_str()), ("/api/cat.yaml", "allOf: [{$ref: '#/components/schemas/Pet'}]")];
+    let api = load_first(&files, Limits::default()).0.unwrap();
+    assert_eq!(api.issues, []);
+    assert_eq!(api.schemas.shape(body_schema(&api)).alternatives[0].tag, Some(("kind".to_owned(), json!("Cat"))));
 }

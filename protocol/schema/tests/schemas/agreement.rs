@@ -31,7 +31,7 @@ fn schemas() -> impl Strategy<Value = Value> {
         json!({"minItems": 2, "uniqueItems": true}),
     ]);
     leaves.prop_recursive(3, 12, 3, |inner| {
-        (inner.clone(), inner.clone(), inner, 0..8usize).prop_map(|(one, two, three, kind)| match kind {
+        (inner.clone(), inner.clone(), inner, 0..9usize).prop_map(|(one, two, three, kind)| match kind {
             0 => json!({"allOf": [one, two]}),
             1 => json!({"anyOf": [one, two]}),
             2 => json!({"oneOf": [one, two]}),
@@ -39,6 +39,7 @@ fn schemas() -> impl Strategy<Value = Value> {
             4 => json!({"if": one, "then": two, "else": three}),
             5 => json!({"properties": {"a": one}, "additionalProperties": two}),
             6 => json!({"prefixItems": [one], "items": two, "contains": three}),
+            7 => json!({"allOf": [one], "unevaluatedItems": two, "unevaluatedProperties": three}),
             _ => json!({"dependentSchemas": {"a": one}}),
         })
     })
@@ -53,6 +54,7 @@ proptest! {
         for value in values {
             let [strict, lenient, reply] = ours.verdicts(value.clone());
             prop_assert_eq!(strict, plain.is_valid(&value), "{}", value);
+            prop_assert_eq!(ours.schemas.certainly_refuses(ours.id, &value), !lenient);
             prop_assert!(!strict || (lenient && reply));
             prop_assert_eq!(ours.schemas.violations(ours.id, &value, Direction::Reply, 5).unwrap().is_empty(), reply);
         }

@@ -17,6 +17,8 @@ fn patterns_mean_what_they_do_in_ecmascript() {
         (r"^[\u0020-\uD7FF\uD800\uDC00-\uDBFF\uDFFF]+$", "a😀", "\t"),
         (r"^\p{Alnum}\p{Lu}$", "1É", "éÉ"),
         (r"\A[[:alpha:]]+\z", "ab", "a1"),
+        (r"^[\pL\pN]\PL$", "é-", "pP"),
+        (r"^\Qa.(\E+\Q)", "a.(()", "ab()"),
         (r"/^ab$/i", "AB", "/ab/"),
         (r"^a{2,40}$", &"a".repeat(40), &"a".repeat(41)),
         (r"^a{2,2147483648}$", "aa", "a"),

@@ -174,3 +174,16 @@ fn combinations_of_many_choices_are_left_to_the_validator() {
     let way: Vec<&Shape> = std::iter::successors(Some(read.shape()), deeper).collect();
     assert_eq!((way.len(), way[9].needs_validator), (10, true));
 }
+
+#[test]
+fn unevaluated_items_follow_the_tuples_of_all_parts() {
+    let with_rest = |rest| read(json!({"allOf": [{"prefixItems": [{}, {}]}], "unevaluatedItems": rest}));
+    assert_eq!(with_rest(json!(false)).shape().max_items, Some(2));
+    let open = with_rest(json!({"type": "boolean"}));
+    assert_eq!(open.schemas.shape(open.shape().items.unwrap()).types, [JsonType::Boolean]);
+}
+
+#[test]
+fn a_reference_is_no_example() {
+    assert_eq!(read(json!({"example": {"$ref": "pet.json"}, "examples": [1]})).shape().examples, [1]);
+}

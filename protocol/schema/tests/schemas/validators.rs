@@ -45,6 +45,13 @@ fn verdicts_by_reading() {
             json!({"a": 1}),
             VALID,
         ),
+        (json!({"allOf": [{"prefixItems": [{}]}], "unevaluatedItems": false}), json!([1]), VALID),
+        (json!({"allOf": [{"prefixItems": [{}]}], "unevaluatedItems": false}), json!([1, 2]), INVALID),
+        (json!({"allOf": [{"items": {"items": {}}}], "unevaluatedItems": false}), json!([[1]]), VALID),
+        (json!({"allOf": [{"type": "object"}, {"nullable": true}]}), json!(null), DISPUTED),
+        (json!({"oneOf": [{"type": "string"}, {"type": null}]}), json!("a"), VALID),
+        (json!({"oneOf": [{"type": "string"}, {"type": null}]}), json!(1), INVALID),
+        (json!({"type": null, "format": null, "contains": null, "not": null}), json!([]), VALID),
         (json!({"propertyNames": {"maxLength": 1}}), json!({"ab": 1}), INVALID),
         (json!({"allOf": [{"$ref": "#"}], "type": "string"}), json!(1), INVALID),
     ];
@@ -115,4 +122,41 @@ fn a_value_that_doubles_the_work_at_each_level_is_given_up() {
     let read = read(json!({"anyOf": [branch, branch]}));
     let deep = (0..60).fold(json!(1), |inner, _| json!([inner]));
     assert!(read.schemas.is_valid(read.id, &deep, Direction::Reply).is_err());
+}
+
+#[test]
+fn a_part_that_cannot_be_read_never_refuses_a_value() {
+    for gap in [json!({"$ref": "#/gone"}), json!({"$dynamicRef": "#item"}), json!({"pattern": "("})] {
+        let table = [
+            (json!({"not": gap}), json!("a")),
+            (json!({"not": {"properties": {"a": {"items": gap}}}}), json!({"a": ["b"]})),
+            (json!({"if": gap, "then": false}), json!("a")),
+            (json!({"contains": gap, "maxContains": 1}), json!(["a", "b"])),
+            (json!({"allOf": [gap], "unevaluatedProperties": false}), json!({"a": 1})),
+            (json!({"anyOf": [gap], "unevaluatedItems": false}), json!([1])),
+        ];
+        for (schema, value) in table {
+            assert_eq!(read(schema.clone()).verdicts(value), VALID, "{schema}");
+        }
+        let beside = read(json!({"not": {"required": ["a"]}, "properties": {"b": gap}}));
+        assert_eq!(beside.verdicts(json!({"a": 1})), INVALID);
+    }
+    assert!(read(json!({"$dynamicRef": "#item"})).reports[0].contains("`$dynamicRef` is not followed"));
+}
+
+#[test]
+fn a_closed_subtype_keeps_the_properties_of_the_schema_that_lists_it() {
+    let read = read(json!({"$ref": "#/$defs/Pet", "$defs": {
+        "Pet": {"properties": {"name": {}}, "oneOf": [{"$ref": "#/$defs/Cat"}]},
+        "Cat": {"allOf": [{"$ref": "#/$defs/Pet"}], "unevaluatedProperties": false},
+    }}));
+    assert_eq!(read.verdicts(json!({"name": "Tom"})), VALID);
+}
+
+#[test]
+fn a_place_that_several_parts_describe_is_explained_once() {
+    let part = json!({"items": {"$ref": "#"}});
+    let read = read(json!({"type": "array", "allOf": [part, part]}));
+    let deep = (0..40).fold(json!(1), |inner, _| json!([inner]));
+    assert_eq!(read.schemas.violations(read.id, &deep, Direction::Reply, 5).unwrap().len(), 1);
 }

@@ -6,7 +6,7 @@ use http::Method;
 use restest_messages::{BodyValue, Place, TestCase};
 use restest_openapi::{Api, Location, MediaKind, Operation, Parameter, RequestBody, SchemeKind, Style};
 use restest_schema::{JsonType, SchemaId};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::body::declared_content;
 use crate::members::{is_binary, serialization_of};
@@ -41,10 +41,6 @@ fn is_supplied(api: &Api, parameter: &Parameter) -> bool {
         || api.security_schemes.iter().any(|scheme| holds_a_key(&scheme.kind))
 }
 
-fn is_refused(api: &Api, schema: SchemaId, value: &Value) -> bool {
-    api.schemas.certain_violations(schema, value, 1).is_ok_and(|violations| !violations.is_empty())
-}
-
 fn parameter_breaks(api: &Api, operation: &Operation, declared: &Parameter, case: &TestCase) -> bool {
     let (how, schema) = (&declared.serialization, declared.schema);
     let sent = case.parameter(declared.location, &declared.name);
@@ -52,13 +48,14 @@ fn parameter_breaks(api: &Api, operation: &Operation, declared: &Parameter, case
     else {
         // An empty list or object leaves no trace either, and a default says that it may be left out.
         let shape = api.schemas.shape(schema);
-        let could_be = |kind, empty| shape.likely_type() == Some(kind) && !is_refused(api, schema, &empty);
+        let could_be =
+            |kind, empty| shape.likely_type() == Some(kind) && !api.schemas.certainly_refuses(schema, &empty);
         let is_traceless =
             how.media_type.is_none() && (could_be(JsonType::Array, json!([])) || could_be(JsonType::Object, json!({})));
         return declared.required && !is_traceless && !shape.nullable && shape.default.is_none();
     };
     match how.media_type.as_deref().map(MediaKind::of) {
-        Some(MediaKind::Json) => return is_refused(api, schema, value),
+        Some(MediaKind::Json) => return api.schemas.certainly_refuses(schema, value),
         Some(_) if !value.is_string() => return false,
         _ => {}
     }
@@ -80,7 +77,9 @@ fn can_be_empty(api: &Api, declared: &RequestBody) -> bool {
             MediaKind::Form | MediaKind::Multipart => {
                 !TextReader::new(&api.schemas, ",").refuses_fields(schema, &json!({}))
             }
-            MediaKind::Text | MediaKind::Binary | MediaKind::Stream => !is_refused(api, schema, &json!("")),
+            MediaKind::Text | MediaKind::Binary | MediaKind::Stream => {
+                !api.schemas.certainly_refuses(schema, &json!(""))
+            }
         }
     })
 }
@@ -99,11 +98,11 @@ fn body_breaks(api: &Api, operation: &Operation, declared: &RequestBody, sent: &
     }
     let reader = || TextReader::new(&api.schemas, ",");
     match (kind, &sent.sent_as) {
-        (MediaKind::Json, None) => is_refused(api, schema, &sent.value),
+        (MediaKind::Json, None) => api.schemas.certainly_refuses(schema, &sent.value),
         (MediaKind::Json, Some(bytes)) => match serde_json::from_slice(bytes) {
-            Ok(value) => is_refused(api, schema, &value),
+            Ok(value) => api.schemas.certainly_refuses(schema, &value),
             // Frameworks hand a handler that asks for a string the body as it came.
-            Err(_) => !is_json(bytes) && is_refused(api, schema, &json!(String::from_utf8_lossy(bytes))),
+            Err(_) => !is_json(bytes) && api.schemas.certainly_refuses(schema, &json!(String::from_utf8_lossy(bytes))),
         },
         (MediaKind::Form | MediaKind::Multipart | MediaKind::Xml, None) => reader().refuses_fields(schema, &sent.value),
         (MediaKind::Text, None) => reader().refuses(schema, &json!(crate::text::text_of(&sent.value))),

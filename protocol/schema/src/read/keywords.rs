@@ -18,7 +18,7 @@ pub fn flag(object: &Value, key: &str) -> bool {
 }
 
 /// The keywords that describe a value without constraining it.
-pub(crate) fn annotations(schema: &Value) -> Shape {
+pub(super) fn annotations(schema: &Value) -> Shape {
     let mut examples: Vec<Value> =
         ["example", "x-example"].iter().filter_map(|key| member(schema, key)).cloned().collect();
     match member(schema, "examples") {
@@ -26,20 +26,21 @@ pub(crate) fn annotations(schema: &Value) -> Shape {
         Some(Value::Object(named)) => examples.extend(named.values().filter_map(|one| one.get("value")).cloned()),
         _ => {}
     }
+    // Its author means what the reference leads to.
+    examples.retain(|example| member(example, "$ref").is_none());
     Shape {
         description: text(schema, "description"),
         examples,
         default: member(schema, "default").cloned(),
         read_only: flag(schema, "readOnly"),
         write_only: flag(schema, "writeOnly"),
-        deprecated: flag(schema, "deprecated"),
         xml: member(schema, "xml").map(|xml| Box::new(xml_hints(xml))),
         ..Shape::default()
     }
 }
 
 /// Adds the constraints of `schema` to `shape`, and returns what could not be used.
-pub(crate) fn add_constraints(schema: &Value, shape: &mut Shape) -> Vec<String> {
+pub(super) fn add_constraints(schema: &Value, shape: &mut Shape) -> Vec<String> {
     let mut problems = Vec::new();
     shape.format = text(schema, "format");
     add_types(schema, shape, &mut problems);
@@ -68,18 +69,19 @@ pub(crate) fn add_constraints(schema: &Value, shape: &mut Shape) -> Vec<String> 
     problems
 }
 
-pub(crate) fn count(schema: &Value, key: &str) -> Option<u64> {
+pub(super) fn count(schema: &Value, key: &str) -> Option<u64> {
     let number = number(schema, key)?;
     number.as_u64().or_else(|| number.as_f64().filter(|count| *count >= 0.0).map(|count| count as u64))
 }
 
 /// The distinct names in a list.
-pub(crate) fn names(list: &Value) -> Vec<String> {
+pub(super) fn names(list: &Value) -> Vec<String> {
     let names: indexmap::IndexSet<String> = list.as_array().into_iter().flatten().filter_map(scalar_text).collect();
     names.into_iter().collect()
 }
 
-fn scalar_text(value: &Value) -> Option<String> {
+/// YAML turns an unquoted name such as `2024` into a number.
+pub fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -110,6 +112,8 @@ fn add_types(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>) {
     let declared = match member(schema, "type") {
         Some(Value::Array(list)) => list.as_slice(),
         Some(one @ Value::String(_)) => std::slice::from_ref(one),
+        // In YAML `type: null` lacks its quotes. Beside other keywords, it is a generator's way to give no type.
+        Some(null @ Value::Null) if only_names_a_type(schema) => std::slice::from_ref(null),
         _ => return,
     };
     for name in declared.iter().map(|name| name.as_str().unwrap_or("null")) {
@@ -125,6 +129,11 @@ fn add_types(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>) {
             return;
         }
     }
+}
+
+fn only_names_a_type(schema: &Value) -> bool {
+    let mut keys = schema.as_object().into_iter().flat_map(|keywords| keywords.keys());
+    keys.all(|key| matches!(key.as_str(), "type" | "title" | "description"))
 }
 
 /// JSON Schema's types, and the names that programming languages leave in documents.

@@ -8,8 +8,8 @@ const DEEPEST: usize = 4;
 
 /// Whether the node's `type` leaves no value for what it wraps, as when a generator writes `type: object`
 /// around a reference to a list of words.
-pub(crate) fn type_contradicts_content(nodes: &[Node], id: SchemaId) -> bool {
-    let node = &nodes[id.0 as usize];
+pub(super) fn type_contradicts_content(nodes: &[Node], id: SchemaId) -> bool {
+    let node = &nodes[id.index()];
     let is_ruled_out = |part: &SchemaId| {
         let wrapped = declared_types(nodes, *part);
         let overlap = |own: &JsonType| wrapped.iter().any(|other| family(*own) == family(*other));
@@ -21,7 +21,7 @@ pub(crate) fn type_contradicts_content(nodes: &[Node], id: SchemaId) -> bool {
 }
 
 fn declared_types(nodes: &[Node], id: SchemaId) -> &[JsonType] {
-    let node = |id: SchemaId| &nodes[id.0 as usize];
+    let node = |id: SchemaId| &nodes[id.index()];
     let inwards = std::iter::successors(Some(node(id)), |outer| outer.all_of.first().copied().map(node));
     inwards.take(DEEPEST).map(|node| node.own.types.as_slice()).find(|types| !types.is_empty()).unwrap_or_default()
 }
