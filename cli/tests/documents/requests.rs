@@ -56,3 +56,21 @@ paths:
     let problems = report["problems"].as_array().unwrap();
     assert_eq!(Vec::from_iter(problems.iter().map(|problem| &problem["operation"])), ["GET /wrong"]);
 }
+
+#[test]
+fn a_compressed_reply_is_checked_unless_it_cannot_be_opened() {
+    let document = "
+openapi: 3.0.3
+x-get: &get {responses: {200: {content: {application/json: {schema: {type: object}}}}}}
+paths: {/br: {get: *get}, /zstd: {get: *get}, /compress: {get: *get}}";
+    let reply = |request: &Received| {
+        let coding = &request.path[1..];
+        let list: &[u8] =
+            if coding == "br" { b"\x8b\x00\x80[]\x03" } else { b"\x28\xb5\x2f\xfd\x20\x02\x11\x00\x00[]" };
+        Reply::bytes(200, "application/json", list).header("content-encoding", coding)
+    };
+    let (_, report) = nominal_run(document, &[], reply);
+    let mut faulty = Vec::from_iter(report["problems"].as_array().unwrap().iter().map(|one| one["operation"].as_str()));
+    faulty.sort_unstable();
+    assert_eq!(faulty, [Some("GET /br"), Some("GET /zstd")]);
+}

@@ -1,11 +1,10 @@
 //! Reading a reply at a bounded cost, whatever the server sends.
 
-use std::io::Read;
+mod codings;
+
 use std::time::Duration;
 
 use bytes::Bytes;
-use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
-use http::header::CONTENT_ENCODING;
 use reqwest::Response;
 use restest_messages::{Extent, Reply};
 use restest_openapi::MediaKind;
@@ -44,7 +43,7 @@ pub(super) async fn read(mut response: Response, limits: &Limits, deadline: Inst
     };
     let Collected { bytes, wire_length } = body;
     let all_held = bytes.len() as u64 == wire_length;
-    let (bytes, decoded) = decompress(&reply, bytes, limits.room());
+    let (bytes, decoded) = codings::undo(&reply.headers, bytes, limits.room());
     reply.extent = if !ended || (all_held && !decoded) {
         Extent::ReadInPart
     } else if !all_held || bytes.len() > limits.kept {
@@ -77,22 +76,4 @@ impl Collected {
         self.wire_length += chunk.len() as u64;
         self.bytes.extend_from_slice(&chunk[..chunk.len().min(room - self.bytes.len())]);
     }
-}
-
-/// At most `room` bytes, and whether they came out without an error.
-/// Bytes that cannot be decoded are dropped, as a key could hide in them.
-fn decompress(reply: &Reply, bytes: Vec<u8>, room: usize) -> (Vec<u8>, bool) {
-    let Some(coding) = reply.header(CONTENT_ENCODING).filter(|_| !bytes.is_empty()) else { return (bytes, true) };
-    let decoder: Box<dyn Read> = match coding.trim().to_ascii_lowercase().as_str() {
-        "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(&bytes[..])),
-        // Servers send deflate both with and without its zlib header.
-        "deflate" if bytes[0] & 0x0f == 8 => Box::new(ZlibDecoder::new(&bytes[..])),
-        "deflate" => Box::new(DeflateDecoder::new(&bytes[..])),
-        other if ["br", "zstd", "compress", ","].iter().any(|name| other.contains(name)) => return (Vec::new(), false),
-        // `identity`, or a character set that was put here by mistake.
-        _ => return (bytes, true),
-    };
-    let mut plain = Vec::new();
-    let decoded = decoder.take(room as u64).read_to_end(&mut plain).is_ok();
-    (plain, decoded)
 }
