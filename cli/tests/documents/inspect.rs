@@ -64,3 +64,19 @@ fn nothing_is_sent_or_written_and_no_key_is_shown() {
     assert!(text.contains(&format!("{}/v1/pets", api.url())) && !text.contains("hunter2"), "{text}");
     assert_eq!((api.count(), scratch.files_in(".")), (0, vec!["shop.yaml".to_owned()]));
 }
+
+#[test]
+fn a_link_is_found_across_a_large_document() {
+    let showing = |field: &str| {
+        let schema = json!({"properties": {field: {"type": "integer"}}});
+        json!({"get": {"responses": {"200": {"content": {"application/json": {"schema": schema}}}}}})
+    };
+    let mut paths = json!({"/pets": showing("id")});
+    (0..400).for_each(|number| paths[format!("/other{number}")] = showing("id"));
+    paths["/visits"] = json!({"get": {"parameters": [{"name": "petId", "in": "query", "type": "integer"}]}});
+    let listing = inspected(scratch().write("large.json", json!({"paths": paths}).to_string()), "large.json");
+    assert_eq!(
+        listing["operations"][401]["links"],
+        json!([{"input": "petId", "operation": "GET /pets", "field": "id"}])
+    );
+}

@@ -70,7 +70,12 @@ impl LinkSet {
 
     /// Ranks the fields that have turned up since the last time.
     pub fn catch_up(&mut self, scorer: &Scorer<'_>) {
-        for field in scorer.catalogue.fields_after(self.fields_ranked) {
+        self.catch_up_with(scorer.catalogue.fields_after(self.fields_ranked), scorer);
+    }
+
+    /// Ranks `fields`, and passes over any others that have turned up.
+    pub fn catch_up_with(&mut self, fields: impl IntoIterator<Item = FieldId>, scorer: &Scorer<'_>) {
+        for field in fields {
             let score = scorer.score(&self.wanted, field);
             if score > 0.0 {
                 self.rank(Link { field, score, tally: Tally::default() }, scorer.catalogue);

@@ -14,7 +14,7 @@ use crate::proven::Proven;
 use crate::topology::{KindId, Topology};
 use crate::words::{Name, Noun, Word};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LinkSetId(usize);
 
 /// One link that a request used.

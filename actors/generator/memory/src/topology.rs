@@ -1,7 +1,7 @@
 //! What the paths say: the kinds of thing that an API has, how they nest, and what each operation does to them.
 
 use http::Method;
-use restest_openapi::{Api, Operation, OperationId, Piece, StatusRange};
+use restest_openapi::{Api, Operation, OperationId, Piece};
 use restest_schema::SchemaId;
 use rustc_hash::FxHashMap;
 
@@ -222,7 +222,6 @@ fn reply_noun(api: &Api, operation: &Operation) -> Option<Noun> {
 
 /// The schema of the operation's first successful reply that has one.
 pub(crate) fn reply_schema(operation: &Operation) -> Option<SchemaId> {
-    let is_success = |status| matches!(status, StatusRange::Exact(200..=299) | StatusRange::Class(2));
-    let successes = operation.responses.iter().filter(|response| is_success(response.status));
+    let successes = operation.responses.iter().filter(|response| response.status.is_success());
     successes.flat_map(|response| &response.contents).find_map(|content| content.schema)
 }

@@ -110,6 +110,11 @@ impl Noun {
         Some(Self { whole: Word::of(&words.concat()), last: Word::of(last), played_by })
     }
 
+    /// Two nouns that share none of these have no likeness.
+    pub(crate) fn words(self) -> impl Iterator<Item = Word> {
+        [self.whole, self.last].into_iter().chain(self.played_by)
+    }
+
     /// From 0 to 1: how surely both mean the same sort of thing.
     pub fn likeness(self, other: Self) -> f32 {
         if self.whole == other.whole {
