@@ -69,7 +69,7 @@ impl Rests {
     pub(crate) fn observe(&mut self, interaction: &Interaction, run: &Run, last_turn: u64, now: Duration) -> bool {
         let Some(reply) = interaction.reply() else { return false };
         let (operation, turn) = (interaction.case.operation, interaction.case.id.0);
-        if reply.status != 429 && !(reply.status == 503 && reply.headers.contains_key(RETRY_AFTER)) {
+        if !interaction.is_told_to_wait() {
             self.served(operation, turn);
             return false;
         }

@@ -22,10 +22,10 @@ pub(crate) enum Trouble {
 
 impl Trouble {
     pub(crate) fn shown_by(interaction: &Interaction) -> Option<Self> {
-        match (&interaction.ending, interaction.status()) {
-            (Ending::Failed(_), _) | (_, Some(502..=504)) => Some(Self::Away),
-            (_, Some(401)) if sent_with_keys(interaction) => Some(Self::LockedOut),
-            _ => None,
+        if interaction.looks_away() {
+            Some(Self::Away)
+        } else {
+            (interaction.status() == Some(401) && sent_with_keys(interaction)).then_some(Self::LockedOut)
         }
     }
 }
@@ -127,7 +127,7 @@ impl Symptoms {
 
     /// The requests that were in flight when the API fell; failing those, the last writes that it accepted.
     pub(crate) fn suspects(&self, trouble: Trouble, began: Duration) -> Vec<Arc<Interaction>> {
-        let in_flight = |broken: &&Arc<Interaction>| broken.sent <= began && ended(broken) + JUST_BEFORE >= began;
+        let in_flight = |broken: &&Arc<Interaction>| broken.sent <= began && broken.ended() + JUST_BEFORE >= began;
         let mut suspects: Vec<_> = self.broken.iter().filter(in_flight).cloned().collect();
         if trouble == Trouble::LockedOut || suspects.is_empty() {
             suspects = self.writes.iter().cloned().collect();
@@ -139,7 +139,7 @@ impl Symptoms {
 
 fn lengthen(streak: &mut Option<Streak>, interaction: &Interaction) -> Streak {
     let operation = interaction.case.operation;
-    let first = Streak { began: ended(interaction), first_operation: operation, several_operations: false, length: 0 };
+    let first = Streak { began: interaction.ended(), first_operation: operation, several_operations: false, length: 0 };
     let streak = streak.get_or_insert(first);
     streak.several_operations |= operation != streak.first_operation;
     streak.length += 1;
@@ -151,10 +151,6 @@ fn remember(latest: &mut VecDeque<Arc<Interaction>>, interaction: &Arc<Interacti
         latest.pop_front();
     }
     latest.push_back(Arc::clone(interaction));
-}
-
-fn ended(interaction: &Interaction) -> Duration {
-    interaction.sent + interaction.elapsed
 }
 
 fn sent_with_keys(interaction: &Interaction) -> bool {
