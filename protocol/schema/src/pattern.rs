@@ -85,9 +85,14 @@ impl<'p> Translation<'p> {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
+    /// As far as a search looks ahead, which keeps the translation linear.
+    fn nearby(&self) -> &'p str {
+        &self.rest[..self.rest.floor_char_boundary(64)]
+    }
+
     /// Takes the short text up to `end`, and `end`, if the text is `wanted`.
     fn take_until(&mut self, end: &str, wanted: impl Fn(&str) -> bool) -> Option<&'p str> {
-        let length = self.rest[..self.rest.floor_char_boundary(64)].find(end)?;
+        let length = self.nearby().find(end)?;
         let taken = Some(&self.rest[..length]).filter(|text| wanted(text))?;
         self.rest = &self.rest[length + end.len()..];
         Some(taken)
@@ -218,18 +223,37 @@ impl<'p> Translation<'p> {
         if self.eat("]") {
             return self.out.push_str(r"[^\x{0}-\x{10ffff}]");
         }
-        let opening = if self.eat("^") { "[^" } else { "[" };
-        self.out.push_str(opening);
+        self.open_class();
         while !self.eat("]") {
-            let Some(first) = self.class_atom() else { return };
-            let starts_range = matches!(first, Atom::Character(_)) && !self.rest.starts_with("-]") && self.eat("-");
-            self.write(first);
-            if starts_range && let Some(last) = self.class_atom() {
-                self.out.push_str(if matches!(last, Atom::Character(_)) { "-" } else { r"\x{2d}" });
-                self.write(last);
+            // Java's intersection, as in `[a-z&&[^b]]`.
+            if self.rest.starts_with("&&[") && self.nearby().contains("]]") {
+                self.eat("&&[");
+                self.out.push_str("&&");
+                self.open_class();
+                while !self.eat("]") && self.class_member().is_some() {}
+                self.out.push(']');
+            } else if self.class_member().is_none() {
+                return;
             }
         }
         self.out.push(']');
+    }
+
+    fn open_class(&mut self) {
+        let opening = if self.eat("^") { "[^" } else { "[" };
+        self.out.push_str(opening);
+    }
+
+    /// Writes a character, a range or a class. None at the end of the pattern.
+    fn class_member(&mut self) -> Option<()> {
+        let first = self.class_atom()?;
+        let starts_range = matches!(first, Atom::Character(_)) && !self.rest.starts_with("-]") && self.eat("-");
+        self.write(first);
+        if starts_range && let Some(last) = self.class_atom() {
+            self.out.push_str(if matches!(last, Atom::Character(_)) { "-" } else { r"\x{2d}" });
+            self.write(last);
+        }
+        Some(())
     }
 
     fn class_atom(&mut self) -> Option<Atom> {

@@ -1,14 +1,15 @@
 //! Texts for an ECMAScript pattern. Look-arounds are ignored here, so the caller checks each proposal.
 
+mod groups;
 mod node;
+mod writer;
 
 use restest_messages::Pcg;
 use restest_schema::translate_pattern;
 
-use self::node::{Node, Writer};
+use self::node::Node;
+use self::writer::Writer;
 use crate::draw::{between, word_of};
-
-const LOOK_AROUNDS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
 
 pub(crate) struct Pattern {
     root: Node,
@@ -16,7 +17,7 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub fn parse(source: &str) -> Option<Self> {
-        let hir = regex_syntax::parse(&without_look_arounds(&translate_pattern(source))).ok()?;
+        let hir = regex_syntax::parse(&groups::made_readable(&translate_pattern(source))).ok()?;
         Some(Self { root: Node::of(&hir) })
     }
 
@@ -34,10 +35,18 @@ impl Pattern {
         }
         // A look-ahead often asks for a mix of characters, or for a length.
         let plain = attempt < 2 || attempt % 4 == 3;
-        let mut writer = Writer { text: String::new(), plain, repetitions: repetitions + attempt / 2, most, rng };
+        let mut writer = Writer {
+            text: String::new(),
+            groups: Vec::new(),
+            plain,
+            repetitions: repetitions + attempt / 2,
+            most,
+            rng,
+        };
         writer.write_freely(&self.root);
         if !(least..=most).contains(&writer.text.chars().count()) {
             writer.text.clear();
+            writer.groups.clear();
             let shortest = least.max(self.root.shortest);
             let length = between(shortest, most.min(self.root.longest).min(shortest + repetitions), writer.rng);
             writer.write_exactly(&self.root, length);
@@ -50,27 +59,25 @@ impl Pattern {
     }
 }
 
-/// Drops what `regex-syntax` cannot read: look-arounds and back references. In a translated pattern, every
-/// parenthesis belongs to a group.
-fn without_look_arounds(pattern: &str) -> String {
-    let mut kept = String::new();
-    // For each open group: where it starts in `kept`, if it is to be dropped.
-    let mut groups = Vec::new();
-    for (position, character) in pattern.char_indices() {
-        kept.push(character);
-        let dropped_from = match character {
-            '(' => {
-                let is_look_around = LOOK_AROUNDS.iter().any(|opening| pattern[position..].starts_with(opening));
-                groups.push(is_look_around.then_some(kept.len() - 1));
-                None
-            }
-            ')' => groups.pop().flatten(),
-            '1'..='9' if pattern[..position].ends_with('\\') => Some(kept.len() - 2),
-            _ => None,
-        };
-        if let Some(start) = dropped_from {
-            kept.replace_range(start.., "(?:)");
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use restest_messages::Run;
+
+    use crate::Values;
+
+    #[test]
+    fn back_references_repeat_their_group() {
+        let run = Arc::new(Run::new(Arc::default(), "http://api.test"));
+        let values = Values::new(Arc::clone(&run));
+        for pattern in [
+            r"^[0-9A-F]{2}([:-])(?:[0-9A-F]{2}\1){4}[0-9A-F]{2}$",
+            r"^(?=(\w))(?<word>[a-z]{5})(\d{4})-\k<word>-\3$",
+            r"^(?>a|b)+(?<!c)$",
+        ] {
+            let text = values.matching(pattern, Some(2), Some(30), &mut run.stream("test", 0));
+            assert_eq!(run.api.schemas.matches_pattern(pattern, &text.expect(pattern)), Ok(true));
         }
     }
-    kept
 }

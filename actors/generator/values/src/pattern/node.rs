@@ -1,17 +1,16 @@
 //! A pattern as a tree that knows how long each part's texts can be.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
-use restest_messages::Pcg;
+use regex_syntax::hir::{Capture, Class, Hir, HirKind};
 
-use crate::draw::{between, chance, pick, rotation};
+use super::groups::Role;
 
 pub(super) struct Node {
-    part: Part,
+    pub part: Part,
     pub shortest: usize,
     pub longest: usize,
 }
 
-enum Part {
+pub(super) enum Part {
     Literal(String),
     /// One character: of the plainest that the class has, or of all that are safe to send.
     Class {
@@ -25,6 +24,10 @@ enum Part {
         least: usize,
         most: usize,
     },
+    /// A group whose text may be needed again, under its number.
+    Kept(usize, Box<Node>),
+    /// A back reference.
+    Again(usize),
 }
 
 impl Node {
@@ -33,7 +36,7 @@ impl Node {
             HirKind::Empty | HirKind::Look(_) => Self::literal(String::new()),
             HirKind::Literal(literal) => Self::literal(String::from_utf8_lossy(&literal.0).into_owned()),
             HirKind::Class(class) => Self::class(class),
-            HirKind::Capture(capture) => Self::of(&capture.sub),
+            HirKind::Capture(capture) => Self::group(capture),
             HirKind::Concat(parts) => {
                 let nodes: Vec<_> = parts.iter().map(Self::of).collect();
                 let shortest = nodes.iter().map(|node| node.shortest).fold(0, usize::saturating_add);
@@ -57,6 +60,18 @@ impl Node {
         }
     }
 
+    fn group(capture: &Capture) -> Self {
+        let inner = Self::of(&capture.sub);
+        match capture.name.as_deref().and_then(Role::in_name) {
+            Some(Role::Kept(number)) => {
+                Self { shortest: inner.shortest, longest: inner.longest, part: Part::Kept(number, Box::new(inner)) }
+            }
+            // Mostly a separator or a quote. The caller checks the length.
+            Some(Role::Again(number)) => Self { part: Part::Again(number), shortest: 1, longest: 1 },
+            None => inner,
+        }
+    }
+
     fn literal(text: String) -> Self {
         let length = text.chars().count();
         Self { part: Part::Literal(text), shortest: length, longest: length }
@@ -77,80 +92,5 @@ impl Node {
         let mut preferred = preferences.into_iter().map(|test| varied.iter().copied().filter(test).collect());
         let plain = preferred.find(|found: &Vec<char>| found.len() > 6).unwrap_or_else(|| varied.clone());
         Self { part: Part::Class { plain, varied }, shortest: 1, longest: 1 }
-    }
-}
-
-pub(super) struct Writer<'a> {
-    pub text: String,
-    pub plain: bool,
-    /// How far an open repeat runs.
-    pub repetitions: usize,
-    /// The longest text that is of use, in characters.
-    pub most: usize,
-    pub rng: &'a mut Pcg,
-}
-
-impl Writer<'_> {
-    pub fn write_freely(&mut self, node: &Node) {
-        match &node.part {
-            Part::Literal(text) => self.text.push_str(text),
-            Part::Class { plain, varied } => self.text.extend(pick(if self.plain { plain } else { varied }, self.rng)),
-            Part::Sequence(nodes) => nodes.iter().for_each(|node| self.write_freely(node)),
-            Part::Choice(nodes) => pick(nodes, self.rng).into_iter().for_each(|node| self.write_freely(node)),
-            Part::Repeat { node, least, most } => {
-                // Long runs of single characters make a text unique; long runs of groups only make it odd.
-                let (fewest, extra) = if node.longest == 1 {
-                    (self.repetitions / 2, self.repetitions)
-                } else {
-                    (0, self.repetitions.min(2))
-                };
-                let most = (*most).min(extra.max(*least));
-                let fewest = if most > fewest && chance(0.9, self.rng) { fewest } else { 0 };
-                for _ in 0..between(fewest.max(*least), most, self.rng) {
-                    if self.text.len() > self.most.saturating_mul(4) {
-                        break;
-                    }
-                    self.write_freely(node);
-                }
-            }
-        }
-    }
-
-    /// Writes `length` characters, or as near to that as the node gets.
-    pub fn write_exactly(&mut self, node: &Node, length: usize) {
-        let length = length.min(node.longest).max(node.shortest);
-        match &node.part {
-            Part::Literal(_) | Part::Class { .. } => self.write_freely(node),
-            Part::Sequence(nodes) => self.share_out(&nodes.iter().collect::<Vec<_>>(), length),
-            Part::Choice(nodes) => {
-                let distance =
-                    |node: &&Node| node.shortest.saturating_sub(length).max(length.saturating_sub(node.longest));
-                if let Some(nearest) = rotation(nodes.len(), self.rng).map(|index| &nodes[index]).min_by_key(distance) {
-                    self.write_exactly(nearest, length);
-                }
-            }
-            Part::Repeat { node, least, most } => {
-                let fewest = length.div_ceil(node.longest.max(1)).max(*least);
-                let most = (length / node.shortest.max(1)).min(*most).min(fewest + 2);
-                let times = between(fewest, most, self.rng);
-                self.share_out(&vec![&**node; times], length);
-            }
-        }
-    }
-
-    /// Writes the nodes in turn, each long enough for the rest to make up `length`.
-    fn share_out(&mut self, nodes: &[&Node], length: usize) {
-        let mut least_after: usize = nodes.iter().map(|node| node.shortest).sum();
-        let mut most_after: usize = nodes.iter().map(|node| node.longest.min(length)).sum();
-        let mut left = length;
-        for node in nodes {
-            least_after -= node.shortest;
-            most_after -= node.longest.min(length);
-            let least = left.saturating_sub(most_after).max(node.shortest);
-            let share = between(least, left.saturating_sub(least_after).min(node.longest), self.rng);
-            let start = self.text.len();
-            self.write_exactly(node, share);
-            left = left.saturating_sub(self.text[start..].chars().count());
-        }
     }
 }
