@@ -80,3 +80,12 @@ fn a_link_is_found_across_a_large_document() {
         json!([{"input": "petId", "operation": "GET /pets", "field": "id"}])
     );
 }
+
+#[test]
+fn a_loosely_described_json_patch_is_still_a_patch() {
+    let document =
+        "paths: {/a: {patch: {requestBody: {content: {application/json-patch+json: {schema: {type: array}}}}}}}";
+    let listing = inspected(scratch().write("a.yaml", document), "a.yaml");
+    let body = listing["operations"][0]["sample"]["body"]["text"].as_str().unwrap();
+    assert!(body.starts_with(r#"[{"op":"#) && body.contains(r#""path":"/"#), "{body}");
+}

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use restest_schema::{JsonType, Located, Shape, flag};
 
+use super::examples::add_patch_examples;
 use super::media_types::{FORM, JSON, MULTIPART, concrete, rank};
 use super::parameters::Declared;
 use super::{Reader, text};
@@ -18,6 +19,7 @@ impl<'d> Reader<'d, '_> {
         };
         let mut seen = HashSet::new();
         body.contents.retain(|content| seen.insert(content.media_type.clone()));
+        add_patch_examples(&mut body.contents);
         (!body.contents.is_empty()).then_some(body)
     }
 

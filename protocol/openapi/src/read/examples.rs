@@ -1,9 +1,11 @@
 //! The examples of parameters and bodies. Those of a schema are in its shape.
 
 use restest_schema::Located;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Reader;
+use super::media_types::JSON;
+use crate::{Content, media_essence};
 
 impl<'d> Reader<'d, '_> {
     /// The values of `example` and `examples`, out of their wrappers.
@@ -30,5 +32,20 @@ impl<'d> Reader<'d, '_> {
         let example = self.files.follow(example)?;
         let is_wrapper = ["summary", "externalValue", "serializedValue"].iter().any(|key| example.get(key).is_some());
         example.get("dataValue").or(example.get("value")).or((!is_wrapper).then_some(example))
+    }
+}
+
+/// A schema seldom spells out what makes a list a JSON Patch, so a patch without examples gets some.
+pub(super) fn add_patch_examples(contents: &mut [Content]) {
+    let is = |content: &Content, media_type: &str| media_essence(&content.media_type).eq_ignore_ascii_case(media_type);
+    // ASP.NET lists this media type beside plain JSON for every body.
+    if contents.iter().any(|content| is(content, JSON)) {
+        return;
+    }
+    for patch in
+        contents.iter_mut().filter(|content| is(content, "application/json-patch+json") && content.examples.is_empty())
+    {
+        let setting = |op, path| json!([{"op": op, "path": path, "value": "patched"}]);
+        patch.examples = vec![setting("replace", "/name"), setting("add", "/description")];
     }
 }

@@ -26,11 +26,17 @@ fn server_url(server: Located<'_>) -> Option<String> {
     let mut url = parts.next()?.to_owned();
     for part in parts {
         match part.split_once('}').and_then(|(name, rest)| Some((default_of(name)?, rest))) {
-            Some((value, rest)) => url.extend([value.as_str(), rest]),
+            Some((value, rest)) => [value.as_str(), rest].into_iter().for_each(|piece| append(&mut url, piece)),
             None => url.extend(["{", part]),
         }
     }
     Some(url)
+}
+
+/// In `https://host/{basePath}` the default often brings a slash of its own.
+fn append(url: &mut String, piece: &str) {
+    let doubles_a_slash = url.ends_with('/') && piece.starts_with('/');
+    url.push_str(&piece[usize::from(doubles_a_slash)..]);
 }
 
 fn swagger_servers(root: Located<'_>) -> Vec<String> {

@@ -229,3 +229,11 @@ fn a_rival_has_text_where_the_operation_has_a_variable() {
     assert_eq!(rivals(5), ["/a/{x}", "/a/me", "/{y}/all", "/b/me", "/a/{x}.json"]);
     assert!(rivals(1).is_empty());
 }
+
+#[test]
+fn a_servers_variable_does_not_double_a_slash() {
+    let api = openapi(
+        "servers: [{url: '{scheme}://h.test/{base}/v1', variables: {scheme: {default: http}, base: {default: /api/}}}]",
+    );
+    assert_eq!(api.servers, ["http://h.test/api/v1"]);
+}
