@@ -71,6 +71,9 @@ pub(super) static KINDS: &[Kind] = &[
     kind("sort-direction", &[], OneOf(&["asc", "desc"])),
     kind("char", &[], Template("%")),
     kind("boolean", &["bool"], OneOf(&["true", "false"])),
+    kind("sf-binary", &[], Text(|rng| format!(":{}:", makers::base64(rng)))),
+    kind("sf-boolean", &[], OneOf(&["?0", "?1"])),
+    kind("sf-string", &[], Template(r#""@""#)),
     // People and places
     kind("personal-name", &[], Text(makers::personal_name)),
     kind("color", &["colour", "hexcolor"], Text(makers::colour)),
@@ -81,8 +84,9 @@ pub(super) static KINDS: &[Kind] = &[
     kind("postal-code", &["zip"], Template("#####")),
     kind("card-number", &["creditcard"], OneOf(&["4111111111111111", "4242424242424242"])),
     // Numbers, which a text may hold too
-    kind("decimal", &["decimal128", "double", "float", "number"], Template("##.##")),
+    kind("decimal", &["decimal128", "double", "float", "number", "sfdecimal"], Template("##.##")),
     kind("integer", &["int", "int32", "int64", "uint32", "uint64", "long"], Whole(1, 99)),
+    kind("small-integer", &["int8", "int16", "uint8", "uint16", "doubleint", "sfinteger"], Whole(1, 99)),
     kind("page", &[], Whole(1, 1)),
     kind("offset", &[], Whole(0, 0)),
     kind("limit", &[], Whole(5, 50)),

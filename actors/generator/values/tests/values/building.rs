@@ -59,6 +59,15 @@ fn formats_are_kept_also_under_limits_of_length() {
 }
 
 #[test]
+fn formats_that_the_validator_does_not_know_are_kept_too() {
+    for (format, first) in [("sf-binary", ":"), ("sf-boolean", "?"), ("sf-string", "\""), ("uint8", "123456789")] {
+        for text in samples(json!({"type": "string", "format": format}), &[]) {
+            assert!(text.as_str().unwrap().starts_with(|start| first.contains(start)), "{format}: {text}");
+        }
+    }
+}
+
+#[test]
 fn numbers_keep_to_bounds_steps_and_widths() {
     for schema in [
         json!({"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 0.001}),
