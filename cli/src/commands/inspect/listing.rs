@@ -1,10 +1,11 @@
 //! What `inspect` finds out, in the shape of its JSON.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use restest_generator::Preview;
 use restest_messages::{HttpRequest, Run};
-use restest_openapi::{Api, DocumentIssue, Location, Operation, SecurityScheme};
+use restest_openapi::{Api, DocumentIssue, Location, Operation};
 use restest_report::RequestRecord;
 use serde::{Serialize, Serializer};
 
@@ -78,7 +79,7 @@ impl<'a> Listing<'a> {
             api: Heading { title: &api.title, base_url },
             operations: api.operations.iter().map(|operation| listed(api, operation, &mut preview)).collect(),
             document_issues: &api.issues,
-            keys: api.security_schemes.iter().map(|scheme| key(api, scheme)).collect(),
+            keys: keys(api),
         }
     }
 }
@@ -106,11 +107,18 @@ fn listed<'a>(api: &'a Api, operation: &'a Operation, preview: &mut Preview) -> 
     }
 }
 
-fn key<'a>(api: &Api, scheme: &'a SecurityScheme) -> Key<'a> {
-    let (location, name) = scheme.place();
-    let names_it = |operation: &&Operation| operation.security.iter().flatten().any(|name| *name == scheme.name);
-    let operations = api.operations.iter().filter(names_it).count();
-    Key { scheme: &scheme.name, location, name, operations, option: scheme.option() }
+fn keys(api: &Api) -> Vec<Key<'_>> {
+    let mut users: HashMap<&String, usize> = HashMap::new();
+    for operation in &api.operations {
+        let named: HashSet<&String> = operation.security.iter().flatten().collect();
+        named.into_iter().for_each(|name| *users.entry(name).or_default() += 1);
+    }
+    let keys = api.security_schemes.iter().map(|scheme| {
+        let (location, name) = scheme.place();
+        let operations = users.get(&scheme.name).copied().unwrap_or(0);
+        Key { scheme: &scheme.name, location, name, operations, option: scheme.option() }
+    });
+    keys.collect()
 }
 
 fn as_in_a_report<S: Serializer>(request: &HttpRequest, serializer: S) -> Result<S::Ok, S::Error> {

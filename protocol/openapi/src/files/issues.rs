@@ -9,6 +9,9 @@ use serde_json::Value;
 use super::{File, escaped_key};
 use crate::{DocumentIssue, Effect};
 
+/// Each holds its whole place and its operation's name, so together they could far outgrow the document.
+const MOST_ISSUES: usize = 1_000;
+
 #[derive(Default)]
 pub(crate) struct Issues<'d> {
     found: RefCell<Vec<(Located<'d>, DocumentIssue)>>,
@@ -24,7 +27,7 @@ impl<'d> Issues<'d> {
 
     /// A part that many operations share is reported once.
     pub fn add(&self, at: Located<'d>, effect: Effect, message: String) {
-        if self.seen.borrow_mut().insert((at.value, message.clone())) {
+        if self.seen.borrow_mut().insert((at.value, message.clone())) && self.found.borrow().len() < MOST_ISSUES {
             let operation = self.operation.borrow().clone();
             self.found.borrow_mut().push((at, DocumentIssue { location: String::new(), message, operation, effect }));
         }
@@ -37,18 +40,26 @@ impl<'d> Issues<'d> {
     /// `ways` holds the keys that lead to each of [`Self::places`].
     pub fn finish(&self, files: &boxcar::Vec<File>, ways: &HashMap<*const Value, Vec<String>>) -> Vec<DocumentIssue> {
         let repeated = files.iter().flat_map(|(_, file)| {
-            file.decoded.repeated_keys.iter().map(|pointer| DocumentIssue {
-                location: format!("{}#{pointer}", file.source),
-                message: "the key is repeated, and only the last one counts".to_owned(),
-                operation: None,
-                effect: Effect::Document,
-            })
+            let message = "the key is repeated, and only the last one counts";
+            file.decoded.repeated_keys.iter().map(|pointer| about_a_file(file, pointer, message.to_owned()))
         });
         let placed = self.found.take().into_iter().map(|(at, issue)| {
             let keys = ways.get(&std::ptr::from_ref(at.value)).into_iter().flatten();
             let pointer: String = keys.map(|key| format!("/{}", escaped_key(key))).collect();
             DocumentIssue { location: format!("{}#{pointer}", files[at.file].source), ..issue }
         });
-        repeated.chain(placed).collect()
+        let unlisted = self.seen.borrow().len().saturating_sub(MOST_ISSUES);
+        let rest = (unlisted > 0).then(|| {
+            about_a_file(
+                &files[0],
+                "",
+                format!("only the first {MOST_ISSUES} issues are listed, and not {unlisted} more"),
+            )
+        });
+        repeated.chain(placed).chain(rest).collect()
     }
+}
+
+fn about_a_file(file: &File, pointer: &str, message: String) -> DocumentIssue {
+    DocumentIssue { location: format!("{}#{pointer}", file.source), message, operation: None, effect: Effect::Document }
 }

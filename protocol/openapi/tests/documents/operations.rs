@@ -237,3 +237,10 @@ fn a_servers_variable_does_not_double_a_slash() {
     );
     assert_eq!(api.servers, ["http://h.test/api/v1"]);
 }
+
+#[test]
+fn issues_past_the_limit_are_counted() {
+    let api = openapi(&format!("paths: {{/a: {{get: {{parameters: [{}]}}}}}}", "{in: query},".repeat(1007)));
+    assert_eq!(api.issues.len(), 1001);
+    assert!(api.issues[1000].message.ends_with("not 7 more"), "{:?}", api.issues[1000]);
+}
