@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use restest_messages::{FaultKind, Finding, Interaction, Judged, NotChecked, ProblemId, Run, Sighting, Standing};
+use restest_messages::{
+    FaultKind, Finding, Interaction, Judged, NotChecked, ProblemId, Purpose, Run, Sighting, Standing,
+};
 use restest_openapi::Operation;
 
 use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp};
@@ -71,7 +73,7 @@ impl Judge {
                 Verdict::Fault(mut fault) => {
                     let sighting = self.sighting(&evidence, &mut fault, check.proof);
                     if sighting.standing != Standing::Suspected {
-                        findings.push(self.finding(fault, sighting.problem));
+                        findings.push(self.finding(fault, sighting.problem, interaction.case.purpose));
                     }
                     evidence.sightings.push(sighting);
                 }
@@ -100,9 +102,10 @@ impl Judge {
         Sighting { problem, kind: fault.kind, standing }
     }
 
-    fn finding(&self, fault: Fault, problem: ProblemId) -> Finding {
+    fn finding(&self, fault: Fault, problem: ProblemId, purpose: Purpose) -> Finding {
         let most_write_ups = self.run.settings.report.write_ups_per_operation_and_kind.max(1) as u64;
-        let may_be_read = self.problems.times_reported(problem) < most_write_ups;
+        let may_be_read = self.problems.times_reported(problem) < most_write_ups
+            || matches!(purpose, Purpose::Confirm | Purpose::Shrink);
         let WriteUp { summary, details } = if may_be_read { (fault.write_up)() } else { WriteUp::default() };
         let context = may_be_read.then(|| fault.signature.clone());
         let Fault { kind, severity, signature, .. } = fault;

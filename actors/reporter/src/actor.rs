@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Actor, Mailbox, Note, Run, Running, SpawnError, ToReporter, spawn};
+use restest_messages::{Actor, Mailbox, Note, Phase, Run, Running, SpawnError, ToReporter, spawn};
 use restest_report::Report;
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -12,6 +12,8 @@ use crate::console::Console;
 use crate::{Options, Tally, files};
 
 const TICK: Duration = Duration::from_millis(200);
+/// A drain that lasts this long may last much longer, and whoever set the budget may not wait for its end.
+const LONG_DRAIN: Duration = Duration::from_millis(400);
 const STORE_FILE: &str = "run.sqlite";
 
 /// Prints the first lines and starts the reporter. Nothing but checkpoints is written before [`Closing::finish`].
@@ -22,10 +24,18 @@ pub async fn start(
 ) -> Result<(Running, Closing), SpawnError> {
     let is_live = options.recorded_time.is_none();
     let console = Console::new(options.screen, &run.settings.report);
+    console.open(&run, &options);
     let tally = Tally::new(Arc::clone(&run), options);
-    console.open(&run, &tally);
     let next_checkpoint = run.settings.report.checkpoint_every;
-    let state = State { run: Arc::clone(&run), tally, console, next_checkpoint, checkpoint: None, report: None };
+    let state = State {
+        run: Arc::clone(&run),
+        tally,
+        console,
+        next_checkpoint,
+        is_draining: false,
+        checkpoint: None,
+        report: None,
+    };
     let state = Arc::new(Mutex::new(state));
     let (ticking, stopped) = oneshot::channel();
     let running = spawn(Reporter { state: Arc::clone(&state), _ticking: ticking }, own, &run.failures).await?;
@@ -53,6 +63,7 @@ struct State {
     tally: Tally,
     console: Console,
     next_checkpoint: Duration,
+    is_draining: bool,
     checkpoint: Option<JoinHandle<()>>,
     /// Made at the drain: a signal that comes later does not change it.
     report: Option<Report>,
@@ -69,7 +80,7 @@ impl Actor for Reporter {
 
     async fn drain(&mut self) {
         let mut state = self.state.lock().await;
-        state.report = Some(state.tally.report(state.elapsed()));
+        state.report = Some(state.conclude());
     }
 }
 
@@ -96,6 +107,10 @@ impl State {
     }
 
     fn save_checkpoint_if_due(&mut self, elapsed: Duration) {
+        if !self.is_draining && self.run.phase.get() != Phase::Running {
+            self.is_draining = true;
+            self.next_checkpoint = elapsed.saturating_add(LONG_DRAIN);
+        }
         let settings = &self.run.settings.report;
         let is_writing = self.checkpoint.as_ref().is_some_and(|writing| !writing.is_finished());
         if !settings.checkpoints || elapsed < self.next_checkpoint || is_writing {
@@ -107,8 +122,13 @@ impl State {
         self.checkpoint = Some(spawn_blocking(move || files::write_checkpoint(&report, &out, &failures)));
     }
 
+    fn conclude(&mut self) -> Report {
+        self.console.show_awaited(&self.tally, None);
+        self.tally.report(self.elapsed())
+    }
+
     fn finish(&mut self) -> Report {
-        let mut report = self.report.take().unwrap_or_else(|| self.tally.report(self.elapsed()));
+        let mut report = self.report.take().unwrap_or_else(|| self.conclude());
         report.tool_failures = self.run.failures.list();
         let options = self.tally.options();
         let mut written = Vec::new();
@@ -116,7 +136,6 @@ impl State {
             written = files::write_all(&mut report, out, &self.run.settings);
             written.extend(options.stored.then(|| out.join(STORE_FILE)));
         }
-        self.console.show_awaited(&self.tally, None);
         self.console.close(&report, &written);
         report
     }

@@ -16,6 +16,7 @@ pub(crate) fn headline(report: &Report) -> String {
             let unanswered = counted(report.engine.given_up, "request");
             format!("{how} after {used} of {budget}, with {unanswered} left unanswered: {}", found(report))
         }
+        Verdict::Unauthorized if login_was_refused(report) => "Unauthorized: a login was refused".to_owned(),
         Verdict::Unauthorized => "Unauthorized: every request of the opening lap was answered with 401".to_owned(),
         Verdict::StoppedAnswering => format!("The API at {address} stopped answering, and did not come back"),
         Verdict::LockedOut => "Locked out: the API came to refuse every key that had worked".to_owned(),
@@ -34,6 +35,10 @@ pub(crate) fn headline(report: &Report) -> String {
         Verdict::NoErrorsFound if totals.known_errors > 0 => format!("No new errors found: {}", found(report)),
         Verdict::NoErrorsFound => format!("No errors found: {}", found(report)),
     }
+}
+
+fn login_was_refused(report: &Report) -> bool {
+    report.unauthorized.as_ref().is_some_and(|unauthorized| unauthorized.lap_requests == 0)
 }
 
 /// `2 errors, 1 warning, 3 known problems`, counted as distinct problems.
@@ -86,6 +91,7 @@ fn why_nothing_succeeded(report: &Report) -> Option<String> {
     let replies = &report.replies.by_class;
     if let Some(unauthorized) = &report.unauthorized {
         return Some(match unauthorized.keys_held.as_slice() {
+            _ if login_was_refused(report) => "Check the user and the password in --auth-file.".to_owned(),
             [] => "The run had no key. Give one with --auth.".to_owned(),
             held => format!("The API refused the keys at {}.", some_of(held.iter().map(words::key_place), 5)),
         });

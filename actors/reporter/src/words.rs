@@ -144,11 +144,13 @@ pub(crate) fn description(problem: &Problem, most_details: usize) -> Vec<String>
     let details = problem.details.iter().take(most_details).cloned();
     let trigger = trigger(problem).map(|trigger| format!("Set off by {trigger}"));
     let doubt = (problem.reproduced == Some(false)).then(|| "It did not come back when sent again".to_owned());
-    [problem.summary.clone()].into_iter().chain(details).chain(trigger).chain(doubt).collect()
+    let state = problem.needs_other_state.then(|| "Its steps alone did not bring it back".to_owned());
+    [problem.summary.clone()].into_iter().chain(details).chain(trigger).chain(doubt).chain(state).collect()
 }
 
 pub(crate) fn reproduction(problem: &Problem) -> &'static str {
     match problem.reproduced {
+        Some(true) if problem.needs_other_state => "it came back, but not on things made anew",
         Some(true) => "it came back",
         Some(false) => "it did not come back",
         None => "not tried",

@@ -1,25 +1,75 @@
 use restest_fixtures::Scratch;
 use restest_fixtures::demo::{self, Mode};
+use serde_json::{Value, json};
 
 #[test]
-fn the_demos_problems_are_still_there_on_a_fresh_server_and_fixed_on_a_fixed_one() {
+fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server() {
     let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
     scratch.write("members.yaml", demo::auth_file());
-    let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=5000 --budget 5m";
-    let options =
-        format!("--seed 1 --auth-file members.yaml {size} --set {}={}", demo::READ_TIMEOUT.0, demo::READ_TIMEOUT.1);
+    let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=12000 --budget 5m";
+    let (key, timeout) = demo::READ_TIMEOUT;
+    let options = format!("--seed 1 --auth-file members.yaml {size} --set {key}={timeout} --set report.hurl=true");
     scratch.test(demo::DOCUMENT, &demo::start(Mode::Planted, 0).unwrap().url(), &options).exits(1);
-    let found = scratch.report()["problems"].as_array().unwrap().len();
-    assert!(found >= 20, "{found}");
+    let mut report = scratch.report();
+    // A loaded machine can hold up any reply for longer than the demo waits.
+    let problems = report["problems"].as_array_mut().unwrap();
+    problems.retain(|problem| demo::PLANTED.iter().any(|fault| fault.is(problem)));
+    let problems = problems.clone();
+    assert!(problems.len() >= 30, "{}", problems.len());
+    assert!(!scratch.read("restest-out/problems.hurl").contains("no assert"));
 
-    for (mode, code, right, wrong) in
-        [(Mode::Planted, 1, "still there", "fixed"), (Mode::Fixed, 0, "fixed", "still there")]
-    {
-        let api = demo::start(mode, 0).unwrap();
-        let replay = scratch.run(&["replay", "restest-out", "--url", &api.url(), "--auth-file", "members.yaml"]);
-        let count = |verdict: &str| replay.stdout.lines().filter(|line| line.starts_with(verdict)).count();
-        // Which things a run's requests meet depends on timing, and now and then it is one that no step makes.
-        assert!(count(wrong) == 0 && count(right) * 10 >= found * 9, "{}", replay.output());
-        replay.exits(code);
+    for (mode, right) in [(Mode::Planted, "still there"), (Mode::Fixed, "fixed")] {
+        let mut wrong = verdicts(&scratch, &report, mode);
+        wrong.retain(|line| !line.starts_with(right));
+        assert_eq!(wrong, [""; 0]);
+    }
+
+    let (fields, variants): (Vec<_>, Vec<_>) = problems.iter().flat_map(without_each_field).unzip();
+    report["problems"] = variants.into();
+    let verdicts = fields.into_iter().zip(verdicts(&scratch, &report, Mode::Planted));
+    // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
+    let spare = verdicts.filter(|(field, line)| line.starts_with("still there") && field != "addReview rating");
+    assert_eq!(spare.collect::<Vec<_>>(), []);
+}
+
+/// One line for each of the report's problems, from a fresh server.
+fn verdicts(scratch: &Scratch, report: &Value, mode: Mode) -> Vec<String> {
+    let api = demo::start(mode, 0).unwrap();
+    scratch.write("played/report.json", report.to_string());
+    let said = scratch.run(&["replay", "played", "--url", &api.url(), "--auth-file", "members.yaml"]).stdout;
+    let is_a_verdict = |line: &&str| ["still there", "fixed", "could not tell"].iter().any(|it| line.starts_with(it));
+    let lines: Vec<_> = said.lines().filter(is_a_verdict).map(String::from).collect();
+    assert_eq!(lines.len(), report["problems"].as_array().unwrap().len(), "{said}");
+    lines
+}
+
+/// For each query parameter and property of each step, its name and the problem without it.
+fn without_each_field(problem: &Value) -> Vec<(String, Value)> {
+    let mut variants = Vec::new();
+    for case in problem["steps"].as_array().unwrap().iter().map(|step| &step["testCase"]) {
+        let query = case["parameters"].as_array().unwrap().iter().filter(|parameter| parameter["in"] == "QUERY");
+        let query = query.map(|parameter| json!({"in": "QUERY", "name": parameter["name"], "pointer": ""}));
+        let body = case["body"]["value"].as_object().into_iter().flat_map(|properties| properties.keys());
+        let body = body.map(|name| json!({"in": "BODY", "name": "", "pointer": format!("/{name}")}));
+        // Without its invalid value, a request is no longer one that ought to be refused.
+        for place in query.chain(body).filter(|place| case["mutation"]["place"] != *place) {
+            let name = [&place["name"], &place["pointer"]].map(|it| it.as_str().unwrap()).concat().replace('/', "");
+            let mut variant = problem.clone();
+            let cases = variant["steps"].as_array_mut().unwrap().iter_mut().map(|step| &mut step["testCase"]);
+            let repeats_it = |other: &&mut Value| ["operation", "body"].iter().all(|key| other[key] == case[key]);
+            cases.filter(repeats_it).for_each(|case| leave_out(case, &name));
+            variants.push((format!("{} {name}", case["operation"].as_str().unwrap()), variant));
+        }
+    }
+    variants
+}
+
+fn leave_out(case: &mut Value, name: &str) {
+    case["parameters"].as_array_mut().unwrap().retain(|it| it["in"] != "QUERY" || it["name"] != name);
+    if let Some(body) = case.get_mut("body") {
+        body["value"].as_object_mut().unwrap().shift_remove(name);
+        if body.get("sentAs").is_some() {
+            body["sentAs"] = body["value"].to_string().into();
+        }
     }
 }

@@ -18,7 +18,9 @@ paths:
       operationId: addFolder
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [name], properties: {name: {type: string}}}}}
+        content:
+          application/json:
+            schema: {type: object, required: [name], properties: {name: {type: string}, colour: {type: string}}}
       responses:
         "201":
           description: made
@@ -53,6 +55,7 @@ pub fn server(first_id: u64, twelve_columns: u16) -> Server {
         match request.path.split('/').collect::<Vec<_>>()[1..] {
             _ if request.header("x-key").is_none() => Reply::status(401),
             ["health"] => Reply::status(200),
+            ["folders"] if body["name"].is_null() => Reply::status(400),
             ["folders"] if names.insert(body["name"].to_string()) => Reply::json(201, &json!({"id": next_id})),
             ["folders"] => Reply::status(409),
             ["folders", id, "notes"] if id.parse().is_ok_and(|id| (first_id..next_id).contains(&id)) => {

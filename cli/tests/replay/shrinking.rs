@@ -10,8 +10,8 @@ fn a_problem_keeps_only_what_it_needs_and_names_its_trigger() {
     let operations: Vec<_> = steps.iter().map(|step| &step["testCase"]["operation"]).collect();
     assert_eq!(operations, ["addFolder", "addNote"]);
     let case = &steps[1]["testCase"];
-    let body = &case["body"]["value"];
-    assert_eq!(*body, json!({"title": body["title"], "layout": {"columns": 12}}));
+    assert_eq!(case["body"]["value"], json!({"layout": {"columns": 12}}));
+    assert_eq!(steps[0]["testCase"]["body"]["value"].as_object().unwrap().keys().collect::<Vec<_>>(), ["name"]);
     assert_eq!(case["parameters"].as_array().unwrap().len(), 1);
     assert_eq!((&problem["reproduced"], &problem["trigger"]["pointer"]), (&json!(true), &json!("/layout/columns")));
 }

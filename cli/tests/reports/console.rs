@@ -1,6 +1,8 @@
 //! What a run prints.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+
+use restest_fixtures::Process;
 
 use super::*;
 
@@ -17,6 +19,32 @@ fn a_problem_is_printed_once_and_the_summary_fits_a_screen_and_ends_with_what_to
     assert!(figures.contains("2 of 3 answered 2xx") && figures.contains("report.json ("), "{figures}");
     let id = text(&scratch.report()["problems"][0]["id"]).to_owned();
     assert!(next.contains(&format!("restest explain restest-out {id}")) && next.contains("--store"), "{next}");
+}
+
+#[test]
+fn a_terminal_gets_one_live_line_that_gives_way_to_problems_and_to_the_summary() {
+    const ERASE: &str = "\r\x1b[K";
+    let (scratch, api) = (scratch(), failing(&["/a"]));
+    // util-linux's `script` gives the command a terminal.
+    let mut terminal = Command::new("script");
+    terminal.args(["-qec", r#"exec "$RESTEST" run api.yaml --url "$API" --budget 4s"#, "/dev/null"]);
+    terminal.envs([
+        ("RESTEST", env!("CARGO_BIN_EXE_restest")),
+        ("API", &api.url()),
+        ("NO_COLOR", "1"),
+        ("TERM", "xterm"),
+    ]);
+    terminal.current_dir(scratch.write("api.yaml", document()).path(".")).stdin(Stdio::null());
+    let shown = Process::spawn(&mut terminal).wait().exits(1).stdout;
+
+    let last_live_line = shown.rsplit(ERASE).nth(1).unwrap();
+    for part in ["█", " requests/s, 2/3 operations reached, 1 error, 0 warnings"] {
+        assert!(last_live_line.contains(part), "{last_live_line:?}");
+    }
+    assert!(shown.contains("s left, "), "{shown:?}");
+    let left_on_the_screen: String = shown.split("\r\n").filter_map(|line| line.rsplit(ERASE).next()).collect();
+    assert!(!left_on_the_screen.contains("requests/s") && !left_on_the_screen.contains('\x1b'), "{shown:?}");
+    assert!(left_on_the_screen.contains("curl ") && left_on_the_screen.contains("Errors found: 1 error"), "{shown:?}");
 }
 
 #[test]

@@ -23,6 +23,17 @@ fn a_checkpoint_outlives_a_hard_kill_and_the_other_commands_read_it() {
     assert_eq!((&saved["cutShort"], &saved["verdict"]), (&json!(true), &json!("stopped")));
     scratch.run(&["explain", "restest-out", text(&saved["problems"][0]["id"])]).exits(0);
     assert!(scratch.run(&["merge", "restest-out", "--out", "all"]).exits(1).stdout.contains("was cut short"));
+    assert!(scratch.run(&["replay", "restest-out"]).exits(1).stdout.contains("1 still there"));
+}
+
+#[test]
+fn a_long_drain_saves_a_checkpoint_that_holds_what_was_found() {
+    let api = Server::start(|request| if request.path == "/a" { Reply::status(500) } else { Reply::never() });
+    let scratch = scratch();
+    let waiting = "--budget 3s --set engine.readTimeout=10m --set report.checkpointEvery=10m";
+    let _run = scratch.start_testing(&documents::of(&["GET /a", "GET /b"]), &api.url(), waiting);
+    wait_until("a checkpoint", || scratch.path("restest-out/checkpoint.json").exists());
+    assert_eq!(scratch.json("restest-out/checkpoint.json")["problems"][0]["operation"], "GET /a");
 }
 
 #[test]

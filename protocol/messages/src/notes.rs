@@ -121,8 +121,10 @@ pub struct GenerationFigures {
 pub struct Reproduction {
     pub problem: ProblemId,
     pub reproduced: bool,
-    /// The smallest exchange that shows it.
-    pub smallest: Arc<Interaction>,
+    /// It came back on the things that it was found on, and not on things that its steps made anew.
+    pub needs_other_state: bool,
+    /// The exchange that is to stand for it from now on, if there is a new one.
+    pub smallest: Option<Arc<Interaction>>,
     /// The value without which it goes away.
     pub trigger: Option<Place>,
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use restest_messages::{Place, Severity};
 use serde::{Deserialize, Serialize};
 
+use crate::scalars::is_default;
 use crate::{CaseRecord, InteractionRecord, Kind, RequestRecord};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,9 @@ pub struct Problem {
     /// The value of the last step without which it goes away.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trigger: Option<Place>,
+    /// It came back on the things that it was found on, and not on things that its steps made anew.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_other_state: bool,
     pub first_seen_at: Timestamp,
     /// In a merged report, the run that saw it first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,6 +43,12 @@ pub struct Problem {
 impl Problem {
     pub fn is_error(&self) -> bool {
         self.kind.severity == Severity::Error
+    }
+
+    /// Where a reply is off its schema, as a JSON pointer. The first detail is the one that the signature names.
+    pub fn pointer_off_schema(&self) -> Option<&str> {
+        let detail = self.details.first().filter(|_| self.check == "replyOffSchema")?;
+        Some(detail.strip_prefix("body")?.split_once(": ")?.0)
     }
 
     /// Sorts what fails a run first.

@@ -2,26 +2,24 @@
 
 use std::collections::VecDeque;
 
-use restest_messages::{CaseId, Lesson, Pcg};
+use restest_messages::{CaseId, Lesson, Note, Pcg};
 
 use crate::desk::JobDesk;
 use crate::errand::Errand;
 use crate::job::Job;
+use crate::shrinking::{FollowUps, Shrinking};
 use crate::twist::Made;
 use crate::workshop::Workshop;
 use crate::writes::JobId;
 
-/// Confirming and shrinking get at most one turn in this many.
+/// Confirming and shrinking get at most one turn in this many, and a third of that in a flood.
 const FOLLOW_UP_ONE_IN: u64 = 10;
-const MOST_FOLLOW_UPS_WAITING: usize = 1024;
-/// With more than this waiting and none urgent, they get a third of their share.
-const FLOOD: usize = 48;
 const MOST_FOLLOW_UPS_AT_ONCE: usize = 3;
 
 pub(crate) enum Work {
     Errand(Errand),
     Sequence(Box<dyn Job>),
-    FollowUp(Box<dyn Job>),
+    FollowUp(Box<Shrinking>),
 }
 
 pub(crate) struct Task {
@@ -37,11 +35,12 @@ impl Task {
     pub fn next(&mut self, workshop: &mut Workshop, rng: &mut Pcg) -> Option<Made> {
         self.postponed.take().or_else(|| match &mut self.work {
             Work::Errand(errand) => errand.next(workshop, rng)?.ok(),
-            Work::Sequence(job) | Work::FollowUp(job) => {
+            Work::Sequence(job) => {
                 let mut desk = JobDesk::new(workshop, self.id);
                 let case = job.next(&mut desk, rng)?;
                 Some(Made { draft: desk.draft.filter(|draft| draft.case.operation == case.operation), case })
             }
+            Work::FollowUp(job) => job.next(&workshop.run, rng).map(Made::from),
         })
     }
 
@@ -49,7 +48,8 @@ impl Task {
         self.cases.push(lesson.interaction.case.id);
         match &mut self.work {
             Work::Errand(errand) => errand.learn(&lesson.interaction, workshop),
-            Work::Sequence(job) | Work::FollowUp(job) => job.learn(lesson, &mut JobDesk::new(workshop, self.id)),
+            Work::Sequence(job) => job.learn(lesson, &mut JobDesk::new(workshop, self.id)),
+            Work::FollowUp(job) => job.learn(lesson),
         }
     }
 }
@@ -58,9 +58,7 @@ impl Task {
 pub(crate) struct Agenda {
     ready: VecDeque<Task>,
     follow_ups_ready: VecDeque<Task>,
-    follow_ups_waiting: VecDeque<Box<dyn Job>>,
-    /// How many of those at the front are urgent.
-    urgent: usize,
+    pub follow_ups: FollowUps,
     follow_ups_begun: usize,
     tasks_made: u64,
     turns: u64,
@@ -79,18 +77,6 @@ impl Agenda {
         JobId(self.tasks_made + 1)
     }
 
-    /// Confirming decides whether a problem is reported at all, so it goes before shrinking.
-    pub fn follow_up(&mut self, job: Box<dyn Job>, is_urgent: bool) {
-        match is_urgent {
-            _ if self.follow_ups_waiting.len() >= MOST_FOLLOW_UPS_WAITING => {}
-            true => {
-                self.follow_ups_waiting.insert(self.urgent, job);
-                self.urgent += 1;
-            }
-            false => self.follow_ups_waiting.push_back(job),
-        }
-    }
-
     pub fn resume(&mut self, task: Task) {
         if matches!(task.work, Work::FollowUp(_)) { &mut self.follow_ups_ready } else { &mut self.ready }
             .push_back(task);
@@ -101,13 +87,12 @@ impl Agenda {
     }
 
     pub fn take(&mut self) -> Option<Task> {
-        let is_a_flood = self.urgent == 0 && self.follow_ups_waiting.len() > FLOOD;
-        if (self.follow_up_turns + 1) * FOLLOW_UP_ONE_IN * if is_a_flood { 3 } else { 1 } <= self.turns {
+        let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
+        if has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(FOLLOW_UP_ONE_IN) && !self.follow_ups.is_flooded()) {
             if self.follow_ups_begun < MOST_FOLLOW_UPS_AT_ONCE
-                && let Some(job) = self.follow_ups_waiting.pop_front()
+                && let Some(job) = self.follow_ups.take()
             {
                 self.follow_ups_begun += 1;
-                self.urgent = self.urgent.saturating_sub(1);
                 return Some(self.task(Work::FollowUp(job)));
             }
             if let Some(task) = self.follow_ups_ready.pop_front() {
@@ -131,12 +116,16 @@ impl Agenda {
         self.sequence_turns * 100 <= self.turns * share
     }
 
-    pub fn end(&mut self, mut task: Task, workshop: &mut Workshop) {
-        self.follow_ups_begun -= usize::from(matches!(task.work, Work::FollowUp(_)));
-        let share = match &mut task.work {
+    pub fn end(&mut self, task: Task, workshop: &mut Workshop) {
+        let share = match task.work {
             Work::Errand(errand) => errand.end(workshop),
-            Work::Sequence(job) | Work::FollowUp(job) => {
+            Work::Sequence(mut job) => {
                 job.end(&mut JobDesk::new(workshop, task.id));
+                false
+            }
+            Work::FollowUp(job) => {
+                self.follow_ups_begun -= 1;
+                workshop.notes.extend(self.follow_ups.end_attempt(&workshop.run, job).map(Note::Reproduction));
                 false
             }
         };

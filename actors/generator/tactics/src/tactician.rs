@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use restest_messages::{
-    CaseId, GenerationFigures, HttpRequest, Lesson, Note, Pcg, ProblemId, Purpose, Run, Standing, TestCase, Turn,
-    TurnKind,
+    CaseId, GenerationFigures, HttpRequest, Lesson, Note, Pcg, Purpose, Run, Standing, TestCase, Turn, TurnKind,
 };
 use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
@@ -13,15 +12,9 @@ use rustc_hash::FxHashMap;
 use crate::agenda::{Agenda, Task};
 use crate::compose::{Draft, Unbuildable};
 use crate::sequences::Sequences;
-use crate::shrinking;
 use crate::twist::Made;
 use crate::workshop::{Aim, Daring, Workshop};
 
-/// Suspicions of one problem that are followed up; one that never comes back is let go.
-const MOST_SUSPICIONS: u8 = 3;
-const MOST_PROBLEMS_SUSPECTED: usize = 10_000;
-/// Kinds of fault that come in hundreds where a document is stale, so that they wait behind the others.
-const DOCUMENT_MISMATCHES: [u16; 5] = [200, 205, 920, 921, 922];
 const MOST_REPAIRS_WAITING: usize = 256;
 
 pub enum Decision {
@@ -44,7 +37,6 @@ pub struct Tactician {
     /// Operations whose last refusal said how to do better.
     repairs: VecDeque<OperationId>,
     pending: FxHashMap<CaseId, Pending>,
-    suspicions: FxHashMap<ProblemId, u8>,
     unbuildable: BTreeMap<OperationId, Unbuildable>,
     last_good_read: Option<OperationId>,
 }
@@ -57,7 +49,6 @@ impl Tactician {
             agenda: Agenda::default(),
             repairs: VecDeque::new(),
             pending: FxHashMap::default(),
-            suspicions: FxHashMap::default(),
             unbuildable: BTreeMap::new(),
             last_good_read: None,
         }
@@ -101,7 +92,7 @@ impl Tactician {
             task.learn(lesson, &mut self.workshop);
             self.agenda.resume(task);
         }
-        self.follow_up(lesson);
+        self.agenda.follow_ups.observe(&self.workshop.run, lesson);
         let is_a_new_problem = lesson.sightings.iter().any(|sighting| sighting.standing == Standing::New);
         progress.is_novel || is_a_new_problem
     }
@@ -239,29 +230,5 @@ impl Tactician {
         self.agenda.count_turn(task.as_ref());
         self.pending.insert(case.id, Pending { draft, task });
         Decision::Send(Arc::new(case), http)
-    }
-
-    fn follow_up(&mut self, lesson: &Lesson) {
-        let run = &self.workshop.run;
-        if lesson.sightings.is_empty() || run.settings.repeats_exactly(&run.plan) {
-            return;
-        }
-        for sighting in &lesson.sightings {
-            let is_suspected = sighting.standing == Standing::Suspected;
-            let is_due = match sighting.standing {
-                Standing::New => true,
-                Standing::Suspected
-                    if lesson.interaction.case.step.is_none() && self.suspicions.len() < MOST_PROBLEMS_SUSPECTED =>
-                {
-                    let times = self.suspicions.entry(sighting.problem).or_default();
-                    *times = times.saturating_add(1);
-                    *times <= MOST_SUSPICIONS || times.is_power_of_two()
-                }
-                Standing::Suspected | Standing::Known => false,
-            };
-            if let Some(job) = is_due.then(|| shrinking::follow_up(run, &lesson.interaction, *sighting)).flatten() {
-                self.agenda.follow_up(job, is_suspected || !DOCUMENT_MISMATCHES.contains(&sighting.kind.code));
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Sending recorded requests again, with the identifiers and names that hold now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use restest_messages::{CaseId, Interaction, Origin, Pcg, Place, Reply, Run, Spot, TestCase};
@@ -9,7 +9,7 @@ use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
 
 use crate::draw::{DIGITS, HEX, LOWER, UPPER, between, pick, word};
-use crate::{Part, parts_of, rewrite};
+use crate::{Part, is_the_target, parts_of, rewrite};
 
 const RENEWAL_ATTEMPTS: usize = 4;
 const TAKEN: [&str; 3] = ["already", "duplicate", "unique"];
@@ -20,8 +20,8 @@ const NAME_ENDINGS: [&str; 7] = ["name", "slug", "title", "key", "login", "email
 pub struct Resending {
     /// By the id that each request was recorded under.
     exchanges: BTreeMap<CaseId, Arc<Interaction>>,
-    /// Each fresh text, and what stands for it in this pass.
-    renewed: BTreeMap<String, String>,
+    /// Each fresh value, and what stands for it in this pass.
+    renewed: HashMap<Value, Value>,
 }
 
 impl Resending {
@@ -64,6 +64,7 @@ impl Resending {
             {
                 has_changed |= rewrite(case, &place, new);
                 case.forget_within(&place);
+                case.fresh.push(place);
             }
         }
         has_changed
@@ -76,18 +77,15 @@ impl Resending {
             let schema = parts.iter().find(|part| part.place == place).map_or(SchemaId::ANY, |part| part.schema);
             let fits = |value: &Value| run.api.schemas.is_valid(schema, value, Direction::Request).unwrap_or(true);
             let Some(new) = (0..RENEWAL_ATTEMPTS).filter_map(|_| alike(old, rng)).find(fits) else { continue };
-            match (old, new) {
-                (Value::String(old), Value::String(new)) => drop(self.renewed.entry(old.clone()).or_insert(new)),
-                (_, new) => drop(rewrite(case, &place, new)),
-            }
+            self.renewed.entry(old.clone()).or_insert(new);
         }
         // A text that was chosen once may be used in several places, and in later requests.
-        let is_distinctive = |text: &str| text.len() >= 8;
-        for place in parts.into_iter().map(|part| part.place).chain(case.fresh.clone()) {
-            let old = case.value_at(&place).and_then(Value::as_str);
-            let old = old.filter(|old| is_distinctive(old) || case.fresh.contains(&place));
+        let is_distinctive = |value: &Value| value.as_str().is_some_and(|text| text.len() >= 8);
+        let places: BTreeSet<_> = parts.into_iter().map(|part| part.place).chain(case.fresh.clone()).collect();
+        for place in places {
+            let old = case.value_at(&place).filter(|old| is_distinctive(old) || case.fresh.contains(&place));
             if let Some(new) = old.and_then(|old| self.renewed.get(old)) {
-                rewrite(case, &place, new.as_str().into());
+                rewrite(case, &place, new.clone());
             }
         }
     }
@@ -104,8 +102,7 @@ impl Resending {
         let new = in_the_type_of(old, new);
         let method = |case: &TestCase| &run.api.operation(case.operation).method;
         let was_only_found = method(&exchange.case).is_safe() && exchange.case.derivations.is_empty();
-        let last_variable = run.api.operation(case.operation).path.rsplit(['{', '}']).nth(1);
-        let is_a_parent = place.location == Location::Path && last_variable != Some(&place.name);
+        let is_a_parent = place.location == Location::Path && !is_the_target(run, case, &place);
         // Whatever a list shows there now could be the administrator.
         if was_only_found && !is_a_parent && method(case) == "DELETE" && new != *old {
             return Err(place);

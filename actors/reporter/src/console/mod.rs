@@ -14,7 +14,7 @@ use restest_config::ReportSettings;
 use restest_messages::{ProblemId, Run};
 use restest_report::{Problem, Report};
 
-use crate::Tally;
+use crate::{Options, Tally};
 use page::{Page, Tone};
 use printer::Printer;
 use progress::Pace;
@@ -77,8 +77,8 @@ impl Console {
         }
     }
 
-    pub fn open(&self, run: &Run, tally: &Tally) {
-        self.print(|page| opening::write(page, run, tally));
+    pub fn open(&self, run: &Run, options: &Options) {
+        self.print(|page| opening::write(page, run, options));
     }
 
     pub fn remark(&self, remark: &str) {
@@ -114,7 +114,7 @@ impl Console {
     pub fn show_awaited(&mut self, tally: &Tally, now: Option<Duration>) {
         for (id, since) in std::mem::take(&mut self.awaited) {
             let Some(problem) = tally.problem(id).filter(|problem| !problem.known) else { continue };
-            let may_shrink = self.settings.shrink && problem.reproduced.is_none();
+            let may_shrink = self.settings.shrink && problem.reproduced != Some(false);
             if may_shrink && now.is_some_and(|now| now < since + WAIT_FOR_SHRINKING) {
                 self.awaited.push((id, since));
             } else {

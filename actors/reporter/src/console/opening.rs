@@ -1,15 +1,12 @@
 //! The first lines of a run.
 
 use restest_messages::Run;
-use restest_openapi::SchemeKind;
-use restest_report::KeyNotGiven;
 
 use super::page::{Page, Tone};
+use crate::Options;
 use crate::words::{self, brief, counted};
-use crate::{Options, Tally};
 
-pub(super) fn write(page: &mut Page, run: &Run, tally: &Tally) {
-    let (preamble, options) = (tally.preamble(), tally.options());
+pub(super) fn write(page: &mut Page, run: &Run, options: &Options) {
     let verb = if options.recorded_time.is_some() { "Checking again the run against" } else { "Testing" };
     page.add(Tone::Normal, format!("{verb} ")).add(Tone::Strong, brief(&run.api.title, 80));
     page.add(Tone::Normal, " at ").line(Tone::Strong, &run.base_url);
@@ -26,9 +23,6 @@ pub(super) fn write(page: &mut Page, run: &Run, tally: &Tally) {
         page.labelled("Document", format!("{issues} could not be used as written; the report lists them"));
     }
     write_skipped(page, run);
-    for key in &preamble.keys_not_given {
-        page.line(Tone::Warning, key_not_given(run, key));
-    }
     for remark in &options.remarks {
         page.line(Tone::Normal, remark);
     }
@@ -54,15 +48,4 @@ fn write_skipped(page: &mut Page, run: &Run) {
     if let more @ 1.. = skipped.count() {
         page.labelled("Skipped", format!("{} that the report lists", counted(more, "operation")));
     }
-}
-
-fn key_not_given(run: &Run, key: &KeyNotGiven) -> String {
-    let scheme = run.api.security_schemes.iter().find(|scheme| scheme.name == key.scheme);
-    let how = match scheme.map(|scheme| &scheme.kind) {
-        Some(SchemeKind::Basic) => format!("{}=<user>:<password>", key.scheme),
-        Some(SchemeKind::Other) => format!("{}=<key>", words::key_place(&key.place)),
-        _ => format!("{}=<key>", key.scheme),
-    };
-    let operations = counted(key.operations, "operation");
-    format!("No key was given for {}, which guards {operations}: add --auth '{how}'", key.scheme)
 }

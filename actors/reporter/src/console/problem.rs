@@ -8,7 +8,8 @@ use crate::words::{self, brief, counted};
 /// A longer command is left to `explain`: cut short, it would send another request.
 const LONGEST_CURL: usize = 700;
 const LONGEST_LINE: usize = 200;
-const NAME_COLUMN: usize = 16;
+const WIDEST_NAME_COLUMN: usize = 44;
+const SHORTEST_GIST: usize = 16;
 /// What a row of 100 columns has left for them.
 const NAME_AND_GIST: usize = 74;
 
@@ -26,14 +27,17 @@ pub(crate) fn write_name(page: &mut Page, problem: &Problem) {
     page.add(Tone::Strong, brief(&problem.operation, 80));
 }
 
-/// A problem in one line.
-pub(crate) fn write_row(page: &mut Page, problem: &Problem) {
-    page.add(Tone::Normal, "  ");
-    write_name(page, problem);
-    let name = problem.operation.chars().count();
-    let padding = " ".repeat(NAME_COLUMN.saturating_sub(name));
-    let room = NAME_AND_GIST.saturating_sub(name.max(NAME_COLUMN)).max(NAME_COLUMN);
-    page.line(Tone::Normal, format!("{padding}  {}", brief(&words::gist(problem), room)));
+/// Each problem in one line.
+pub(crate) fn write_rows(page: &mut Page, problems: &[&Problem]) {
+    let width_of = |problem: &Problem| problem.operation.chars().count();
+    let column = problems.iter().map(|it| width_of(it)).filter(|width| *width <= WIDEST_NAME_COLUMN).max().unwrap_or(0);
+    for problem in problems {
+        page.add(Tone::Normal, "  ");
+        write_name(page, problem);
+        let padding = " ".repeat(column.saturating_sub(width_of(problem)));
+        let room = NAME_AND_GIST.saturating_sub(column.max(width_of(problem))).max(SHORTEST_GIST);
+        page.line(Tone::Normal, format!("{padding}  {}", brief(&words::gist(problem), room)));
+    }
 }
 
 pub(super) fn write(page: &mut Page, problem: &Problem, most_details: usize) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use restest_config::ReportSettings;
+use restest_messages::MASK;
 use restest_report::{Report, Verdict};
 
 use super::page::{Page, Tone};
@@ -40,7 +41,7 @@ fn write_problems(page: &mut Page, report: &Report, settings: &ReportSettings) {
     let mut warnings = 0..settings.warnings_shown_on_the_console;
     let wanted = report.problems.iter().filter(|problem| problem.is_error() || warnings.next().is_some());
     let listed: Vec<_> = wanted.take(MOST_PROBLEMS_LISTED.min(settings.faults_shown_on_the_console)).collect();
-    listed.iter().for_each(|it| problem::write_row(page, it));
+    problem::write_rows(page, &listed);
     if !listed.is_empty() && listed.len() < report.problems.len() {
         page.line(Tone::Faint, format!("  and {} more", report.problems.len() - listed.len()));
     }
@@ -60,7 +61,10 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     let mut steps = Vec::new();
     if let Some(problem) = report.problems.first().filter(|problem| !problem.known) {
         steps.push((format!("restest explain {out} {}", problem.id), "how a problem came about"));
-        steps.push((format!("restest replay {out}"), "after a fix: is it gone?"));
+        let had_keys = report.problems.iter().flat_map(|it| &it.steps).any(|step| step.curl.contains(MASK));
+        let purpose =
+            if had_keys { "after a fix; add the run's --auth or --auth-file" } else { "after a fix: is it gone?" };
+        steps.push((format!("restest replay {out}"), purpose));
         let baseline = report.baseline.as_ref().map(|it| it.file.as_str()).filter(|it| !it.ends_with(JSON.file));
         let baseline = shell_word(baseline.unwrap_or("baseline.json"));
         steps.push((format!("restest accept {out} --baseline {baseline}"), "let known problems pass"));

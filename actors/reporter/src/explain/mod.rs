@@ -62,7 +62,7 @@ fn unknown(wanted: &'static str, subject: &str, names: impl Iterator<Item = Stri
 fn overview(page: &mut Page, report: &Report) {
     page.line(Tone::Strong, diagnosis::headline(report));
     diagnosis::alarms(report).iter().for_each(|alarm| page.line(Tone::Error, alarm));
-    report.problems.iter().for_each(|problem| console::problem::write_row(page, problem));
+    console::problem::write_rows(page, &Vec::from_iter(&report.problems));
 
     let unreached = report.operations.iter().filter(|row| !row.answered_2xx() && !row.in_another_shard);
     for (number, row) in unreached.enumerate() {

@@ -5,7 +5,7 @@ use restest_report::{OperationRow, OperationState, Refusal, Report};
 use serde_json::Value;
 
 use crate::console::page::{Page, Tone};
-use crate::console::problem::write_row;
+use crate::console::problem::write_rows;
 use crate::words::{self, counted};
 
 /// A longer value makes a poor example.
@@ -24,7 +24,7 @@ pub(super) fn write(page: &mut Page, report: &Report, row: &OperationRow) {
     } else if row.state == OperationState::NotReached && row.reason.is_none() {
         page.labelled("Why", "the run ended before it had a turn; give it a longer --budget, or name it with --only");
     }
-    report.problems.iter().filter(|problem| problem.operation == row.operation).for_each(|it| write_row(page, it));
+    write_rows(page, &Vec::from_iter(report.problems.iter().filter(|problem| problem.operation == row.operation)));
 
     let Some(refusal) = &row.commonest_refusal else { return };
     page.heading(format!("Commonest refusal ({})", counted(refusal.count, "time")));

@@ -13,8 +13,8 @@ use super::Tally;
 const CATALOGUE: (&str, &str) = ("Web Fuzzing Commons", "0.12.1");
 
 impl Tally {
-    /// The report of a run that has ended after `elapsed`.
-    pub fn report(&self, elapsed: Duration) -> Report {
+    /// The report of a run that has ended after `elapsed`. It takes the problems and findings out of the tally.
+    pub fn report(&mut self, elapsed: Duration) -> Report {
         let stopped_by = match self.schedule.stopped {
             _ if self.run.phase.get() >= Phase::Interrupted => StoppedBy::Signal,
             Some(StopReason::Signal) => StoppedBy::Signal,
@@ -25,17 +25,24 @@ impl Tally {
             Some(StopReason::StoppedAnswering) => StoppedBy::StoppedAnswering,
             Some(StopReason::LockedOut) => StoppedBy::LockedOut,
         };
-        self.assemble(elapsed, stopped_by)
+        let (problems, findings) = (self.problems.take(), self.write_ups.take());
+        self.assemble(elapsed, stopped_by, problems, findings)
     }
 
     /// The report of a run that goes on.
     pub fn checkpoint(&self, elapsed: Duration) -> Report {
-        self.assemble(elapsed, StoppedBy::Nothing)
+        let (problems, findings) = (self.problems.all().cloned().collect(), self.write_ups.all().cloned().collect());
+        self.assemble(elapsed, StoppedBy::Nothing, problems, findings)
     }
 
-    fn assemble(&self, elapsed: Duration, stopped_by: StoppedBy) -> Report {
+    fn assemble(
+        &self,
+        elapsed: Duration,
+        stopped_by: StoppedBy,
+        problems: Vec<Problem>,
+        findings: Vec<WriteUp>,
+    ) -> Report {
         let run = &self.run;
-        let problems: Vec<_> = self.problems.all().cloned().collect();
         let (known_errors, known_warnings) = (self.known_errors, self.known_warnings);
         let mut report = Report {
             created_at: run.moment(elapsed),
@@ -48,7 +55,7 @@ impl Tally {
             phases: self.schedule.lap.iter().map(|lap| self.lap_row(lap)).collect(),
             timeline: self.timeline_until(elapsed),
             replies: Replies { with_nothing_wrong: self.with_nothing_wrong, ..Replies::default() },
-            findings: self.write_ups.all().cloned().collect(),
+            findings,
             tool_failures: run.failures.list(),
             stopped_by,
             baseline: self.options.baseline.as_ref().map(|baseline| baseline.facts(&problems)),
@@ -63,7 +70,7 @@ impl Tally {
     }
 
     /// The part of the report that is known before the first request.
-    pub(crate) fn preamble(&self) -> Report {
+    fn preamble(&self) -> Report {
         let (run, settings) = (&self.run, &self.run.settings);
         let versioned = |(name, version): (&str, &str)| Versioned { name: name.into(), version: version.into() };
         let setting = |row: restest_config::SettingRow| SettingRow {

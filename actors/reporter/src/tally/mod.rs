@@ -93,7 +93,7 @@ impl Tally {
     /// True if it is a new problem.
     fn count_fault(&mut self, finding: &Finding, interaction: &Interaction) -> bool {
         self.faults.count(finding, interaction);
-        let (known, new) = match self.problems.count_again(finding.problem) {
+        let (known, new) = match self.problems.count_again(finding, interaction) {
             Some(problem) => (problem.known, false),
             None => {
                 let known = self.is_known(finding, interaction);

@@ -1,10 +1,11 @@
 //! The distinct problems, each with the smallest exchange that shows it.
 
-use restest_messages::{Finding, Interaction, ProblemId, Reproduction, Severity};
+use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
 use restest_report::{Kind, Problem};
 use rustc_hash::FxHashMap;
 
 use crate::evidence::{Evidence, Exhibit};
+use crate::masking::Secrets;
 
 /// For each of new errors, new warnings, known errors and known warnings, so that none crowds out another.
 const MOST_LISTED: usize = 1000;
@@ -13,6 +14,8 @@ const MOST_LISTED: usize = 1000;
 pub(super) struct Problems {
     listed: FxHashMap<ProblemId, Problem>,
     room_taken: FxHashMap<(bool, Severity), usize>,
+    /// What was found in the latest request that confirmed or shrank each problem.
+    found_again: FxHashMap<ProblemId, (CaseId, Finding)>,
 }
 
 impl Problems {
@@ -25,9 +28,16 @@ impl Problems {
         self.listed.values()
     }
 
-    pub fn count_again(&mut self, id: ProblemId) -> Option<&Problem> {
-        let problem = self.listed.get_mut(&id)?;
+    pub fn take(&mut self) -> Vec<Problem> {
+        std::mem::take(self).listed.into_values().collect()
+    }
+
+    pub fn count_again(&mut self, finding: &Finding, interaction: &Interaction) -> Option<&Problem> {
+        let problem = self.listed.get_mut(&finding.problem)?;
         problem.count += 1;
+        if matches!(interaction.case.purpose, Purpose::Confirm | Purpose::Shrink) {
+            self.found_again.insert(finding.problem, (interaction.case.id, finding.clone()));
+        }
         Some(problem)
     }
 
@@ -39,6 +49,7 @@ impl Problems {
         }
         let Some(Exhibit { interaction: record, secrets, .. }) = evidence.exhibit(interaction) else { return false };
         *room_taken += 1;
+        let (summary, details) = told(finding, &secrets);
         let problem = Problem {
             id: finding.problem.to_string(),
             operation: record.test_case.operation.to_string(),
@@ -49,9 +60,10 @@ impl Problems {
             reproduced: None,
             steps: evidence.steps(interaction),
             check: finding.kind.check.to_owned(),
-            summary: secrets.hidden_in(if finding.summary.is_empty() { finding.kind.title } else { &finding.summary }),
-            details: finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect(),
+            summary,
+            details,
             trigger: None,
+            needs_other_state: false,
             first_seen_at: record.sent_at,
             first_found_by: None,
             interaction: record,
@@ -63,12 +75,20 @@ impl Problems {
     pub fn reproduce(&mut self, reproduction: &Reproduction, evidence: &Evidence) {
         let Some(problem) = self.listed.get_mut(&reproduction.problem) else { return };
         problem.reproduced = Some(reproduction.reproduced);
-        if reproduction.reproduced
-            && let Some(exhibit) = evidence.exhibit(&reproduction.smallest)
+        problem.needs_other_state = reproduction.needs_other_state;
+        problem.trigger.clone_from(&reproduction.trigger);
+        let Some(smallest) = &reproduction.smallest else { return };
+        let Some(exhibit) = evidence.exhibit(smallest) else { return };
+        (problem.interaction, problem.steps) = (exhibit.interaction, evidence.steps(smallest));
+        if let Some((_, finding)) = self.found_again.remove(&reproduction.problem).filter(|it| it.0 == smallest.case.id)
         {
-            problem.interaction = exhibit.interaction;
-            problem.steps = evidence.steps(&reproduction.smallest);
-            problem.trigger.clone_from(&reproduction.trigger);
+            (problem.summary, problem.details) = told(&finding, &exhibit.secrets);
         }
     }
+}
+
+/// A finding's summary and details.
+fn told(finding: &Finding, secrets: &Secrets) -> (String, Vec<String>) {
+    let summary = if finding.summary.is_empty() { finding.kind.title } else { &finding.summary };
+    (secrets.hidden_in(summary), finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect())
 }

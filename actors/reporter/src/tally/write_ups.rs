@@ -38,6 +38,10 @@ impl WriteUps {
         self.kept.iter().map(|kept| &kept.write_up)
     }
 
+    pub fn take(&mut self) -> Vec<WriteUp> {
+        std::mem::take(&mut self.kept).into_iter().map(|kept| kept.write_up).collect()
+    }
+
     pub fn offer(&mut self, finding: &Finding, interaction: &Interaction, is_first: bool, evidence: &Evidence) {
         // The judge stops describing a problem once it has been seen often enough.
         if finding.summary.is_empty() {

@@ -1,6 +1,7 @@
 //! What a replay says of each problem, and of all.
 
 use restest_report::Problem;
+use restest_reporter::plain;
 
 /// Each holds its reason, as part of a sentence.
 pub(super) enum Verdict {
@@ -10,7 +11,7 @@ pub(super) enum Verdict {
 }
 
 impl Verdict {
-    pub fn name(&self) -> &'static str {
+    fn name(&self) -> &'static str {
         match self {
             Self::StillThere(_) => "still there",
             Self::Fixed(_) => "fixed",
@@ -18,9 +19,10 @@ impl Verdict {
         }
     }
 
-    pub fn reason(&self) -> &str {
+    pub fn line(&self, problem: &Problem) -> String {
         let (Self::StillThere(reason) | Self::Fixed(reason) | Self::CouldNotTell(reason)) = self;
-        reason
+        let Problem { id, operation, kind, .. } = problem;
+        plain(&format!("{:<14}  {id}  {operation}  {}: {reason}", self.name(), kind.title)).into_owned()
     }
 }
 

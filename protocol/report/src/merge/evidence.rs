@@ -22,7 +22,7 @@ pub(super) fn add(whole: &mut Report, part: &mut Report) {
 fn add_problem(problem: &mut Problem, mut other: Problem) {
     let weakness = |it: &Problem| {
         let doubt = it.reproduced.map_or(1, |reproduced| if reproduced { 0 } else { 2 });
-        (doubt, it.steps.len(), it.steps.iter().map(|step| step.curl.len()).sum::<usize>())
+        (doubt, it.needs_other_state, it.steps.len(), it.steps.iter().map(|step| step.curl.len()).sum::<usize>())
     };
     if weakness(&other) < weakness(problem) {
         swap(problem, &mut other);

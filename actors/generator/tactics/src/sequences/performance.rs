@@ -153,13 +153,14 @@ impl Job for Performance {
     }
 }
 
-/// A step with an expectation is not shrunk: the sequence is the least that shows its problem.
+/// The second performance is the confirmation.
 fn note_confirmed(lesson: &Lesson, desk: &mut dyn Desk) {
     for sighting in lesson.sightings.iter().filter(|sighting| sighting.standing == Standing::New) {
-        let smallest = Arc::clone(&lesson.interaction);
+        let smallest = Some(Arc::clone(&lesson.interaction));
         desk.note(Note::Reproduction(Reproduction {
             problem: sighting.problem,
             reproduced: true,
+            needs_other_state: false,
             smallest,
             trigger: None,
         }));

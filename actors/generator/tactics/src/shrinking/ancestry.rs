@@ -1,8 +1,10 @@
-//! Fewer steps: a value that passed through many requests needs only the one that it began in.
+//! Where a request's values began: a value that passed through many requests needs only the first of them.
 
 use std::sync::Arc;
 
-use restest_messages::{Derivation, Provenance, Run, Spot, TestCase};
+use restest_memory::{Class, Name};
+use restest_messages::{Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
+use restest_values::{guesses_its_path, is_a_guess, only_found};
 use serde_json::Value;
 
 /// `case` with each derivation, and those of its sources, traced back past the requests that only echoed the value.
@@ -36,4 +38,17 @@ fn echoed<'a>(run: &Run, from: &'a Provenance, value: &Value) -> Option<&'a Prov
         is_the_same_field && from.case.value_at(&given.place) == Some(value)
     };
     from.case.derivations.iter().find(is_its_source).map(|given| &given.from)
+}
+
+/// Whether the steps to `exchange` use a thing that none of them makes, and that an empty server may lack.
+pub(super) fn borrows(run: &Run, exchange: &Interaction) -> bool {
+    let uses_a_list = |case: &TestCase| case.derivations.iter().any(|it| only_found(run, &it.from.case));
+    steps_to(exchange).iter().any(|case| uses_a_list(case) || guesses_an_id(case))
+}
+
+fn guesses_an_id(case: &TestCase) -> bool {
+    let properties = case.body.iter().filter_map(|body| body.value.as_object()).flat_map(|object| object.keys());
+    let references = properties.filter(|name| Name::of(name).class == Class::Id);
+    guesses_its_path(case)
+        || references.map(|name| Place::in_body("").child(name)).any(|place| is_a_guess(case, &place))
 }

@@ -1,77 +1,83 @@
 //! One try at showing a problem again.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Interaction, Pcg, Purpose, Run, TestCase};
+use restest_messages::{Interaction, Pcg, Purpose, Run, TestCase};
 use restest_values::Resending;
 
-const MOST_PREREQUISITES: usize = 8;
+use super::episode::Episode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Way {
-    /// With new values where they must be unique.
+    /// The last request alone, with new values where they must be unique.
     Renewed,
-    /// After making anew the things that it needs.
+    /// Every request, so that the last meets things of its own.
     Rebuilt,
-    /// As it was: the problem may lie in a name that is taken.
+    /// The last request as it was: the problem may lie in a name that is taken.
     Unchanged,
 }
 
-impl Way {
-    pub fn all_for(run: &Run, case: &TestCase) -> Vec<Self> {
-        let rebuilt = Self::can_rebuild(run, case).then_some(Self::Rebuilt);
-        [Self::Renewed].into_iter().chain(rebuilt).chain([Self::Unchanged]).collect()
-    }
-
-    /// A step of a sequence needs its thing as the sequence left it.
-    pub fn can_rebuild(run: &Run, case: &TestCase) -> bool {
-        case.step.is_none() && (1..=MOST_PREREQUISITES).contains(&groundwork(run, case).len())
-    }
-}
-
-/// The creations among its prerequisites. A read that rests on reads alone gets those, to find a thing that is still
-/// there; a write must not be aimed at whatever they show now.
-fn groundwork(run: &Run, case: &TestCase) -> Vec<Arc<TestCase>> {
-    let method = |case: &TestCase| &run.api.operation(case.operation).method;
-    let mut earlier = case.prerequisites();
-    if !method(case).is_safe() || earlier.iter().any(|earlier| !method(earlier).is_safe()) {
-        earlier.retain(|earlier| matches!(method(earlier).as_str(), "POST" | "PUT"));
-    }
-    earlier
-}
-
 pub(super) struct Attempt {
-    /// The problem's own request is last.
-    waiting: VecDeque<TestCase>,
-    /// The id under which the request that is out was first sent.
-    out: CaseId,
-    resending: Option<Resending>,
+    pub episode: Arc<Episode>,
+    pub way: Way,
+    purpose: Purpose,
+    /// Of the request that is out, or that is to go next.
+    position: usize,
+    resending: Resending,
+    sequence: Vec<Arc<Interaction>>,
+    /// The first refusal of a request that has values to supply.
+    refusal: Option<Arc<Interaction>>,
+    has_renamed: bool,
+    /// The exchange of the last request, if the attempt got so far.
+    pub answer: Option<Arc<Interaction>>,
 }
 
 impl Attempt {
-    pub fn new(run: &Run, case: TestCase, purpose: Purpose, way: Way) -> Self {
-        let earlier = if way == Way::Rebuilt { groundwork(run, &case) } else { Vec::new() };
-        let earlier = earlier.iter().map(|earlier| earlier.again(Purpose::Prerequisite));
-        // A step stays one, so that the report lists the requests before it.
-        let waiting = earlier.chain([TestCase { purpose, ..case }]).collect();
-        Self { waiting, out: CaseId::default(), resending: (way != Way::Unchanged).then(Resending::default) }
+    pub fn new(episode: Arc<Episode>, way: Way, purpose: Purpose) -> Self {
+        Self {
+            position: if way == Way::Rebuilt { 0 } else { episode.earlier.len() },
+            episode,
+            way,
+            purpose,
+            resending: Resending::default(),
+            sequence: Vec::new(),
+            refusal: None,
+            has_renamed: false,
+            answer: None,
+        }
     }
 
+    pub fn repeated(&self, way: Way) -> Self {
+        Self::new(Arc::clone(&self.episode), way, self.purpose)
+    }
+
+    /// None once it has its answer, or when an earlier request did not supply its value.
     pub fn next(&mut self, run: &Run, rng: &mut Pcg) -> Option<TestCase> {
-        let mut case = self.waiting.pop_front()?;
-        self.out = case.id;
-        if let Some(resending) = &mut self.resending {
-            resending.update(run, &mut case, rng);
+        if self.answer.is_some() {
+            return None;
         }
-        Some(case)
+        if let Some(refusal) = self.refusal.take() {
+            let mut case = TestCase::clone(&refusal.case);
+            self.has_renamed = !self.has_renamed && Resending::rename(run, &mut case, refusal.reply()?, rng);
+            return self.has_renamed.then_some(case);
+        }
+        let last = || TestCase { purpose: self.purpose, ..self.episode.last.clone() };
+        let mut case = self.episode.earlier.get(self.position).cloned().unwrap_or_else(last);
+        if let Some(step) = case.step.as_mut().filter(|_| self.way == Way::Rebuilt) {
+            step.earlier.clone_from(&self.sequence);
+            step.number = u32::try_from(self.sequence.len() + 1).unwrap_or(u32::MAX);
+        }
+        (self.way == Way::Unchanged || self.resending.update(run, &mut case, rng).is_empty()).then_some(case)
     }
 
-    /// Takes note of the answer. True if it is that to the problem's own request.
-    pub fn ends_with(&mut self, exchange: &Arc<Interaction>) -> bool {
-        if let Some(resending) = &mut self.resending {
-            resending.note(self.out, Arc::clone(exchange));
+    pub fn learn(&mut self, exchange: Arc<Interaction>) {
+        let Some(recorded) = self.episode.earlier.get(self.position) else { return self.answer = Some(exchange) };
+        if !exchange.succeeded() && self.episode.takes_values_from(recorded.id) {
+            return self.refusal = Some(exchange);
         }
-        self.waiting.is_empty()
+        self.sequence.extend(recorded.step.is_some().then(|| Arc::clone(&exchange)));
+        self.resending.note(recorded.id, exchange);
+        self.has_renamed = false;
+        self.position += 1;
     }
 }

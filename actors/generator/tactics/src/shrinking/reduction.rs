@@ -1,190 +1,326 @@
-//! Ever smaller requests: first with fewer optional parts, then with plainer values.
+//! Ever smaller episodes: first with fewer steps and optional parts, then with plainer values.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use restest_messages::{Intent, Pcg, Place, Run, TestCase};
+use restest_messages::{CaseId, Intent, Pcg, Place, Run, TestCase};
 use restest_openapi::Location;
-use restest_schema::Direction;
-use restest_values::{Part, Slot, Values, parts_of, remove, rewrite};
+use restest_values::{Part, parts_of, remove};
 use serde_json::Value;
 
-const UNKNOWN_ID: u32 = 987_654_321;
-const LONGEST_PLAIN_TEXT: usize = 12;
-/// A text that is longer, and cannot be replaced, is halved.
-const LONGEST_READABLE_TEXT: usize = 64;
+use super::episode::Episode;
+use super::plain;
 
-pub(super) struct Reduction {
-    run: Arc<Run>,
-    values: Values,
-    /// Without one of these the problem goes away.
-    needed: BTreeSet<Place>,
-    /// Each has had its try at a plain value, or at half its length.
-    made_plain: BTreeSet<Place>,
-    halved: BTreeSet<Place>,
-    /// How many parts to take out at once.
-    batch: usize,
-    trial: Option<Trial>,
-    trigger: Option<Place>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Shown,
+    Accepted,
+    Refused,
+    /// Another server error, or no answer to the last request.
+    Failed,
+}
+
+/// A place in one of the episode's requests.
+type Site = (CaseId, Place);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Cut {
+    Step(CaseId),
+    Part(Site),
 }
 
 enum Trial {
-    Without(Vec<Place>),
-    Plain(Place),
-    Half(Place),
+    Without(Vec<Cut>),
+    /// Plain values in place of derived ones.
+    Detached(Vec<Site>),
+    Plain(Site),
+    Half(Site),
+    /// Without a required part and without the trigger, to see that the missing part is not a cause of its own.
+    Control(Site),
+}
+
+#[derive(Default)]
+pub(super) struct Reduction {
+    is_a_server_error: bool,
+    /// With one of these the problem goes away.
+    ruled_out: BTreeSet<Cut>,
+    /// The same, seen once. Another request may have disturbed a judged sequence, so that takes two tries.
+    doubted: BTreeSet<Cut>,
+    /// Each has had its try at a plain value, or at half its length.
+    made_plain: BTreeSet<Site>,
+    halved: BTreeSet<Site>,
+    /// Required parts that passed their control, and so count as optional.
+    cleared: BTreeSet<Site>,
+    /// How many cuts to make at once; all, if none.
+    batch: Option<usize>,
+    /// The same for derived values.
+    detached_at_once: Option<usize>,
+    trial: Option<Trial>,
+    needs_two_tries: bool,
+    /// The parts without which, or with a plain value in which, the last request was accepted.
+    blamed: Vec<Site>,
+}
+
+/// An episode, and those of its requests that may be changed.
+struct Scope<'a> {
+    run: &'a Arc<Run>,
+    episode: &'a Episode,
+    reaches_back: bool,
 }
 
 impl Reduction {
-    pub fn new(run: Arc<Run>) -> Self {
-        Self {
-            values: Values::new(Arc::clone(&run)),
-            run,
-            needed: BTreeSet::new(),
-            made_plain: BTreeSet::new(),
-            halved: BTreeSet::new(),
-            batch: usize::MAX,
-            trial: None,
-            trigger: None,
-        }
+    pub fn new(is_a_server_error: bool) -> Self {
+        Self { is_a_server_error, ..Self::default() }
     }
 
-    /// The next request to try, where `smallest` is the last that showed the problem.
-    pub fn candidate(&mut self, smallest: &TestCase, rng: &mut Pcg) -> Option<TestCase> {
+    /// The next episode to try, where `smallest` is the last that showed the problem. Unless it `reaches_back`, only
+    /// the last request is changed.
+    pub fn candidate(
+        &mut self,
+        run: &Arc<Run>,
+        smallest: &Episode,
+        reaches_back: bool,
+        rng: &mut Pcg,
+    ) -> Option<Episode> {
+        let scope = Scope { run, episode: smallest, reaches_back };
+        self.needs_two_tries = smallest.is_judged_as_a_whole();
         loop {
-            let parts = parts_of(&self.run, smallest);
-            let mut case = smallest.clone();
-            let trial = self.fewer(&parts, &mut case).or_else(|| self.plainer(&parts, &mut case, rng));
-            self.trial = Some(trial.or_else(|| self.shorter(&parts, &mut case))?);
-            self.relabel(&mut case);
-            // A request that cannot be sent would end the job.
-            if restest_wire::encode(&self.run.api, &self.run.base_url, &case).is_ok() {
-                return Some(case);
+            // Where every step is sent, fewer steps make all later tries cheaper.
+            let detached = if reaches_back { self.detached(&scope, rng) } else { None };
+            let (trial, candidate) = detached
+                .or_else(|| self.fewer(&scope))
+                .or_else(|| self.detached(&scope, rng))
+                .or_else(|| self.plainer(&scope, rng))
+                .or_else(|| self.shorter(&scope))
+                .or_else(|| self.other_choice(&scope))
+                .or_else(|| self.control(&scope))?;
+            self.trial = Some(trial);
+            if candidate.requests().all(|case| restest_wire::encode(&run.api, &run.base_url, case).is_ok()) {
+                return Some(candidate);
             }
-            self.went_away(false);
+            self.learn(Outcome::Failed);
         }
     }
 
-    /// The candidate showed the problem.
-    pub fn held(&mut self) {
-        if let Some(Trial::Plain(place)) = self.trial.take() {
-            self.made_plain.insert(place);
-        }
+    /// Bold reductions of the whole episode, each of which would save many tries.
+    pub fn leaps(&self, run: &Arc<Run>, episode: &Episode) -> Vec<Episode> {
+        let scope = Scope { run, episode, reaches_back: true };
+        let detached = self.detached(&scope, &mut run.stream("shrinking", episode.last.id.0));
+        self.fewer(&scope).into_iter().chain(detached).map(|(_, leap)| leap).collect()
     }
 
-    /// It did not. If the API accepted it, the one part that was changed is to blame.
-    pub fn went_away(&mut self, was_accepted: bool) {
-        let (place, tried) = match self.trial.take() {
-            Some(Trial::Without(places)) if places.len() > 1 => return self.batch = places.len() / 2,
-            Some(Trial::Without(mut places)) => (places.pop(), &mut self.needed),
-            Some(Trial::Plain(place)) => (Some(place), &mut self.made_plain),
-            Some(Trial::Half(place)) => (Some(place), &mut self.halved),
-            None => return,
+    /// Takes in what became of the candidate. True if that is now the smallest.
+    pub fn learn(&mut self, outcome: Outcome) -> bool {
+        match (self.trial.take(), outcome) {
+            (Some(Trial::Control(site)), Outcome::Accepted | Outcome::Refused) => drop(self.cleared.insert(site)),
+            (Some(Trial::Control(site)), _) => drop(self.ruled_out.insert(Cut::Part(site))),
+            (Some(trial), Outcome::Shown) => {
+                self.held(trial);
+                return true;
+            }
+            (Some(trial), _) => {
+                let site = self.went_away(trial);
+                self.blamed.extend(site.filter(|_| outcome == Outcome::Accepted));
+            }
+            (None, _) => {}
+        }
+        false
+    }
+
+    fn held(&mut self, trial: Trial) {
+        let sites = match trial {
+            Trial::Detached(sites) => sites,
+            Trial::Plain(site) => vec![site],
+            _ => return,
         };
-        tried.extend(place.clone());
-        self.batch = usize::MAX;
-        if was_accepted {
-            self.trigger = place;
+        for site in sites {
+            // What earlier requests needed only to supply the old value can go now.
+            self.ruled_out.retain(|cut| !matches!(cut, Cut::Part((id, _)) if *id < site.0));
+            self.made_plain.insert(site);
         }
     }
 
-    pub fn trigger(&self, smallest: &TestCase) -> Option<Place> {
-        let mutated = smallest.mutation.as_ref().map(|mutation| mutation.place.clone());
-        mutated.or_else(|| self.trigger.clone())
-    }
-
-    /// Takes out a batch of the outermost optional parts. Required ones stay, so that a fixed API accepts the request.
-    fn fewer(&self, parts: &[Part], case: &mut TestCase) -> Option<Trial> {
-        let mut places: Vec<Place> = Vec::new();
-        for part in parts.iter().filter(|part| !part.required && !self.needed.contains(&part.place)) {
-            if places.len() < self.batch && !places.iter().any(|outer| outer.holds(&part.place)) {
-                places.push(part.place.clone());
+    /// Returns the one part that was changed, if it was one.
+    fn went_away(&mut self, trial: Trial) -> Option<Site> {
+        self.batch = None;
+        match trial {
+            Trial::Without(cuts) if cuts.len() > 1 => self.batch = Some(cuts.len() / 2),
+            Trial::Without(mut cuts) => return self.rule_out(cuts.pop()?),
+            Trial::Detached(sites) => {
+                self.detached_at_once = Some(sites.len() / 2).filter(|half| *half > 0);
+                return <[Site; 1]>::try_from(sites).ok().and_then(|[site]| self.went_away(Trial::Plain(site)));
             }
+            Trial::Plain(site) => return self.made_plain.insert(site.clone()).then_some(site),
+            Trial::Half(site) => return self.halved.insert(site.clone()).then_some(site),
+            Trial::Control(_) => {}
         }
-        // Later items go first, so that the places of earlier ones hold.
-        for place in places.iter().rev() {
-            remove(case, place);
-        }
-        (!places.is_empty()).then_some(Trial::Without(places))
+        None
     }
 
-    fn plainer(&self, parts: &[Part], case: &mut TestCase, rng: &mut Pcg) -> Option<Trial> {
-        let mut untried =
-            parts.iter().filter(|part| !self.made_plain.contains(&part.place) && is_worth_replacing(&part.place, case));
-        let (place, plain) = untried.find_map(|part| Some((part.place.clone(), self.plain_value(part, case, rng)?)))?;
-        let is_a_name = plain.as_str().is_some_and(|text| text.len() >= 8 && is_plain(text));
-        rewrite(case, &place, plain);
-        case.forget_within(&place);
-        case.fresh.extend(is_a_name.then(|| place.clone()));
-        Some(Trial::Plain(place))
+    fn rule_out(&mut self, cut: Cut) -> Option<Site> {
+        if self.needs_two_tries && self.doubted.insert(cut.clone()) {
+            self.batch = Some(1);
+            return None;
+        }
+        self.ruled_out.insert(cut.clone());
+        if let Cut::Part(site) = cut { Some(site) } else { None }
     }
 
-    /// A plain value for the part. For an identifier it names nothing: a small number would be somebody's thing.
-    fn plain_value(&self, part: &Part, case: &TestCase, rng: &mut Pcg) -> Option<Value> {
-        let is_an_id = part.place.location == Location::Path || is_derived(&part.place, case);
-        let schemas = &self.run.api.schemas;
-        let shape = Some(schemas.shape(part.schema)).filter(|shape| shape.enumeration.is_none())?;
-        let (name, description) = (&part.name, shape.description.as_deref());
-        let slot = Slot { path: name, name, schema: part.schema, shape, description, required: true, depth: 0 };
-        match self.values.invent(&slot, rng).ok()? {
-            Value::Number(_) if is_an_id => {
-                Some(UNKNOWN_ID.into()).filter(|id| schemas.is_valid(part.schema, id, Direction::Request) == Ok(true))
-            }
-            value => Some(value).filter(|value| value.is_string() || value.is_number()),
-        }
+    /// The place in the last request of the value that sets the problem off.
+    pub fn trigger(&self, smallest: &Episode) -> Option<Place> {
+        let last = &smallest.last;
+        let blamed = self.blamed.iter().rfind(|(id, _)| *id == last.id && !smallest.is_judged_as_a_whole());
+        last.mutation.as_ref().map(|mutation| &mutation.place).or(blamed.map(|(_, place)| place)).cloned()
     }
 
     /// Whether the candidate was aimed at a thing that is not there.
     pub fn has_changed_the_path(&self) -> bool {
-        matches!(&self.trial, Some(Trial::Plain(place)) if place.location == Location::Path)
+        matches!(&self.trial, Some(Trial::Plain((_, place))) if place.location == Location::Path)
     }
 
-    fn shorter(&self, parts: &[Part], case: &mut TestCase) -> Option<Trial> {
-        let (place, half) = parts.iter().filter(|part| !self.halved.contains(&part.place)).find_map(|part| {
-            let text = case.value_at(&part.place)?.as_str().filter(|text| text.len() > LONGEST_READABLE_TEXT)?;
-            Some((part.place.clone(), Value::from(&text[..text.floor_char_boundary(text.len() / 2)])))
-        })?;
-        rewrite(case, &place, half);
-        case.forget_within(&place);
-        Some(Trial::Half(place))
+    /// Takes out a batch of the spare steps and of the outermost optional parts.
+    fn fewer(&self, scope: &Scope) -> Option<(Trial, Episode)> {
+        let steps = if scope.reaches_back { scope.episode.spare_steps(scope.run) } else { Vec::new() };
+        let mut cuts: Vec<_> = steps.into_iter().map(Cut::Step).filter(|cut| !self.ruled_out.contains(cut)).collect();
+        let mut outer: Vec<Site> = Vec::new();
+        for (case, Part { place, required, .. }) in scope.parts() {
+            let site = (case.id, place);
+            let is_spare = (!required || self.cleared.contains(&site))
+                && !self.ruled_out.contains(&Cut::Part(site.clone()))
+                && !outer.iter().any(|(id, place)| *id == site.0 && place.holds(&site.1));
+            outer.extend(is_spare.then_some(site));
+        }
+        cuts.extend(outer.into_iter().map(Cut::Part));
+        cuts.truncate(self.batch.unwrap_or(usize::MAX));
+        let candidate = (!cuts.is_empty()).then(|| scope.without(&cuts))?;
+        Some((Trial::Without(cuts), candidate))
     }
 
-    /// A request expects a refusal only while its one invalid part is what it was; any other is no longer known to be
-    /// acceptable.
-    fn relabel(&self, case: &mut TestCase) {
-        let mutated = case.mutation.as_ref().map(|mutation| &mutation.place);
-        let is_untouched = |mutated: &Place| match &self.trial {
-            Some(Trial::Without(places)) => !places.iter().any(|place| place.holds(mutated)),
-            Some(Trial::Plain(place)) => place != mutated,
-            _ => true,
-        };
-        let api = &self.run.api;
-        if !mutated.is_some_and(|place| is_untouched(place) && restest_wire::breaks_the_document(api, case, place)) {
-            case.mutation = None;
-            if case.intent != Intent::Pushing {
-                case.intent = Intent::Unknown;
+    /// Replaces a batch of the values, outside paths, that cost a step to get.
+    fn detached(&self, scope: &Scope, rng: &mut Pcg) -> Option<(Trial, Episode)> {
+        let (mut sites, mut candidate) = (Vec::new(), None);
+        for (case, part) in scope.parts().filter(|(case, part)| plain::is_detachable(case, &part.place)) {
+            let site = (case.id, part.place.clone());
+            if sites.len() < self.detached_at_once.unwrap_or(usize::MAX)
+                && !self.made_plain.contains(&site)
+                && let Some(value) = plain::detached_value(scope.run, case, &part, rng)
+            {
+                scope.put(candidate.get_or_insert_with(|| scope.episode.clone()), &site, &value);
+                sites.push(site);
             }
         }
+        candidate.map(|candidate| (Trial::Detached(sites), candidate))
+    }
+
+    fn plainer(&self, scope: &Scope, rng: &mut Pcg) -> Option<(Trial, Episode)> {
+        scope.parts().find_map(|(case, part)| {
+            let is_cheap = case.id == scope.episode.last.id && !scope.episode.is_judged_as_a_whole();
+            let is_odd = if is_cheap { plain::is_odd } else { plain::is_unreadable };
+            let site = Some((case.id, part.place.clone())).filter(|site| !self.made_plain.contains(site))?;
+            let value = is_odd(case, &part.place).then(|| plain::value_for(scope.run, case, &part, rng))??;
+            let mut candidate = scope.with(&site, &value);
+            // What was invalid there no longer is, or is so in another way.
+            candidate.edit(&[site.0], |case| relabel(scope.run, case, |mutated| *mutated == site.1));
+            Some((Trial::Plain(site), candidate))
+        })
+    }
+
+    fn shorter(&self, scope: &Scope) -> Option<(Trial, Episode)> {
+        scope.parts().filter(|(case, _)| case.id == scope.episode.last.id).find_map(|(case, part)| {
+            let site = Some((case.id, part.place)).filter(|site| !self.halved.contains(site))?;
+            let candidate = scope.with(&site, &plain::half_of(case, &site.1)?);
+            Some((Trial::Half(site), candidate))
+        })
+    }
+
+    /// Looks for a trigger among the values that are as plain as they can be.
+    fn other_choice(&self, scope: &Scope) -> Option<(Trial, Episode)> {
+        let last = &scope.episode.last;
+        let is_sought = self.is_a_server_error && self.trigger(scope.episode).is_none();
+        scope.parts().take_while(|(case, _)| is_sought && case.id == last.id).find_map(|(_, part)| {
+            let site = Some((last.id, part.place.clone())).filter(|site| !self.made_plain.contains(site))?;
+            let candidate = scope.with(&site, &plain::other_choice(scope.run, last, &part)?);
+            Some((Trial::Plain(site), candidate))
+        })
+    }
+
+    /// Other required parts stay: a fixed API has to accept the earlier steps, and the checks need a request that
+    /// breaks the document in one place at most.
+    fn control(&self, scope: &Scope) -> Option<(Trial, Episode)> {
+        let last = &scope.episode.last;
+        let trigger =
+            self.trigger(scope.episode).filter(|it| self.is_a_server_error && it.location != Location::Path)?;
+        last.value_at(&trigger)?;
+        let is_apart =
+            |place: &Place| place.location != Location::Path && !place.holds(&trigger) && !trigger.holds(place);
+        let apart = scope.parts().filter(|(case, part)| case.id == last.id && part.required && is_apart(&part.place));
+        let site =
+            apart.map(|(_, part)| (last.id, part.place)).find(|it| !self.ruled_out.contains(&Cut::Part(it.clone())))?;
+        let candidate = scope.without(&[Cut::Part(site.clone()), Cut::Part((last.id, trigger))]);
+        Some((Trial::Control(site), candidate))
     }
 }
 
-/// A derived value costs a step on every replay, and a small number in a path names another thing on another server.
-fn is_worth_replacing(place: &Place, case: &TestCase) -> bool {
-    let is_derived = is_derived(place, case);
-    match case.value_at(place) {
-        Some(Value::String(text)) => is_derived || !(is_plain(text) || case.fresh.contains(place)),
-        Some(Value::Number(number)) => {
-            is_derived || place.location == Location::Path || !number.as_u64().is_some_and(|it| (1..100).contains(&it))
+impl<'a> Scope<'a> {
+    /// The last request's come first. Of steps that repeat one another, the last stands for all.
+    fn parts(&self) -> impl Iterator<Item = (&'a TestCase, Part)> {
+        let (run, episode) = (self.run, self.episode);
+        let requests = episode.requests().take(if self.reaches_back { usize::MAX } else { 1 });
+        let distinct = requests.filter(move |case| episode.twins(case).next().is_some_and(|twin| twin.id == case.id));
+        distinct.flat_map(move |case| {
+            let is_free = move |part: &Part| !case.value_at(&part.place).is_some_and(|it| episode.is_tied_by(case, it));
+            parts_of(run, case).into_iter().filter(is_free).map(move |part| (case, part))
+        })
+    }
+
+    /// The requests that a change to one of them goes to.
+    fn twins(&self, id: CaseId) -> Vec<CaseId> {
+        let case = self.episode.requests().find(|case| self.reaches_back && case.id == id);
+        case.map_or_else(|| vec![id], |case| self.episode.twins(case).map(|twin| twin.id).collect())
+    }
+
+    fn without(&self, cuts: &[Cut]) -> Episode {
+        let mut candidate = self.episode.clone();
+        // Later items go first, so that the places of earlier ones hold.
+        for cut in cuts.iter().rev() {
+            match cut {
+                Cut::Step(id) => candidate.earlier.retain(|case| case.id != *id),
+                Cut::Part((id, place)) => candidate.edit(&self.twins(*id), |case| {
+                    let holds_the_mutation = case.mutation.as_ref().is_some_and(|it| place.holds(&it.place));
+                    remove(case, place);
+                    relabel(self.run, case, |_| holds_the_mutation);
+                }),
+            }
         }
-        _ => false,
+        candidate.prune();
+        candidate
+    }
+
+    fn with(&self, site: &Site, value: &Value) -> Episode {
+        let mut candidate = self.episode.clone();
+        self.put(&mut candidate, site, value);
+        candidate
+    }
+
+    fn put(&self, candidate: &mut Episode, (id, place): &Site, value: &Value) {
+        candidate.edit(&self.twins(*id), |case| {
+            plain::put(self.run, case, place, value);
+            relabel(self.run, case, |_| false);
+        });
+        candidate.prune();
     }
 }
 
-fn is_derived(place: &Place, case: &TestCase) -> bool {
-    case.derivations.iter().any(|derivation| derivation.place == *place)
-}
-
-fn is_plain(text: &str) -> bool {
-    (1..=LONGEST_PLAIN_TEXT).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+/// A request expects a refusal only while its one invalid part is what it was; any other is no longer known to be
+/// acceptable.
+fn relabel(run: &Run, case: &mut TestCase, was_changed: impl Fn(&Place) -> bool) {
+    let mutated = case.mutation.as_ref().map(|mutation| &mutation.place);
+    if !mutated.is_some_and(|place| !was_changed(place) && restest_wire::breaks_the_document(&run.api, case, place)) {
+        case.mutation = None;
+        if case.intent != Intent::Pushing {
+            case.intent = Intent::Unknown;
+        }
+    }
 }
 
 #[cfg(test)]
@@ -209,22 +345,20 @@ paths:
 ";
 
     /// The smallest body for which `fails` holds, its trigger, and the number of tries.
-    fn reduced(value: Value, fails: impl Fn(&Value) -> bool) -> (Value, Option<String>, usize) {
+    fn reduced(value: Value, is_a_crash: bool, fails: impl Fn(&Value) -> bool) -> (Value, Option<String>, usize) {
         let run = Arc::new(Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1"));
         let body = BodyValue { media_type: "application/json".into(), value, origin: Origin::RANDOM, sent_as: None };
-        let mut smallest = TestCase { body: Some(body), ..TestCase::default() };
-        let (mut rng, mut reduction, mut tries) = (run.stream("test", 0), Reduction::new(run), 0);
-        while let Some(candidate) = reduction.candidate(&smallest, &mut rng) {
+        let mut smallest = Episode::of(&run, &TestCase { body: Some(body), ..TestCase::default() }, "");
+        let (mut rng, mut reduction, mut tries) = (run.stream("test", 0), Reduction::new(is_a_crash), 0);
+        while let Some(candidate) = reduction.candidate(&run, &smallest, false, &mut rng) {
             tries += 1;
-            if fails(&candidate.body.as_ref().unwrap().value) {
-                reduction.held();
+            let is_shown = fails(&candidate.last.body.as_ref().unwrap().value);
+            if reduction.learn(if is_shown { Outcome::Shown } else { Outcome::Accepted }) {
                 smallest = candidate;
-            } else {
-                reduction.went_away(true);
             }
         }
         let trigger = reduction.trigger(&smallest).map(|place| place.pointer);
-        (smallest.body.unwrap().value, trigger, tries)
+        (smallest.last.body.unwrap().value, trigger, tries)
     }
 
     #[test]
@@ -232,9 +366,9 @@ paths:
         let tags: Vec<_> =
             (0..200).map(|index| if index == 137 { "\0".to_owned() } else { format!("t{index}") }).collect();
         let has_nul = |body: &Value| body["tags"].as_array().is_some_and(|tags| tags.contains(&json!("\0")));
-        let (body, trigger, tries) = reduced(json!({"title": "💥 💥", "tags": tags, "size": -5}), has_nul);
+        let (body, trigger, tries) = reduced(json!({"title": "💥 💥", "tags": tags, "size": -5}), false, has_nul);
         assert_eq!(body, json!({"title": body["title"], "tags": ["\0"]}));
-        assert!(is_plain(body["title"].as_str().unwrap()));
+        assert!(plain::is_plain(body["title"].as_str().unwrap()));
         assert_eq!(trigger.as_deref(), Some("/tags/0"));
         assert!(tries < 40, "{tries}");
     }
@@ -242,7 +376,14 @@ paths:
     #[test]
     fn a_long_text_is_halved_while_the_problem_holds() {
         let is_long = |body: &Value| body["title"].as_str().is_some_and(|title| title.len() > 255);
-        let (body, trigger, _) = reduced(json!({"title": "a".repeat(4_096), "size": 1}), is_long);
+        let (body, trigger, _) = reduced(json!({"title": "a".repeat(4_096), "size": 1}), false, is_long);
         assert_eq!((body, trigger.as_deref()), (json!({"title": "a".repeat(256)}), Some("/title")));
+    }
+
+    #[test]
+    fn a_required_field_goes_only_if_the_trigger_still_decides() {
+        let body = json!({"title": "a", "size": 7});
+        assert_eq!(reduced(body.clone(), true, |body| body["size"] == 7).0, json!({"size": 7}));
+        assert_eq!(reduced(body.clone(), true, |body| body["size"] == 7 || body["title"].is_null()).0, body);
     }
 }

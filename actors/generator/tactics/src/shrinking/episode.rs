@@ -1,0 +1,160 @@
+//! The requests that show a problem, as a list that can be edited and sent again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use restest_messages::{CaseId, Derivation, Expectation, Identity, Purpose, Run, Step, TestCase};
+use restest_values::{is_the_target, only_found};
+use serde_json::Value;
+
+use super::{ancestry, history};
+
+const SEND_TWICE: &str = "sendTwice";
+const AFTER_WRITES: &str = "afterEarlierWrites";
+
+/// Each request keeps the id that it was first sent under, by which the derivations of later ones name it.
+#[derive(Clone)]
+pub(super) struct Episode {
+    /// Oldest first. Those that have a `step` belong to the sequence of `last`; the others supply values.
+    pub earlier: Vec<TestCase>,
+    pub last: TestCase,
+}
+
+impl Episode {
+    /// The requests that led to `case`, in which `check` found the problem.
+    pub fn of(run: &Run, case: &TestCase, check: &str) -> Self {
+        let mut last = ancestry::shortened(run, case);
+        if let Some(step) = &mut last.step {
+            step.expectation.take_if(|expectation| check_of(*expectation) != check);
+        }
+        let sequence = case.step.iter().flat_map(|step| &step.earlier);
+        Self::of_a_sequence(run, sequence.map(|earlier| ancestry::shortened(run, &earlier.case)).collect(), last)
+    }
+
+    fn of_a_sequence(run: &Run, sequence: Vec<TestCase>, last: TestCase) -> Self {
+        let suppliers = sequence.iter().chain([&last]).flat_map(TestCase::prerequisites);
+        let mut earlier: BTreeMap<_, _> = suppliers.map(|case| (case.id, case.again(Purpose::Prerequisite))).collect();
+        earlier.extend(sequence.into_iter().map(|case| (case.id, TestCase { purpose: Purpose::Prerequisite, ..case })));
+        let mut episode = Self { earlier: earlier.into_values().collect(), last };
+        episode.leave_out_found_targets(run);
+        episode.prune();
+        episode
+    }
+
+    /// A write must not be aimed at whatever a list shows now, so such a list is not read again.
+    fn leave_out_found_targets(&mut self, run: &Run) {
+        let is_a_write = |case: &&TestCase| !run.api.operation(case.operation).method.is_safe();
+        let targets = self.requests().filter(is_a_write).filter_map(|write| {
+            write.derivations.iter().find(|derivation| is_the_target(run, write, &derivation.place))
+        });
+        let sources = targets.map(|target| &target.from.case);
+        let lists: BTreeSet<_> = sources.filter(|it| only_found(run, it)).map(|it| it.id).collect();
+        self.earlier.retain(|case| !lists.contains(&case.id));
+    }
+
+    /// The last first.
+    pub fn requests(&self) -> impl Iterator<Item = &TestCase> + Clone {
+        [&self.last].into_iter().chain(self.earlier.iter().rev())
+    }
+
+    /// Whether the last answer is judged against the earlier ones.
+    pub fn is_judged_as_a_whole(&self) -> bool {
+        self.last.step.as_ref().is_some_and(|step| step.expectation.is_some())
+    }
+
+    pub fn takes_values_from(&self, id: CaseId) -> bool {
+        self.requests().flat_map(|case| &case.derivations).any(|derivation| derivation.from.case.id == id)
+    }
+
+    /// The steps of the sequence that supply no value. A check reads a sequence's writes by their positions, so
+    /// without one of them it would object to a sound API too.
+    pub fn spare_steps(&self, run: &Run) -> Vec<CaseId> {
+        let may_go =
+            |case: &&TestCase| !self.is_judged_as_a_whole() || run.api.operation(case.operation).method.is_safe();
+        let spare = self.earlier.iter().filter(|case| !self.takes_values_from(case.id));
+        spare.filter(may_go).map(|case| case.id).collect()
+    }
+
+    /// `case` and the steps of its sequence that repeat it, the last first. They must stay equal.
+    pub fn twins<'a>(&'a self, case: &'a TestCase) -> impl Iterator<Item = &'a TestCase> {
+        let are_in_the_sequence = |other: &TestCase| case.step.is_some() && other.step.is_some();
+        self.requests().filter(move |other| other.id == case.id || (are_in_the_sequence(other) && repeats(case, other)))
+    }
+
+    /// Whether another step of a judged sequence names the thing by `value`. Without it that step would miss the
+    /// thing, which can look just like the problem.
+    pub fn is_tied_by(&self, case: &TestCase, value: &Value) -> bool {
+        let others = self.requests().filter(|other| other.step.is_some() && !repeats(case, other));
+        self.is_judged_as_a_whole()
+            && value.is_string()
+            && others.flat_map(|other| &other.parameters).any(|parameter| parameter.value == *value)
+    }
+
+    pub fn edit(&mut self, ids: &[CaseId], change: impl FnMut(&mut TestCase)) {
+        self.earlier.iter_mut().chain([&mut self.last]).filter(|case| ids.contains(&case.id)).for_each(change);
+    }
+
+    /// Drops the requests that supply nothing any more.
+    pub fn prune(&mut self) {
+        let source = |derivation: &Derivation| derivation.from.case.id;
+        let mut wanted = BTreeSet::new();
+        for case in self.requests() {
+            if case.id == self.last.id || case.step.is_some() || wanted.contains(&case.id) {
+                wanted.extend(case.derivations.iter().map(source).chain([case.id]));
+            }
+        }
+        self.earlier.retain(|case| wanted.contains(&case.id));
+        let is_alone = self.earlier.iter().all(|case| case.step.is_none());
+        if is_alone && !self.is_judged_as_a_whole() && self.last.identity == Identity::default() {
+            self.last.step = None;
+        }
+    }
+
+    /// With its write sent twice: in the run, another request may have taken its name or deleted its thing.
+    pub fn twice(&self, run: &Run) -> Option<Self> {
+        if self.last.step.is_some() || run.api.operation(self.last.operation).method.is_safe() {
+            return None;
+        }
+        let first = TestCase { purpose: Purpose::Prerequisite, ..as_a_step(self.last.clone(), SEND_TWICE, "send it") };
+        let last = TestCase { id: CaseId(first.id.0 + 1), ..as_a_step(self.last.clone(), SEND_TWICE, "send it again") };
+        Some(Self { earlier: self.earlier.iter().cloned().chain([first]).collect(), last })
+    }
+
+    /// With those of `writes` that went to things which its steps make.
+    pub fn after(&self, run: &Run, writes: &[Arc<TestCase>]) -> Option<Self> {
+        let makes =
+            |source: &TestCase| self.earlier.iter().any(|case| case.id == source.id) && !only_found(run, source);
+        let is_to_its_thing = |write: &TestCase| {
+            history::things_in_the_path(write).next_back().is_some_and(|(_, thing)| makes(&thing.from.case))
+        };
+        let writes = writes.iter().map(|write| ancestry::shortened(run, write)).filter(is_to_its_thing);
+        let sequence: Vec<_> = writes.map(|write| as_a_step(write, AFTER_WRITES, "change it as the run did")).collect();
+        (self.last.step.is_none() && !sequence.is_empty())
+            .then(|| Self::of_a_sequence(run, sequence, as_a_step(self.last.clone(), AFTER_WRITES, "use it")))
+    }
+}
+
+/// An attempt fills in the step's number, and the exchanges before it.
+fn as_a_step(case: TestCase, shape: &str, description: &str) -> TestCase {
+    let (shape, description) = (shape.to_owned(), description.to_owned());
+    TestCase { step: Some(Step { shape, number: 0, description, earlier: Vec::new(), expectation: None }), ..case }
+}
+
+fn check_of(expectation: Expectation) -> &'static str {
+    match expectation {
+        Expectation::Exists => "createdNotFound",
+        Expectation::LocationWorks => "locationLeadsNowhere",
+        Expectation::Gone => "deletedStillThere",
+        Expectation::RefusedUnderDeleted => "writtenUnderDeleted",
+        Expectation::SameAfterSecondPut => "putNotIdempotent",
+        Expectation::SameAfterReads => "readChangesState",
+        Expectation::SameAfterRefusal => "refusedWriteApplied",
+        Expectation::RestKeptByPatch => "patchChangesMore",
+        Expectation::RefusedWithoutKey => "keyNotEnforced",
+        Expectation::SafeFromOtherUser => "otherUsersThing",
+    }
+}
+
+fn repeats(one: &TestCase, other: &TestCase) -> bool {
+    (one.operation, &one.parameters, &one.body) == (other.operation, &other.parameters, &other.body)
+}
