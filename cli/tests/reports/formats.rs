@@ -98,3 +98,33 @@ fn hurl_captures_the_identifier_that_the_last_step_uses() {
     assert!(tests.contains(&format!("\n{variable}: jsonpath \"$")), "{tests}");
     assert!(tests.contains("\nPOST http") && tests.ends_with("[Asserts]\nstatus != 401\nstatus < 500\n"), "{tests}");
 }
+
+#[test]
+fn hurl_asserts_the_rule_of_the_schema_that_a_reply_broke() {
+    let of_a = |schema: Value| json!({"type": "object", "required": ["a"], "properties": {"a": schema}});
+    let cases = [
+        (of_a(json!({"type": "number"})), json!({"a": null}), r#""$['a']" not == null"#),
+        (of_a(json!({"type": "boolean", "nullable": true})), json!({"a": "x"}), r#""$['a']" not isString"#),
+        (of_a(json!({"enum": ["on"]})), json!({"a": "{{x}}"}), r#""$['a']" not == "\u{7b}{x}}""#),
+        (of_a(json!({"maximum": 5})), json!({"a": 6}), r#""$['a']" not > 5"#),
+        (of_a(json!({"maxLength": 1})), json!({"a": "xy"}), r#""$['a']" not matches "(?s)^.{1}.""#),
+        (of_a(json!({"pattern": "^x$"})), json!({"a": "y"}), r#""$['a']" matches "^x$""#),
+        (of_a(json!({})), json!({}), r#""$['a']" exists"#),
+        (json!({"items": of_a(json!({}))}), json!([{"a": 1}, {}]), r#""$[?@ && !@['a']]" not exists"#),
+        (json!({"additionalProperties": false}), json!({"b": 1}), r#""$['b']" not exists"#),
+    ];
+    let path = |(number, (schema, ..)): (usize, &(Value, Value, &str))| {
+        let reply = json!({"description": "It", "content": {"application/json": {"schema": schema}}});
+        (format!("/{number}"), json!({"get": {"responses": {"200": reply}}}))
+    };
+    let document = json!({"openapi": "3.0.3", "paths": cases.iter().enumerate().map(path).collect::<Value>()});
+    let replies = cases.clone().map(|(_, reply, _)| reply);
+    let api = Server::start(move |request| Reply::json(200, &replies[request.path[1..].parse::<usize>().unwrap()]));
+    let scratch = scratch();
+    scratch.test(&document.to_string(), &api.url(), &format!("{SMALL} --set report.hurl=true")).exits(0);
+    let tests = scratch.read("restest-out/problems.hurl");
+    for (number, (.., assert)) in cases.iter().enumerate() {
+        let test = tests.split("\n# ").find(|test| test.contains(&format!("GET /{number}:"))).unwrap();
+        assert!(test.contains("\nstatus == 200\n") && test.contains(&format!("\njsonpath {assert}\n")), "{test}");
+    }
+}

@@ -100,20 +100,9 @@ pub(super) fn with_keys(text: &str, identity: Identity) -> String {
 /// None for a value that the earlier request chose itself, and so chooses again.
 fn query(spot: &Spot) -> Option<String> {
     match spot {
-        Spot::ReplyBody(pointer) => Some(format!("jsonpath {}", syntax::quoted(&json_path(pointer)))),
+        Spot::ReplyBody(pointer) => Some(syntax::json_query(&format!("${}", syntax::selectors(pointer)))),
         Spot::ReplyLocation => Some(r#"header "Location" regex "([^/?#]+)/?(?:[?#]|$)""#.to_owned()),
         Spot::ReplyHeader(name) => Some(format!("header {}", syntax::quoted(name))),
         Spot::Request(_) => None,
     }
-}
-
-fn json_path(pointer: &str) -> String {
-    let selector = |key: &str| match key.parse::<usize>() {
-        // A fresh server's lists are shorter than those that the run saw.
-        Ok(_) => "[0]".to_owned(),
-        Err(_) => {
-            format!("['{}']", key.replace("~1", "/").replace("~0", "~").replace('\\', "\\\\").replace('\'', "\\'"))
-        }
-    };
-    format!("${}", pointer.split('/').skip(1).map(selector).collect::<String>())
 }

@@ -1,14 +1,15 @@
 //! The problems as Hurl tests, each of which passes once its problem is fixed.
 
 mod captures;
+mod off_schema;
+mod proof;
 mod script;
 mod syntax;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use restest_messages::Identity;
-use restest_report::{Problem, Report};
+use restest_report::Report;
 
 use super::Format;
 use crate::words::{self, brief};
@@ -30,33 +31,10 @@ fn tests(report: &Report) -> io::Result<String> {
     let mut script = Script::new(&api, &report.api.base_url);
     for problem in &report.problems {
         script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, words::gist(problem)), 200));
-        let Some(asserts) = proof_of_a_fix(problem) else {
-            script.comment("No status or header shows that this one is fixed; `restest replay` can tell.");
-            continue;
-        };
-        // A key that is refused must not pass for a fix.
-        let is_let_in = matches!(problem.interaction.test_case.identity, Identity::User(_));
-        let asserts = format!("{}{asserts}", if is_let_in { "status != 401\n" } else { "" });
-        script.add_test(problem, asserts).map_err(io::Error::other)?;
+        match proof::of(&api, problem) {
+            Some(proof) => script.add_test(problem, proof).map_err(io::Error::other)?,
+            None => script.comment("Hurl has no assert for this one; `restest replay` can tell."),
+        }
     }
     Ok(script.to_string())
-}
-
-/// What holds of the last reply when the problem is gone.
-fn proof_of_a_fix(problem: &Problem) -> Option<String> {
-    let outcome = &problem.interaction.outcome;
-    let Some(status) = outcome.status else { return Some("status < 500".to_owned()) };
-    match problem.check.as_str() {
-        _ if status >= 500 => Some("status < 500".to_owned()),
-        "invalidDataAccepted" | "writtenUnderDeleted" | "keyNotEnforced" => {
-            Some("status >= 400\nstatus < 500".to_owned())
-        }
-        "createdNotFound" | "locationLeadsNowhere" => Some("status < 400".to_owned()),
-        "undeclaredStatusCode" | "forbiddenStatus" => Some(format!("status != {status}\nstatus < 500")),
-        "undeclaredContentType" => {
-            let media_type = outcome.body.as_ref()?.media_type.as_ref()?;
-            Some(format!("header \"Content-Type\" != {}", syntax::quoted(media_type)))
-        }
-        _ => None,
-    }
 }

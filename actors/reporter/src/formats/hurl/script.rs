@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::mem::take;
 
-use restest_messages::HttpRequest;
+use restest_messages::{HttpRequest, Identity};
 use restest_openapi::Api;
 use restest_report::{Id, Problem, RecordError, StepRecord};
 
 use super::captures::{Captures, with_keys};
+use super::proof::Proof;
 use super::syntax;
 use crate::plain;
 
@@ -27,7 +29,7 @@ pub(super) struct Script<'a> {
 
 enum Entry {
     Comment(String),
-    Exchange { request: String, captures: Vec<String>, asserts: Option<String> },
+    Exchange { request: String, captures: Vec<String>, asserts: Vec<String> },
 }
 
 impl<'a> Script<'a> {
@@ -39,18 +41,30 @@ impl<'a> Script<'a> {
         self.entries.push(Entry::Comment(plain(text).into_owned()));
     }
 
-    pub fn add_test(&mut self, problem: &'a Problem, asserts: String) -> Result<(), RecordError> {
+    pub fn add_test(&mut self, problem: &'a Problem, proof: Proof) -> Result<(), RecordError> {
         let Some((last, earlier)) = problem.steps.split_last() else { return Ok(()) };
         let captures = Captures::of(problem);
+        let (mut kept_for_later, asserts) = captures_and_asserts(problem, &proof);
         let sequence = last.test_case.sequence.as_ref().map_or(&[][..], |sequence| &sequence.follows);
         for step in earlier {
-            let created = self.creations.get(&key(step)).filter(|_| !sequence.contains(&step.test_case.id));
+            let is_in_the_sequence = sequence.contains(&step.test_case.id);
+            let mut taken = captures.taken_from(step);
+            match proof {
+                Proof::ChangedByTheDeletion if is_in_the_sequence && step.request.method == "DELETE" => {
+                    self.add_step(last, &captures, take(&mut kept_for_later), Vec::new())?;
+                }
+                Proof::Unchanged(_) if is_in_the_sequence && step.test_case.operation == last.test_case.operation => {
+                    taken.append(&mut kept_for_later);
+                }
+                _ => {}
+            }
+            let created = self.creations.get(&key(step)).filter(|_| !is_in_the_sequence);
             match created.and_then(|position| self.entries.get_mut(*position)) {
-                Some(Entry::Exchange { captures: shared, .. }) => shared.extend(captures.taken_from(step)),
-                _ => self.add_step(step, &captures, None)?,
+                Some(Entry::Exchange { captures: shared, .. }) => shared.extend(taken),
+                _ => self.add_step(step, &captures, taken, Vec::new())?,
             }
         }
-        self.add_step(last, &captures, Some(asserts))?;
+        self.add_step(last, &captures, Vec::new(), asserts)?;
         for deletion in problem.steps.iter().filter(|step| step.request.method == "DELETE") {
             creator(problem, deletion).and_then(|creation| self.creations.remove(&key(creation)));
         }
@@ -60,19 +74,42 @@ impl<'a> Script<'a> {
     fn add_step(
         &mut self,
         step: &'a StepRecord,
-        captures: &Captures,
-        asserts: Option<String>,
+        values: &Captures,
+        captures: Vec<String>,
+        asserts: Vec<String>,
     ) -> Result<(), RecordError> {
         if step.request.method == "POST" {
             self.creations.insert(key(step), self.entries.len());
         }
-        let request = captures.request_of(step, self.api, self.base_url)?;
-        let request = request_text(&request, |text| with_keys(&captures.fill(text), step.test_case.identity));
-        let may_lag = asserts.is_some() && step.request.method == "GET" && step.test_case.sequence.is_some();
+        let request = values.request_of(step, self.api, self.base_url)?;
+        let request = request_text(&request, |text| with_keys(&values.fill(text), step.test_case.identity));
+        let may_lag = !asserts.is_empty() && step.request.method == "GET" && step.test_case.sequence.is_some();
         let request = request + if may_lag { PATIENCE } else { "" };
-        self.entries.push(Entry::Exchange { request, captures: captures.taken_from(step), asserts });
+        self.entries.push(Entry::Exchange { request, captures, asserts });
         Ok(())
     }
+}
+
+/// What is kept of an earlier read, and what must hold of the last reply.
+fn captures_and_asserts(problem: &Problem, proof: &Proof) -> (Vec<String>, Vec<String>) {
+    let compared = |queries: &[String], relation: &str| -> (Vec<_>, Vec<_>) {
+        let pair = |(number, query): (u32, &String)| {
+            let variable = format!("p{}_before{number}", problem.id);
+            (format!("{variable}: {query}"), format!("{query} {relation} {{{{{variable}}}}}"))
+        };
+        (1..).zip(queries).map(pair).unzip()
+    };
+    let (captures, mut asserts) = match proof {
+        Proof::Asserts(asserts) => (Vec::new(), asserts.clone()),
+        Proof::Unchanged(queries) => compared(queries, "=="),
+        Proof::ChangedByTheDeletion => compared(&["body".to_owned()], "!="),
+    };
+    // A key that is refused must not pass for a fix.
+    let interaction = &problem.interaction;
+    if matches!(interaction.test_case.identity, Identity::User(_)) && interaction.outcome.status != Some(401) {
+        asserts.insert(0, "status != 401".to_owned());
+    }
+    (captures, asserts)
 }
 
 /// The step that created what `step` acts on: the youngest source of its values, traced back to a POST.
@@ -106,10 +143,9 @@ impl fmt::Display for Script<'_> {
             Entry::Comment(text) => writeln!(out, "\n# {text}"),
             Entry::Exchange { request, captures, asserts } => {
                 writeln!(out, "\n{request}\nHTTP *")?;
-                if !captures.is_empty() {
-                    writeln!(out, "[Captures]\n{}", captures.join("\n"))?;
-                }
-                asserts.iter().try_for_each(|asserts| writeln!(out, "[Asserts]\n{asserts}"))
+                let mut sections =
+                    [("Captures", captures), ("Asserts", asserts)].into_iter().filter(|it| !it.1.is_empty());
+                sections.try_for_each(|(name, lines)| writeln!(out, "[{name}]\n{}", lines.join("\n")))
             }
         })
     }

@@ -17,6 +17,29 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped(text, |character| character == '"'))
 }
 
+pub(super) fn json_query(path: &str) -> String {
+    format!("jsonpath {}", quoted(path))
+}
+
+/// A JSON pointer's keys in JSONPath. A fresh server's lists are shorter than those that the run saw, so an index
+/// becomes 0.
+pub(super) fn selectors(pointer: &str) -> String {
+    let step = |key: &str| match key.parse::<usize>() {
+        Ok(_) => "[0]".to_owned(),
+        Err(_) => selector(&key.replace("~1", "/").replace("~0", "~")),
+    };
+    pointer.split('/').skip(1).map(step).collect()
+}
+
+pub(super) fn selector(name: &str) -> String {
+    let spelt = |character: char| match character {
+        '\\' | '\'' => format!("\\{character}"),
+        ..' ' => format!("\\u{:04x}", u32::from(character)),
+        _ => character.to_string(),
+    };
+    format!("['{}']", name.chars().map(spelt).collect::<String>())
+}
+
 pub(super) fn body(bytes: &[u8]) -> String {
     match str::from_utf8(bytes) {
         Ok(text) => format!("`{}`", escaped(text, |character| character == '`')),
