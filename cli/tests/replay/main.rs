@@ -3,5 +3,6 @@
 mod circumstances;
 mod demo;
 mod notes;
+mod released;
 mod shrinking;
 mod verdicts;
