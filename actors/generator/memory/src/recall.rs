@@ -7,7 +7,7 @@ use restest_messages::{Pcg, Provenance};
 use serde_json::Value;
 
 use crate::address::{Known, Print, is_distinctive};
-use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
+use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
 use crate::links::{CERTAIN, Link};
 use crate::memory::{LinkSetId, LinkUse, Memory};
 use crate::proven::{Entry, Favour};
@@ -70,7 +70,8 @@ impl Memory {
         for _ in 0..ATTEMPTS {
             let Some(index) = draw(weights.iter().copied(), rng) else { break };
             weights[index] = 0.0;
-            match self.recall_by(links[index].field, ask, rng) {
+            let field = self.set(ask.links).links[index].field;
+            match self.recall_by(field, ask, rng) {
                 Some((recalled, true)) => return Some(recalled),
                 Some((recalled, false)) => foreign = foreign.or(Some(recalled)),
                 None => {}
@@ -171,12 +172,12 @@ impl Memory {
     }
 
     /// Also says whether the thing has the request's own parents.
-    fn recall_by(&self, field: FieldId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<(Recalled, bool)> {
-        let things = &self.catalogue.pool(self.catalogue.field(field).pool).things;
-        let start = rng.random_range(0..things.len().max(1));
+    fn recall_by(&mut self, field: FieldId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<(Recalled, bool)> {
+        let pool = self.catalogue.field(field).pool;
+        let start = self.draw_a_living_thing(pool, rng)?;
+        let things = &self.catalogue.pool(pool).things;
         let in_turn = || things.iter().cycle().skip(start).take(things.len());
-        let is_usable =
-            |thing: &&Arc<Thing>| thing.value(field).is_some() && self.is_alive(thing) && !self.is_held(thing);
+        let is_usable = |thing: &&Arc<Thing>| self.is_alive(thing) && !self.is_held(thing);
         let take = |thing: &Arc<Thing>| self.take(thing, field, ask);
         let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter(is_usable);
         let Some(first) = near.by_ref().find_map(take) else {
@@ -186,6 +187,18 @@ impl Memory {
         // What the run made can be made again on a fresh server; what it only saw may not be there.
         let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(|thing| self.trace(thing, field).1);
         Some((made.filter_map(take).next().unwrap_or(first), true))
+    }
+
+    /// Its position. Those that turn out to be gone are dropped, so that no later search passes them again.
+    fn draw_a_living_thing(&mut self, pool: PoolId, rng: &mut Pcg) -> Option<usize> {
+        let things = &mut self.catalogue.pool_mut(pool).things;
+        loop {
+            let position = rng.random_range(0..things.len().max(1));
+            if self.ledger.thing_is_alive(things.get(position)?, &self.topology) {
+                return Some(position);
+            }
+            things.remove(position);
+        }
     }
 
     /// Whether a job made the thing, and keeps it to itself.
