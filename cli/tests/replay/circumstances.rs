@@ -48,6 +48,17 @@ fn a_request_that_once_worked_proves_no_fix_by_working() {
     assert!(replayed(&scratch, &spoilable(), 3).contains("needs state that no step sets up"));
 }
 
+#[test]
+fn a_problem_that_changes_what_the_server_came_with_is_played_last() {
+    let api = Server::start(|request| match request.line().as_str() {
+        "GET /modes" => Reply::json(200, &json!([{"id": 5_000_000}])),
+        "POST /modes/5000000" | "PUT /rest" => Reply::status(500),
+        _ => Reply::status(404),
+    });
+    let said = replayed(&tested(&["GET /modes", "POST /modes/{id}", "PUT /rest"], &api, 200), &api, 1);
+    assert!(said.find("PUT /rest").unwrap() < said.find("POST /modes/{id}").unwrap(), "{said}");
+}
+
 /// A box that was sealed cannot be read.
 fn boxes() -> Server {
     let (mut made, mut sealed) = (BTreeSet::new(), BTreeSet::new());

@@ -24,12 +24,11 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
         assert_eq!(wrong, [""; 0]);
     }
 
-    let (fields, variants): (Vec<_>, Vec<_>) = problems.iter().flat_map(without_each_field).unzip();
-    report["problems"] = variants.into();
-    let verdicts = fields.into_iter().zip(verdicts(&scratch, &report, Mode::Planted));
+    report["problems"] = problems.iter().flat_map(without_each_field).collect();
+    let mut spare = verdicts(&scratch, &report, Mode::Planted);
     // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
-    let spare = verdicts.filter(|(field, line)| line.starts_with("still there") && field != "addReview rating");
-    assert_eq!(spare.collect::<Vec<_>>(), []);
+    spare.retain(|line| line.starts_with("still there") && !line.contains("addReview without rating"));
+    assert_eq!(spare, [""; 0]);
 }
 
 /// One line for each of the report's problems, from a fresh server.
@@ -43,8 +42,8 @@ fn verdicts(scratch: &Scratch, report: &Value, mode: Mode) -> Vec<String> {
     lines
 }
 
-/// For each query parameter and property of each step, its name and the problem without it.
-fn without_each_field(problem: &Value) -> Vec<(String, Value)> {
+/// For each query parameter and property of each step, the problem without it, under a title that says so.
+fn without_each_field(problem: &Value) -> Vec<Value> {
     let mut variants = Vec::new();
     for case in problem["steps"].as_array().unwrap().iter().map(|step| &step["testCase"]) {
         let query = case["parameters"].as_array().unwrap().iter().filter(|parameter| parameter["in"] == "QUERY");
@@ -58,7 +57,8 @@ fn without_each_field(problem: &Value) -> Vec<(String, Value)> {
             let cases = variant["steps"].as_array_mut().unwrap().iter_mut().map(|step| &mut step["testCase"]);
             let repeats_it = |other: &&mut Value| ["operation", "body"].iter().all(|key| other[key] == case[key]);
             cases.filter(repeats_it).for_each(|case| leave_out(case, &name));
-            variants.push((format!("{} {name}", case["operation"].as_str().unwrap()), variant));
+            variant["title"] = format!("{} without {name}", case["operation"].as_str().unwrap()).into();
+            variants.push(variant);
         }
     }
     variants

@@ -8,7 +8,9 @@ use crate::words::{self, brief, counted};
 
 pub(super) fn write(page: &mut Page, run: &Run, options: &Options) {
     let verb = if options.recorded_time.is_some() { "Checking again the run against" } else { "Testing" };
-    page.add(Tone::Normal, format!("{verb} ")).add(Tone::Strong, brief(&run.api.title, 80));
+    let title =
+        Some(brief(&run.api.title, 80)).filter(|title| !title.is_empty()).unwrap_or_else(|| "the API".to_owned());
+    page.add(Tone::Normal, format!("{verb} ")).add(Tone::Strong, title);
     page.add(Tone::Normal, " at ").line(Tone::Strong, &run.base_url);
     page.labelled("Scope", scope(run));
     page.labelled("Seed", seed(run, options));
@@ -18,9 +20,10 @@ pub(super) fn write(page: &mut Page, run: &Run, options: &Options) {
     if !changed.is_empty() {
         page.labelled("Settings", format!("off their defaults: {}", words::some_of(changed, 8)));
     }
-    if !run.api.issues.is_empty() {
+    if let Some(first) = run.api.issues.first() {
         let issues = counted(run.api.issues.len(), "part");
         page.labelled("Document", format!("{issues} could not be used as written; the report lists them"));
+        page.labelled("", format!("The first: {}", brief(&first.message, 240)));
     }
     write_skipped(page, run);
     for remark in &options.remarks {

@@ -13,7 +13,7 @@ use restest_messages::{Judged, Mailbox, Phase, Run, ToReporter};
 use restest_report::{Problem, Report};
 use restest_reporter::Options;
 
-use self::player::Player;
+use self::player::{Player, may_spoil_others};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
@@ -42,7 +42,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let report = restest_reporter::load(&arguments.dir).map_err(Failure::unusable)?;
-    let problems = chosen(&report, &arguments.ids)?;
+    let mut problems = chosen(&report, &arguments.ids)?;
     let settings = setup::settings(&report, &arguments.settings, context)?;
     let out = arguments.out.as_deref().map(|out| OutDir::check_apart_from(out, &[&arguments.dir])).transpose()?;
     if problems.is_empty() {
@@ -51,6 +51,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     }
     let client = arguments.auth.client(&settings, context)?;
     let mut run = setup::run_of(&report, &arguments, settings, context)?;
+    problems.sort_by_cached_key(|problem| may_spoil_others(&run.api, problem));
     let mut session = client.session(Arc::clone(&run.api), &run.base_url)?;
     context.block_on(async {
         run.roster = session.sign_in(&run.allowed).await?;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use restest_judge::Judge;
-use restest_messages::{Ending, Identity, Interaction, Judged, Pcg, Purpose, Run, Sighting, TestCase};
+use restest_messages::{
+    Derivation, Ending, Identity, Interaction, Judged, Pcg, Place, Purpose, Run, Sighting, TestCase,
+};
 use restest_openapi::Location;
 use restest_report::{Problem, StepRecord};
 use restest_sender::Session;
@@ -20,6 +22,17 @@ pub(super) struct Pass<'a> {
     pub judged: Vec<Judged>,
     /// Why the last step may not meet what it met in the run.
     pub doubt: Option<String>,
+    pub listed: Listed,
+}
+
+/// The values, outside paths, that the run took from lists of things that no step makes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Listed {
+    /// They are read anew, and none has differed so far.
+    AsInTheRun,
+    Differing,
+    /// They are not read anew.
+    Kept,
 }
 
 pub(super) struct Answer {
@@ -30,7 +43,17 @@ pub(super) struct Answer {
 impl<'a> Pass<'a> {
     pub fn new(run: &'a Arc<Run>, session: &'a Session, problem: &'a Problem, rng: Pcg) -> Self {
         let (judge, resending) = (Judge::new(Arc::clone(run)), Resending::default());
-        Self { run, session, problem, rng, judge, resending, judged: Vec::new(), doubt: None }
+        Self {
+            run,
+            session,
+            problem,
+            rng,
+            judge,
+            resending,
+            judged: Vec::new(),
+            doubt: None,
+            listed: Listed::AsInTheRun,
+        }
     }
 
     /// Sends the earlier steps, and returns the last, ready to go.
@@ -92,7 +115,7 @@ impl<'a> Pass<'a> {
     fn case_of(&mut self, step: &StepRecord) -> Result<(TestCase, Option<String>), String> {
         let earlier = |id| self.resending.exchange(id);
         let mut case = step.test_case.to_case(&self.run.api, &earlier).map_err(|error| error.to_string())?;
-        let mut stale = self.resending.update(self.run, &mut case, &mut self.rng);
+        let mut stale = self.update(step, &mut case);
         // A step that is meant to be refused is so for its path.
         let has_an_expectation = case.step.as_ref().is_some_and(|step| step.expectation.is_some());
         let is_guarded = self.run.settings.memory.change_only_what_the_run_made;
@@ -104,6 +127,18 @@ impl<'a> Pass<'a> {
             Some(gap) if writes && is_guarded => Err(gap),
             gap => Ok((case, gap)),
         }
+    }
+
+    /// Returns the places that got no new value.
+    fn update(&mut self, step: &StepRecord, case: &mut TestCase) -> Vec<Place> {
+        let is_listed = |it: &Derivation| it.place.location != Location::Path && only_found(self.run, &it.from.case);
+        case.derivations.retain(|derivation| self.listed != Listed::Kept || !is_listed(derivation));
+        let stale = self.resending.update(self.run, case, &mut self.rng);
+        let differs = |it: &Derivation| case.value_at(&it.place) != step.test_case.value_at(&it.place);
+        if case.derivations.iter().any(|derivation| is_listed(derivation) && differs(derivation)) {
+            self.listed = Listed::Differing;
+        }
+        stale
     }
 
     pub async fn send(&mut self, case: &TestCase) -> Result<Answer, String> {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use futures_util::future::{join, join_all};
 use restest_messages::{Interaction, Judged, Run, TestCase};
-use restest_report::{Problem, Report};
+use restest_openapi::Api;
+use restest_report::{CaseRecord, Problem, Report};
 use restest_sender::Session;
 
 use super::absence;
-use super::pass::{Answer, Pass, in_words};
+use super::pass::{Answer, Listed, Pass, in_words};
 use super::verdict::Verdict;
 
 const MOST_AT_ONCE: usize = 16;
@@ -53,6 +54,11 @@ impl<'a> Player<'a> {
             latest = again.exchange;
         }
         let doubt = pass.doubt.take();
+        if pass.listed == Listed::Differing
+            && let Some(shown) = self.with_the_runs_values(problem).await?
+        {
+            return Ok(Verdict::StillThere(format!("{} with the run's own values", in_words(&shown))));
+        }
         let at_once =
             self.report.engine.peak_concurrency.min(self.run.settings.engine.max_concurrency).min(MOST_AT_ONCE);
         let rounds = if at_once > 1 && may_need_company(problem, &answer.exchange) { ROUNDS_IN_COMPANY } else { 0 };
@@ -62,6 +68,15 @@ impl<'a> Player<'a> {
             }
         }
         Ok(absence::verdict(self.report, problem, &answer.exchange, doubt))
+    }
+
+    /// A value from a list may be a mere word, which the list now gives in a form that the API refuses.
+    async fn with_the_runs_values(&mut self, problem: &'a Problem) -> Result<Option<Arc<Interaction>>, String> {
+        let pass = &mut self.begin_passes(problem, 1)[0];
+        pass.listed = Listed::Kept;
+        let case = pass.prepare().await?;
+        let answer = pass.send(&case).await?;
+        Ok(answer.shows_the_problem.then_some(answer.exchange))
     }
 
     fn begin_passes(&mut self, problem: &'a Problem, count: usize) -> &mut [Pass<'a>] {
@@ -97,6 +112,19 @@ impl<'a> Player<'a> {
         }
         Ok(answers.into_iter().find(|answer| answer.shows_the_problem).map(|answer| answer.exchange))
     }
+}
+
+/// Whether a step writes to a thing that a list showed, such as a default that the other problems' steps rely on.
+pub(super) fn may_spoil_others(api: &Api, problem: &Problem) -> bool {
+    let cases = || problem.steps.iter().map(|step| &step.test_case);
+    let operation = |case: &CaseRecord| api.operation_named(&case.operation);
+    let is_a_list =
+        |case: &CaseRecord| case.derivations.is_empty() && operation(case).is_some_and(|it| it.method.is_safe());
+    cases().any(|case| {
+        let Some(write) = operation(case).filter(|it| !it.method.is_safe()) else { return false };
+        let mut targets = case.derivations.iter().filter(|it| write.path.ends_with(&format!("{{{}}}", it.place.name)));
+        targets.any(|target| cases().any(|source| source.id == target.from && is_a_list(source)))
+    })
 }
 
 /// Nothing is sent for a problem that could not be played to its end, or not be seen there.

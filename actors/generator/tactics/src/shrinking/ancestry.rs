@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use restest_memory::{Class, Name};
 use restest_messages::{Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
+use restest_openapi::Location;
 use restest_values::{guesses_its_path, is_a_guess, only_found};
 use serde_json::Value;
 
@@ -16,10 +17,12 @@ pub(super) fn shortened(run: &Run, case: &TestCase) -> TestCase {
             from = earlier;
         }
         let is_a_copy = from.case.operation == case.operation && from.case.value_at(&derivation.place) == Some(value);
-        // What a body took over from an earlier request of its own operation is a plain value.
-        (!is_a_copy || derivation.place.pointer.is_empty()).then(|| Derivation {
-            place: derivation.place.clone(),
-            from: Provenance { case: Arc::new(shortened(run, &from.case)), spot: from.spot.clone() },
+        // What a body took over from an earlier request of its own operation is a plain value, unless it names the thing.
+        (!is_a_copy || derivation.place.pointer.is_empty() || name_at(&derivation.place).is_bare()).then(|| {
+            Derivation {
+                place: derivation.place.clone(),
+                from: Provenance { case: Arc::new(shortened(run, &from.case)), spot: from.spot.clone() },
+            }
         })
     };
     TestCase { derivations: case.derivations.iter().filter_map(traced).collect(), ..case.clone() }
@@ -37,7 +40,22 @@ fn echoed<'a>(run: &Run, from: &'a Provenance, value: &Value) -> Option<&'a Prov
         };
         is_the_same_field && from.case.value_at(&given.place) == Some(value)
     };
-    from.case.derivations.iter().find(is_its_source).map(|given| &given.from)
+    let given = from.case.derivations.iter().find(is_its_source)?;
+    (!may_make_a_thing_of(run, &from.case, &given.place)).then_some(&given.from)
+}
+
+/// Whether `case` may have created something under the name that it was given at `place`.
+fn may_make_a_thing_of(run: &Run, case: &TestCase, place: &Place) -> bool {
+    let operation = run.api.operation(case.operation);
+    let names_its_own = match place.location {
+        Location::Path => operation.path.ends_with(&format!("{{{}}}", place.name)),
+        _ => name_at(place).is_bare(),
+    };
+    names_its_own && matches!(operation.method.as_str(), "POST" | "PUT")
+}
+
+fn name_at(place: &Place) -> Name {
+    Name::of(place.pointer.rsplit_once('/').map_or(&place.name, |(_, key)| key))
 }
 
 /// Whether the steps to `exchange` use a thing that none of them makes, and that an empty server may lack.
@@ -51,4 +69,39 @@ fn guesses_an_id(case: &TestCase) -> bool {
     let references = properties.filter(|name| Name::of(name).class == Class::Id);
     guesses_its_path(case)
         || references.map(|name| Place::in_body("").child(name)).any(|place| is_a_guess(case, &place))
+}
+
+#[cfg(test)]
+mod tests {
+    use restest_messages::{CaseId, Origin, ParameterValue};
+
+    use super::*;
+
+    const DOCUMENT: &str = "{openapi: 3.0.3, paths: {/words: {post: {}}, '/roles/{name}': {put: {}, patch: {}},
+        '/roles/{name}/secret': {post: {}}}}";
+
+    /// The operations that the last rests on, when each takes its `name` from the one before.
+    fn needed(chain: &[&str]) -> Vec<String> {
+        let run = Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1");
+        let place = Place::parameter(Location::Path, "name");
+        let last = (0..).zip(chain).fold(None, |earlier: Option<TestCase>, (id, operation)| {
+            let from = earlier.map(|case| Provenance { case: Arc::new(case), spot: Spot::Request(place.clone()) });
+            let (name, value) = (place.name.clone(), "reader".into());
+            Some(TestCase {
+                id: CaseId(id),
+                operation: run.api.operation_named(operation).unwrap().id,
+                parameters: vec![ParameterValue { name, location: Location::Path, value, origin: Origin::RANDOM }],
+                derivations: from.map(|from| Derivation { place: place.clone(), from }).into_iter().collect(),
+                ..TestCase::default()
+            })
+        });
+        let prerequisites = shortened(&run, &last.unwrap()).prerequisites();
+        prerequisites.iter().map(|case| run.api.operation(case.operation).name.clone()).collect()
+    }
+
+    #[test]
+    fn a_request_that_made_a_thing_of_a_borrowed_name_stays_a_step() {
+        let chain = ["POST /words", "PUT /roles/{name}", "PATCH /roles/{name}", "POST /roles/{name}/secret"];
+        assert_eq!(needed(&chain), chain[..2]);
+    }
 }

@@ -89,9 +89,9 @@ impl Shrinking {
         self.is_reproduced && !self.borrows
     }
 
-    /// The one request that shows the problem, if it failed and is no step of a sequence.
-    pub(super) fn lone_failure(&self) -> Option<&TestCase> {
-        Some(&self.episode.last).filter(|last| last.step.is_none() && !matches!(self.status, Some(200..=299)))
+    /// The request that shows the problem, unless it is a step of a sequence.
+    pub(super) fn lone_request(&self) -> Option<&TestCase> {
+        Some(&self.episode.last).filter(|last| last.step.is_none())
     }
 
     fn enter(&mut self, run: &Arc<Run>, stage: Stage) {

@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{Interaction, Lesson, ProblemId, Purpose, Reproduction, Run, Sighting, Standing, TestCase};
+use restest_messages::{
+    Identity, Interaction, Lesson, ProblemId, Purpose, Reproduction, Run, Sighting, Standing, TestCase,
+};
 use restest_openapi::OperationId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::ancestry;
 use super::history::History;
@@ -30,8 +32,8 @@ pub(crate) struct FollowUps {
     history: History,
     suspicions: FxHashMap<ProblemId, u8>,
     searches: FxHashMap<ProblemId, Search>,
-    /// The operations that have accepted a request without any values.
-    worked_bare: FxHashSet<OperationId>,
+    /// What each operation's first request without any values showed, when the server was at its freshest.
+    first_bare: FxHashMap<OperationId, Vec<ProblemId>>,
 }
 
 /// The search for better steps to a problem whose own would not show it on an empty server.
@@ -45,8 +47,9 @@ struct Search {
 impl FollowUps {
     pub fn observe(&mut self, run: &Arc<Run>, lesson: &Lesson) {
         self.history.note(&lesson.interaction);
-        if is_bare(&lesson.interaction.case) && lesson.interaction.succeeded() {
-            self.worked_bare.insert(lesson.interaction.case.operation);
+        if is_bare(&lesson.interaction.case) && lesson.interaction.status().is_some_and(|status| status != 429) {
+            let problems = || lesson.sightings.iter().map(|sighting| sighting.problem).collect();
+            self.first_bare.entry(lesson.interaction.case.operation).or_insert_with(problems);
         }
         if lesson.sightings.is_empty() || run.settings.repeats_exactly(&run.plan) {
             return;
@@ -83,9 +86,10 @@ impl FollowUps {
     /// Takes a job back, and returns what the report is to say from now on, if that has changed.
     pub fn end_attempt(&mut self, run: &Arc<Run>, mut job: Box<Shrinking>) -> Option<Reproduction> {
         let mut news = job.end_attempt(run);
-        // The very same request has worked, so what makes it fail is not in it.
-        let has_worked = job.lone_failure().is_some_and(|it| is_bare(it) && self.worked_bare.contains(&it.operation));
-        news.iter_mut().for_each(|news| news.needs_other_state |= news.reproduced && has_worked);
+        // The very same request once went without it, so its cause is not in the request.
+        let first = job.lone_request().filter(|it| is_bare(it)).and_then(|it| self.first_bare.get(&it.operation));
+        let was_absent = first.is_some_and(|problems| !problems.contains(&job.sighting.problem));
+        news.iter_mut().for_each(|news| news.needs_other_state |= news.reproduced && was_absent);
         self.put_back(job);
         news
     }
@@ -125,7 +129,7 @@ impl Search {
 }
 
 fn is_bare(case: &TestCase) -> bool {
-    case.parameters.is_empty() && case.body.is_none()
+    case.parameters.is_empty() && case.body.is_none() && case.identity == Identity::default()
 }
 
 /// The cheap stages go first, so that a short run gets as far as it can with every problem.
