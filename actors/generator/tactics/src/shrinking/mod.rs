@@ -8,6 +8,7 @@ mod job;
 mod plain;
 mod queue;
 mod reduction;
+mod scope;
 
 pub(crate) use job::Shrinking;
 pub(crate) use queue::FollowUps;

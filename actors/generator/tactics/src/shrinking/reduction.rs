@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Intent, Pcg, Place, Run, TestCase};
+use restest_messages::{Pcg, Place, Run};
 use restest_openapi::Location;
-use restest_values::{Part, parts_of, remove};
-use serde_json::Value;
+use restest_values::Part;
 
 use super::episode::Episode;
 use super::plain;
+use super::scope::{Cut, Scope, Site, relabel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
@@ -18,15 +18,6 @@ pub(super) enum Outcome {
     Refused,
     /// Another server error, or no answer to the last request.
     Failed,
-}
-
-/// A place in one of the episode's requests.
-type Site = (CaseId, Place);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Cut {
-    Step(CaseId),
-    Part(Site),
 }
 
 enum Trial {
@@ -59,13 +50,6 @@ pub(super) struct Reduction {
     needs_two_tries: bool,
     /// The parts without which, or with a plain value in which, the last request was accepted.
     blamed: Vec<Site>,
-}
-
-/// An episode, and those of its requests that may be changed.
-struct Scope<'a> {
-    run: &'a Arc<Run>,
-    episode: &'a Episode,
-    reaches_back: bool,
 }
 
 impl Reduction {
@@ -261,72 +245,10 @@ impl Reduction {
     }
 }
 
-impl<'a> Scope<'a> {
-    /// The last request's come first. Of steps that repeat one another, the last stands for all.
-    fn parts(&self) -> impl Iterator<Item = (&'a TestCase, Part)> {
-        let (run, episode) = (self.run, self.episode);
-        let requests = episode.requests().take(if self.reaches_back { usize::MAX } else { 1 });
-        let distinct = requests.filter(move |case| episode.twins(case).next().is_some_and(|twin| twin.id == case.id));
-        distinct.flat_map(move |case| {
-            let is_free = move |part: &Part| !case.value_at(&part.place).is_some_and(|it| episode.is_tied_by(case, it));
-            parts_of(run, case).into_iter().filter(is_free).map(move |part| (case, part))
-        })
-    }
-
-    /// The requests that a change to one of them goes to.
-    fn twins(&self, id: CaseId) -> Vec<CaseId> {
-        let case = self.episode.requests().find(|case| self.reaches_back && case.id == id);
-        case.map_or_else(|| vec![id], |case| self.episode.twins(case).map(|twin| twin.id).collect())
-    }
-
-    fn without(&self, cuts: &[Cut]) -> Episode {
-        let mut candidate = self.episode.clone();
-        // Later items go first, so that the places of earlier ones hold.
-        for cut in cuts.iter().rev() {
-            match cut {
-                Cut::Step(id) => candidate.earlier.retain(|case| case.id != *id),
-                Cut::Part((id, place)) => candidate.edit(&self.twins(*id), |case| {
-                    let holds_the_mutation = case.mutation.as_ref().is_some_and(|it| place.holds(&it.place));
-                    remove(case, place);
-                    relabel(self.run, case, |_| holds_the_mutation);
-                }),
-            }
-        }
-        candidate.prune();
-        candidate
-    }
-
-    fn with(&self, site: &Site, value: &Value) -> Episode {
-        let mut candidate = self.episode.clone();
-        self.put(&mut candidate, site, value);
-        candidate
-    }
-
-    fn put(&self, candidate: &mut Episode, (id, place): &Site, value: &Value) {
-        candidate.edit(&self.twins(*id), |case| {
-            plain::put(self.run, case, place, value);
-            relabel(self.run, case, |_| false);
-        });
-        candidate.prune();
-    }
-}
-
-/// A request expects a refusal only while its one invalid part is what it was; any other is no longer known to be
-/// acceptable.
-fn relabel(run: &Run, case: &mut TestCase, was_changed: impl Fn(&Place) -> bool) {
-    let mutated = case.mutation.as_ref().map(|mutation| &mutation.place);
-    if !mutated.is_some_and(|place| !was_changed(place) && restest_wire::breaks_the_document(&run.api, case, place)) {
-        case.mutation = None;
-        if case.intent != Intent::Pushing {
-            case.intent = Intent::Unknown;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use restest_messages::{BodyValue, Origin};
-    use serde_json::json;
+    use restest_messages::{BodyValue, Origin, TestCase};
+    use serde_json::{Value, json};
 
     use super::*;
 
