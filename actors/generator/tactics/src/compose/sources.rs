@@ -291,11 +291,9 @@ impl<'a> Composer<'a> {
                     .iter()
                     .filter(|(from, place, _)| *place == slot.path && name.is_none_or(|name| name == *from));
                 let (from, _, values) = entries.next()?;
-                let usable: Vec<&Value> = values.iter().filter(|one| !self.leaves_an_enumeration(slot, one)).collect();
-                Some(Supplied::plain(
-                    (*usable.choose(rng)?).clone(),
-                    Origin::Generated(format!("dictionary:{from}").into()),
-                ))
+                let (before, after) = values.split_at(rng.random_range(0..values.len().max(1)));
+                let value = after.iter().chain(before).find(|one| !self.leaves_an_enumeration(slot, one))?;
+                Some(Supplied::plain(value.clone(), Origin::Generated(format!("dictionary:{from}").into())))
             }
             Arm::Observed if shape.likely_type() == Some(JsonType::Object) => self.echoed(slot, id, rng),
             Arm::Observed => self.observed(slot, id, rng),
