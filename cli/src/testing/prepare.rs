@@ -101,8 +101,9 @@ fn refuse_if_untestable(api: &Api, allowed: &OperationSet) -> Result<(), Failure
         return Ok(());
     }
     let skipped = api.operations.iter().find_map(|operation| Some((&operation.name, operation.untestable.as_ref()?)));
-    Err(Failure::unusable(match skipped {
-        Some((name, reason)) => format!("no operation can be tested; for one, {name} cannot: {reason}"),
-        None => "the document has no operation to test".to_owned(),
+    Err(Failure::unusable(match (skipped, api.issues.first()) {
+        (Some((name, reason)), _) => format!("no operation can be tested; for one, {name} cannot: {reason}"),
+        (None, Some(issue)) => format!("the document has no operation to test; {}: {}", issue.location, issue.message),
+        (None, None) => "the document has no operation to test".to_owned(),
     }))
 }
