@@ -44,6 +44,8 @@ fn a_file_refers_to_an_address_only_when_the_setting_allows_it() {
     let (scratch, host) = (scratch(), Server::start(|_| Reply::text(200, "get: {}")));
     scratch.write("a.json", json!({"paths": {"/a": {"$ref": host.url()}}}).to_string());
     assert_eq!((&inspected(&scratch, "a.json")["operations"], host.count()), (&json!([]), 0));
+    let refused = scratch.run(&["run", "a.json", "--url", &host.url()]).exits(3);
+    assert!(refused.stderr.contains("document.fetchReferences"), "{}", refused.stderr);
     let allowed = scratch.run(&["inspect", "a.json", "--set", "document.fetchReferences=true"]).exits(0);
     assert!(allowed.stdout.contains("GET /a"), "{}", allowed.stdout);
 }
