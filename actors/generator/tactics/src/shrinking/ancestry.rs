@@ -5,7 +5,7 @@ use std::sync::Arc;
 use restest_memory::{Class, Name};
 use restest_messages::{Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
 use restest_openapi::Location;
-use restest_values::{guesses_its_path, is_a_guess, only_found};
+use restest_values::{is_a_guess, only_found};
 use serde_json::Value;
 
 /// `case` with each derivation, and those of its sources, traced back past the requests that only echoed the value.
@@ -55,20 +55,37 @@ fn may_make_a_thing_of(run: &Run, case: &TestCase, place: &Place) -> bool {
 }
 
 fn name_at(place: &Place) -> Name {
-    Name::of(place.pointer.rsplit_once('/').map_or(&place.name, |(_, key)| key))
+    Name::of(label_at(place))
+}
+
+/// The parameter's name, or the last key on the way to the value.
+pub(super) fn label_at(place: &Place) -> &str {
+    place.pointer.rsplit_once('/').map_or(&place.name, |(_, key)| key)
 }
 
 /// Whether the steps to `exchange` use a thing that none of them makes, and that an empty server may lack.
 pub(super) fn borrows(run: &Run, exchange: &Interaction) -> bool {
-    let uses_a_list = |case: &TestCase| case.derivations.iter().any(|it| only_found(run, &it.from.case));
-    steps_to(exchange).iter().any(|case| uses_a_list(case) || guesses_an_id(case))
+    steps_to(exchange).iter().any(|case| borrowed_places(run, case).next().is_some())
 }
 
-fn guesses_an_id(case: &TestCase) -> bool {
+/// Whether `case` is a write that would work on an empty server, after those that it rests on.
+pub(super) fn is_self_made(run: &Run, case: &TestCase) -> bool {
+    let is_sound = |case: &TestCase| {
+        !run.api.operation(case.operation).method.is_safe() && borrowed_places(run, case).next().is_none()
+    };
+    is_sound(case) && case.prerequisites().iter().all(|earlier| is_sound(earlier))
+}
+
+/// Where `case` has a value from a list, or a guess at an id.
+pub(super) fn borrowed_places<'a>(run: &'a Run, case: &'a TestCase) -> impl Iterator<Item = Place> + 'a {
+    let listed = case.derivations.iter().filter(|it| only_found(run, &it.from.case)).map(|it| it.place.clone());
+    let variables = case.parameters.iter().filter(|it| it.location == Location::Path);
+    let variables = variables.map(|it| Place::parameter(Location::Path, &it.name));
     let properties = case.body.iter().filter_map(|body| body.value.as_object()).flat_map(|object| object.keys());
-    let references = properties.filter(|name| Name::of(name).class == Class::Id);
-    guesses_its_path(case)
-        || references.map(|name| Place::in_body("").child(name)).any(|place| is_a_guess(case, &place))
+    let guessed = variables.chain(properties.map(|name| Place::in_body("").child(name))).filter(|place| {
+        is_a_guess(case, place) && (place.location == Location::Path || name_at(place).class == Class::Id)
+    });
+    listed.chain(guessed)
 }
 
 #[cfg(test)]

@@ -94,6 +94,13 @@ impl Episode {
         self.earlier.iter_mut().chain([&mut self.last]).filter(|case| ids.contains(&case.id)).for_each(change);
     }
 
+    /// Puts `suppliers` before all other requests, save for those that are steps of the sequence already.
+    pub fn put_first(&mut self, mut suppliers: Vec<TestCase>) {
+        suppliers.retain(|new| !self.requests().any(|old| old.id == new.id && old.step.is_some()));
+        self.earlier.retain(|old| suppliers.iter().all(|new| new.id != old.id));
+        self.earlier.splice(..0, suppliers);
+    }
+
     /// Drops the requests that supply nothing any more.
     pub fn prune(&mut self) {
         let source = |derivation: &Derivation| derivation.from.case.id;

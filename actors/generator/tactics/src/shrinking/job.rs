@@ -11,6 +11,7 @@ use super::attempt::{Attempt, Way};
 use super::episode::Episode;
 use super::history::History;
 use super::reduction::{Outcome, Reduction};
+use super::stand_ins::StandIns;
 
 /// The codes of a 5xx, and of no reply in time.
 const SERVER_ERRORS: [u16; 4] = [100, 121, 205, 312];
@@ -28,6 +29,8 @@ pub(super) enum Stage {
     /// Does it come back on things that its own steps make?
     Rebuilding,
     ReducingAll,
+    /// Does it come back on new things, in place of those that its steps only found?
+    StandingIn,
     Over,
 }
 
@@ -51,6 +54,8 @@ pub(crate) struct Shrinking {
     /// It has come back, and has not since stayed away from things made anew.
     is_reproduced: bool,
     borrows: bool,
+    has_tried_stand_ins: bool,
+
     requests: usize,
     time_left: Duration,
 }
@@ -71,6 +76,7 @@ impl Shrinking {
             is_sighted: false,
             had_its_thing: false,
             is_reproduced: false,
+            has_tried_stand_ins: false,
             requests: 0,
             time_left: run.budget / PARTS_OF_THE_BUDGET,
         };
@@ -89,6 +95,20 @@ impl Shrinking {
         self.is_reproduced && !self.borrows
     }
 
+    /// Takes a finished job up again, if it borrows things that the run knows how to make.
+    pub(super) fn try_stand_ins(&mut self, run: &Run, stand_ins: &StandIns) {
+        if self.is_reproduced
+            && self.borrows
+            && !std::mem::replace(&mut self.has_tried_stand_ins, true)
+            && let Some(episode) = stand_ins.put_into(run, &self.episode)
+            && episode.earlier.len() <= MOST_EARLIER_STEPS
+        {
+            // Another request may disturb the first try.
+            let attempt = Attempt::new(Arc::new(episode), Way::Rebuilt, Purpose::Shrink);
+            (self.stage, self.planned) = (Stage::StandingIn, [attempt.repeated(Way::Rebuilt), attempt].into());
+        }
+    }
+
     /// The request that shows the problem, unless it is a step of a sequence.
     pub(super) fn lone_request(&self) -> Option<&TestCase> {
         Some(&self.episode.last).filter(|last| last.step.is_none())
@@ -98,7 +118,7 @@ impl Shrinking {
         let mut tries = match stage {
             Stage::Confirming => self.confirmations(),
             Stage::Rebuilding => self.rebuildings(run),
-            Stage::ReducingTheLast(_) | Stage::ReducingAll | Stage::Over => VecDeque::new(),
+            Stage::ReducingTheLast(_) | Stage::ReducingAll | Stage::StandingIn | Stage::Over => VecDeque::new(),
         };
         tries.retain(|it| it.way != Way::Rebuilt || it.episode.earlier.len() <= MOST_EARLIER_STEPS);
         (self.stage, self.planned, self.had_its_thing) = (stage, tries, false);
@@ -181,7 +201,10 @@ impl Shrinking {
         // A thing that was made just now is not lost, but lacks something.
         self.had_its_thing |= attempt.answer.is_some() && (!lost_its_thing || self.stage == Stage::Rebuilding);
         match self.stage {
-            Stage::Confirming | Stage::Rebuilding if outcome == Outcome::Shown => self.came_back(run, attempt),
+            Stage::Confirming | Stage::Rebuilding | Stage::StandingIn if outcome == Outcome::Shown => {
+                self.came_back(run, attempt)
+            }
+            Stage::StandingIn => None,
             Stage::Confirming | Stage::Rebuilding => self.stayed_away(),
             // The same reduction is tried again, on things of its own.
             Stage::ReducingTheLast(Way::Renewed) if lost_its_thing && self.may_rebuild(&attempt) => {

@@ -9,6 +9,7 @@ mod plain;
 mod queue;
 mod reduction;
 mod scope;
+mod stand_ins;
 
 pub(crate) use job::Shrinking;
 pub(crate) use queue::FollowUps;

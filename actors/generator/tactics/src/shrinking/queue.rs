@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::ancestry;
 use super::history::History;
 use super::job::{Shrinking, Stage};
+use super::stand_ins::StandIns;
 
 /// Suspicions of one problem that are followed up; after that, ever fewer of them are.
 const MOST_SUSPICIONS: u8 = 3;
@@ -30,6 +31,7 @@ const MOST_FRESH_STARTS: u8 = 4;
 pub(crate) struct FollowUps {
     waiting: [VecDeque<Box<Shrinking>>; RANKS],
     history: History,
+    stand_ins: StandIns,
     suspicions: FxHashMap<ProblemId, u8>,
     searches: FxHashMap<ProblemId, Search>,
     /// What each operation's first request without any values showed, when the server was at its freshest.
@@ -47,6 +49,7 @@ struct Search {
 impl FollowUps {
     pub fn observe(&mut self, run: &Arc<Run>, lesson: &Lesson) {
         self.history.note(&lesson.interaction);
+        self.stand_ins.note(run, &lesson.interaction);
         if is_bare(&lesson.interaction.case) && lesson.interaction.status().is_some_and(|status| status != 429) {
             let problems = || lesson.sightings.iter().map(|sighting| sighting.problem).collect();
             self.first_bare.entry(lesson.interaction.case.operation).or_insert_with(problems);
@@ -90,6 +93,9 @@ impl FollowUps {
         let first = job.lone_request().filter(|it| is_bare(it)).and_then(|it| self.first_bare.get(&it.operation));
         let was_absent = first.is_some_and(|problems| !problems.contains(&job.sighting.problem));
         news.iter_mut().for_each(|news| news.needs_other_state |= news.reproduced && was_absent);
+        if job.stage == Stage::Over {
+            job.try_stand_ins(run, &self.stand_ins);
+        }
         self.put_back(job);
         news
     }

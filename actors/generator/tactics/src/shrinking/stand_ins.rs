@@ -1,0 +1,135 @@
+//! Things that the run can make, to stand in for those that a problem's steps only found or guessed.
+
+use std::sync::Arc;
+
+use restest_messages::{Derivation, Interaction, Place, Provenance, Purpose, Run, TestCase};
+use restest_openapi::OperationId;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::ancestry;
+use super::episode::Episode;
+
+/// The keys of maps make ever new places.
+const MOST_PLACES_OF_AN_OPERATION: usize = 16;
+/// After so many of an operation's requests, only one in so many is looked into.
+const FIRST_LOOKS: u64 = 64;
+
+/// For each place of an operation, the first accepted value there that came from the run's own writes alone.
+#[derive(Default)]
+pub(super) struct StandIns(FxHashMap<OperationId, Sources>);
+
+#[derive(Default)]
+struct Sources {
+    known: Vec<Derivation>,
+    requests: u64,
+}
+
+/// A field's name, and the value that it borrowed. Steps that agree in both mean the same thing.
+type Loan = (String, Value);
+
+impl StandIns {
+    pub fn note(&mut self, run: &Run, exchange: &Interaction) {
+        let case = &exchange.case;
+        if case.derivations.is_empty() || !exchange.succeeded() {
+            return;
+        }
+        let Sources { known, requests } = self.0.entry(case.operation).or_default();
+        *requests += 1;
+        if *requests > FIRST_LOOKS && !requests.is_multiple_of(FIRST_LOOKS) {
+            return;
+        }
+        for derivation in &case.derivations {
+            let is_new =
+                known.len() < MOST_PLACES_OF_AN_OPERATION && known.iter().all(|it| it.place != derivation.place);
+            if is_new && ancestry::is_self_made(run, &derivation.from.case) {
+                let traced = ancestry::shortened(run, case).derivations;
+                known.extend(traced.into_iter().find(|it| it.place == derivation.place));
+            }
+        }
+    }
+
+    /// `episode` with steps that make what it borrowed. None if there is a stand-in for nothing.
+    pub fn put_into(&self, run: &Run, episode: &Episode) -> Option<Episode> {
+        let stand_ins: Vec<(Loan, &Provenance)> = episode
+            .requests()
+            .flat_map(|case| loans_of(run, case).filter_map(|(place, loan)| Some((loan, self.source(case, &place)?))))
+            .collect();
+        let mut episode = (!stand_ins.is_empty()).then(|| episode.clone())?;
+        for case in episode.earlier.iter_mut().chain([&mut episode.last]) {
+            for (place, loan) in loans_of(run, case).collect::<Vec<_>>() {
+                if let Some((_, from)) = stand_ins.iter().find(|(known, _)| *known == loan) {
+                    case.forget_within(&place);
+                    case.derivations.push(Derivation { place, from: Provenance::clone(from) });
+                }
+            }
+        }
+        for (_, from) in stand_ins {
+            let makers = from.case.prerequisites().into_iter().chain([Arc::clone(&from.case)]);
+            let makers: Vec<_> = makers.map(|maker| maker.again(Purpose::Prerequisite)).collect();
+            episode.put_first(makers);
+        }
+        episode.prune();
+        Some(episode)
+    }
+
+    fn source(&self, case: &TestCase, place: &Place) -> Option<&Provenance> {
+        self.0.get(&case.operation)?.known.iter().find(|known| known.place == *place).map(|known| &known.from)
+    }
+}
+
+fn loans_of<'a>(run: &'a Run, case: &'a TestCase) -> impl Iterator<Item = (Place, Loan)> + 'a {
+    ancestry::borrowed_places(run, case).filter_map(|place| {
+        let loan = (ancestry::label_at(&place).to_owned(), case.value_at(&place)?.clone());
+        Some((place, loan))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use restest_messages::{CaseId, Ending, Origin, ParameterValue, Reply, Spot};
+    use restest_openapi::Location;
+
+    use super::*;
+
+    const DOCUMENT: &str = "{openapi: 3.0.3, paths: {/boxes: {get: {}, post: {}}, '/boxes/{id}': {put: {}}}}";
+
+    fn case(run: &Run, id: u64, operation: &str) -> TestCase {
+        TestCase { id: CaseId(id), operation: run.api.operation_named(operation).unwrap().id, ..TestCase::default() }
+    }
+
+    /// An update of the box that `source` showed, or of a guessed one.
+    fn update(run: &Run, id: u64, source: Option<&str>) -> TestCase {
+        let source = source.map(|operation| Arc::new(case(run, id - 1, operation)));
+        let from = source.map(|case| Provenance { case, spot: Spot::ReplyBody("/id".into()) });
+        let (name, location) = ("id".to_owned(), Location::Path);
+        TestCase {
+            derivations: Vec::from_iter(from.map(|from| Derivation { place: Place::parameter(location, &name), from })),
+            parameters: vec![ParameterValue { name, location, value: id.into(), origin: Origin::RANDOM }],
+            ..case(run, id, "PUT /boxes/{id}")
+        }
+    }
+
+    fn accepted(case: TestCase) -> Interaction {
+        let ending = Ending::Answered(Reply { status: 200, ..Reply::default() });
+        let (sent, elapsed) = (Duration::ZERO, Duration::ZERO);
+        Interaction { case: Arc::new(case), sent, elapsed, request: Default::default(), ending }
+    }
+
+    #[test]
+    fn a_made_thing_stands_in_for_a_listed_or_guessed_one() {
+        let run = Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1");
+        for source in [Some("GET /boxes"), None] {
+            let (mut stand_ins, episode) = (StandIns::default(), Episode::of(&run, &update(&run, 2, source), ""));
+            stand_ins.note(&run, &accepted(update(&run, 4, Some("GET /boxes"))));
+            assert!(stand_ins.put_into(&run, &episode).is_none());
+
+            stand_ins.note(&run, &accepted(update(&run, 6, Some("POST /boxes"))));
+            let mended = stand_ins.put_into(&run, &episode).unwrap();
+            assert_eq!(Vec::from_iter(mended.earlier.iter().map(|step| step.id)), [CaseId(5)]);
+            assert!(mended.takes_values_from(CaseId(5)));
+        }
+    }
+}
