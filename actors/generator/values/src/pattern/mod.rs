@@ -80,4 +80,12 @@ mod tests {
             assert_eq!(run.api.schemas.matches_pattern(pattern, &text.expect(pattern)), Ok(true));
         }
     }
+
+    #[test]
+    fn an_optional_part_that_is_far_too_long_is_left_out() {
+        let run = Arc::new(Run::new(Arc::default(), "http://api.test"));
+        let pattern = super::Pattern::parse("^(a{4294967295}b)*2c*$").unwrap();
+        let proposals = (0..50).map(|turn| pattern.propose(20, 30, 4, 0, &mut run.stream("test", turn)).unwrap());
+        assert!(proposals.into_iter().all(|text| (20..=30).contains(&text.len()) && text.contains('2')));
+    }
 }

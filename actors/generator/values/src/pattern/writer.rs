@@ -49,6 +49,10 @@ impl Writer<'_> {
 
     /// Writes `length` characters, or as near to that as the node gets.
     pub fn write_exactly(&mut self, node: &Node, length: usize) {
+        // An optional part may ask for billions of characters.
+        if node.shortest > self.most || self.is_too_long() {
+            return;
+        }
         let length = length.min(node.longest).max(node.shortest);
         match &node.part {
             Part::Literal(_) | Part::Class { .. } | Part::Again(_) => self.write_freely(node),
