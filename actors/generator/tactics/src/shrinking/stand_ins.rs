@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use restest_messages::{Derivation, Interaction, Place, Provenance, Purpose, Run, TestCase};
-use restest_openapi::OperationId;
+use restest_openapi::{Location, OperationId};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -53,7 +53,9 @@ impl StandIns {
     pub fn put_into(&self, run: &Run, episode: &Episode) -> Option<Episode> {
         let stand_ins: Vec<(Loan, &Provenance)> = episode
             .requests()
-            .flat_map(|case| loans_of(run, case).filter_map(|(place, loan)| Some((loan, self.source(case, &place)?))))
+            .flat_map(|case| {
+                loans_of(run, case).filter_map(|(place, loan)| Some((loan, self.source(run, case, &place)?)))
+            })
             .collect();
         let mut episode = (!stand_ins.is_empty()).then(|| episode.clone())?;
         for case in episode.earlier.iter_mut().chain([&mut episode.last]) {
@@ -73,8 +75,14 @@ impl StandIns {
         Some(episode)
     }
 
-    fn source(&self, case: &TestCase, place: &Place) -> Option<&Provenance> {
-        self.0.get(&case.operation)?.known.iter().find(|known| known.place == *place).map(|known| &known.from)
+    /// The operation's own, or else that of one whose path is the same up to the variable.
+    fn source(&self, run: &Run, case: &TestCase, place: &Place) -> Option<&Provenance> {
+        let known_to = |id| self.0.get(&id)?.known.iter().find(|known| known.place == *place).map(|known| &known.from);
+        known_to(case.operation).or_else(|| {
+            let variable = (place.location == Location::Path).then(|| format!("{{{}}}", place.name))?;
+            let stem = run.api.operation(case.operation).path.split_inclusive(&variable).next()?;
+            run.api.operations.iter().filter(|other| other.path.starts_with(stem)).find_map(|other| known_to(other.id))
+        })
     }
 }
 
@@ -90,11 +98,10 @@ mod tests {
     use std::time::Duration;
 
     use restest_messages::{CaseId, Ending, Origin, ParameterValue, Reply, Spot};
-    use restest_openapi::Location;
 
     use super::*;
 
-    const DOCUMENT: &str = "{openapi: 3.0.3, paths: {/boxes: {get: {}, post: {}}, '/boxes/{id}': {put: {}}}}";
+    const DOCUMENT: &str = "{openapi: 3.0.3, paths: {/boxes: {get: {}, post: {}}, '/boxes/{id}': {put: {}, get: {}}}}";
 
     fn case(run: &Run, id: u64, operation: &str) -> TestCase {
         TestCase { id: CaseId(id), operation: run.api.operation_named(operation).unwrap().id, ..TestCase::default() }
@@ -126,7 +133,8 @@ mod tests {
             stand_ins.note(&run, &accepted(update(&run, 4, Some("GET /boxes"))));
             assert!(stand_ins.put_into(&run, &episode).is_none());
 
-            stand_ins.note(&run, &accepted(update(&run, 6, Some("POST /boxes"))));
+            let read = case(&run, 6, "GET /boxes/{id}").operation;
+            stand_ins.note(&run, &accepted(TestCase { operation: read, ..update(&run, 6, Some("POST /boxes")) }));
             let mended = stand_ins.put_into(&run, &episode).unwrap();
             assert_eq!(Vec::from_iter(mended.earlier.iter().map(|step| step.id)), [CaseId(5)]);
             assert!(mended.takes_values_from(CaseId(5)));
