@@ -41,7 +41,7 @@ fn an_unwritable_directory_is_3_before_any_request() {
 fn a_second_live_run_is_refused_and_a_killed_one_leaves_no_lock() {
     let (scratch, api, document) = (scratch(), answering(200), documents::of(&["GET /a"]));
     let first = scratch.start_testing(&document, &api.url(), "--store --set engine.mostRequestsPerMinute=600");
-    wait_until("a request", || api.count() > 0);
+    wait_until("the store", || scratch.path("restest-out/run.sqlite").exists());
     assert_holds(&scratch.test(&document, &api.url(), "").exits(3).stderr, "another run is using it");
     assert!(scratch.path("restest-out/run.sqlite").exists());
     first.signal("KILL");
