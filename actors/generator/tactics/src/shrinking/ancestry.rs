@@ -3,13 +3,19 @@
 use std::sync::Arc;
 
 use restest_memory::{Class, Name};
-use restest_messages::{Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
+use restest_messages::{CaseId, Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
 use restest_openapi::Location;
 use restest_values::{is_a_guess, only_found};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 /// `case` with each derivation, and those of its sources, traced back past the requests that only echoed the value.
 pub(super) fn shortened(run: &Run, case: &TestCase) -> TestCase {
+    shortened_with(run, case, &mut FxHashMap::default())
+}
+
+/// Many values may come from one request, at each generation, so each source is `done` only once.
+fn shortened_with(run: &Run, case: &TestCase, done: &mut FxHashMap<CaseId, Arc<TestCase>>) -> TestCase {
     let traced = |derivation: &Derivation| {
         let value = case.value_at(&derivation.place)?;
         let mut from = &derivation.from;
@@ -18,12 +24,13 @@ pub(super) fn shortened(run: &Run, case: &TestCase) -> TestCase {
         }
         let is_a_copy = from.case.operation == case.operation && from.case.value_at(&derivation.place) == Some(value);
         // What a body took over from an earlier request of its own operation is a plain value, unless it names the thing.
-        (!is_a_copy || derivation.place.pointer.is_empty() || name_at(&derivation.place).is_bare()).then(|| {
-            Derivation {
-                place: derivation.place.clone(),
-                from: Provenance { case: Arc::new(shortened(run, &from.case)), spot: from.spot.clone() },
-            }
-        })
+        if is_a_copy && !derivation.place.pointer.is_empty() && !name_at(&derivation.place).is_bare() {
+            return None;
+        }
+        let source =
+            done.get(&from.case.id).cloned().unwrap_or_else(|| Arc::new(shortened_with(run, &from.case, done)));
+        done.insert(from.case.id, Arc::clone(&source));
+        Some(Derivation { place: derivation.place.clone(), from: Provenance { case: source, spot: from.spot.clone() } })
     };
     TestCase { derivations: case.derivations.iter().filter_map(traced).collect(), ..case.clone() }
 }
@@ -90,7 +97,7 @@ pub(super) fn borrowed_places<'a>(run: &'a Run, case: &'a TestCase) -> impl Iter
 
 #[cfg(test)]
 mod tests {
-    use restest_messages::{CaseId, Origin, ParameterValue};
+    use restest_messages::{Origin, ParameterValue};
 
     use super::*;
 
@@ -120,5 +127,27 @@ mod tests {
     fn a_request_that_made_a_thing_of_a_borrowed_name_stays_a_step() {
         let chain = ["POST /words", "PUT /roles/{name}", "PATCH /roles/{name}", "POST /roles/{name}/secret"];
         assert_eq!(needed(&chain), chain[..2]);
+    }
+
+    #[test]
+    fn a_source_of_several_values_is_copied_once() {
+        let run = Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1");
+        let last = (1..=20).fold(TestCase::default(), |earlier, id| {
+            let from = Provenance { case: Arc::new(earlier), spot: Spot::ReplyLocation };
+            let (names, location) = (["a", "b", "c"], Location::Query);
+            let value =
+                |name: &str| ParameterValue { name: name.into(), location, value: id.into(), origin: Origin::RANDOM };
+            let derivations =
+                names.map(|name| Derivation { place: Place::parameter(location, name), from: from.clone() });
+            TestCase {
+                id: CaseId(id),
+                parameters: names.map(value).into(),
+                derivations: derivations.into(),
+                ..TestCase::default()
+            }
+        });
+        let short = shortened(&run, &last);
+        assert!(Arc::ptr_eq(&short.derivations[0].from.case, &short.derivations[2].from.case));
+        assert_eq!(short.prerequisites().len(), 20);
     }
 }
