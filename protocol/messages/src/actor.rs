@@ -1,14 +1,14 @@
 //! The ractor shell that every actor shares: it hands over messages, and survives a panic in any one of them.
 
 use std::any::Any;
-use std::marker::PhantomData;
+
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use ractor::{ActorProcessingErr, ActorRef};
 use tokio::task::JoinHandle;
 
-use crate::mailbox::Envelope;
+use crate::mailbox::{Bell, Envelope, Inbox};
 use crate::{Mailbox, ToolFailures};
 
 pub trait Actor: Send + 'static {
@@ -48,11 +48,11 @@ pub async fn spawn<A: Actor>(
     mailbox: &Mailbox<A::Message>,
     failures: &ToolFailures,
 ) -> Result<Running, SpawnError> {
-    let shell = Shell { failures: failures.clone(), actor: PhantomData };
-    let (address, task) = ractor::Actor::spawn(None, shell, actor)
+    let shell = Shell { mailbox: mailbox.clone(), failures: failures.clone() };
+    let (_, task) = ractor::Actor::spawn(None, shell, actor)
         .await
         .map_err(|error| SpawnError { actor: A::NAME, cause: error.to_string() })?;
-    mailbox.attach(address);
+
     Ok(Running { task })
 }
 
@@ -62,47 +62,52 @@ pub fn panic_text(panic: &(dyn Any + Send)) -> String {
     text.unwrap_or("a panic without a message").to_owned()
 }
 
-struct Shell<A> {
+struct Shell<A: Actor> {
+    mailbox: Mailbox<A::Message>,
     failures: ToolFailures,
-    actor: PhantomData<fn() -> A>,
 }
 
 impl<A: Actor> ractor::Actor for Shell<A> {
-    type Msg = Envelope<A::Message>;
-    type State = A;
+    type Msg = Bell;
+    type State = (A, Inbox<A::Message>);
     type Arguments = A;
 
-    async fn pre_start(&self, _: ActorRef<Self::Msg>, actor: A) -> Result<A, ActorProcessingErr> {
-        Ok(actor)
+    async fn pre_start(&self, myself: ActorRef<Bell>, actor: A) -> Result<Self::State, ActorProcessingErr> {
+        Ok((actor, self.mailbox.open(myself)))
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Self::Msg>,
-        envelope: Self::Msg,
-        actor: &mut A,
+        myself: ActorRef<Bell>,
+        _: Bell,
+        (actor, inbox): &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
-        match envelope {
-            Envelope::Message(message, _place) => {
-                let handling = async {
-                    tracing::trace!("the {} takes a message", A::NAME);
-                    actor.handle(message).await;
-                };
-                if let Err(panic) = AssertUnwindSafe(handling).catch_unwind().await {
-                    self.failures.record(&format!("the {} lost a message", A::NAME), panic_text(&*panic));
-                }
-            }
-            Envelope::Drain => {
+        for envelope in inbox.take() {
+            let Envelope::Message(message, _place) = envelope else {
                 let draining = async {
                     tracing::debug!("the {} drains", A::NAME);
                     actor.drain().await;
                 };
-                if let Err(panic) = AssertUnwindSafe(draining).catch_unwind().await {
-                    self.failures.record(&format!("the {} could not finish", A::NAME), panic_text(&*panic));
-                }
+                self.guard(draining, "could not finish").await;
                 myself.stop(None);
-            }
+                break;
+            };
+            let handling = async {
+                tracing::trace!("the {} takes a message", A::NAME);
+                actor.handle(message).await;
+            };
+            self.guard(handling, "lost a message").await;
         }
         Ok(())
+    }
+}
+
+impl<A: Actor> Shell<A> {
+    fn guard(&self, work: impl Future<Output = ()>, failure: &'static str) -> impl Future<Output = ()> {
+        AssertUnwindSafe(work).catch_unwind().map(move |outcome| {
+            if let Err(panic) = outcome {
+                self.failures.record(&format!("the {} {failure}", A::NAME), panic_text(&*panic));
+            }
+        })
     }
 }

@@ -1,6 +1,6 @@
-//! A bounded mailbox in front of a ractor actor, whose own is unbounded.
+//! A bounded mailbox in front of a ractor actor, whose own is unbounded. The actor is rung once for all that waits.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ractor::ActorRef;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -13,13 +13,28 @@ pub(crate) enum Envelope<M> {
     Drain,
 }
 
+/// Tells an actor that its mailbox is no longer empty.
+pub(crate) struct Bell;
+
 /// The address of an actor. It exists before the actor does, so that a ring can be wired.
 pub struct Mailbox<M>(Arc<Shared<M>>);
 
 struct Shared<M> {
-    actor: OnceLock<ActorRef<Envelope<M>>>,
+    /// None before the actor's start and after its end.
+    tray: Mutex<Option<Tray<M>>>,
     places: Arc<Semaphore>,
     capacity: u32,
+}
+
+struct Tray<M> {
+    actor: ActorRef<Bell>,
+    waiting: Vec<Envelope<M>>,
+}
+
+impl<M> Shared<M> {
+    fn tray(&self) -> MutexGuard<'_, Option<Tray<M>>> {
+        self.tray.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl<M> Clone for Mailbox<M> {
@@ -31,12 +46,12 @@ impl<M> Clone for Mailbox<M> {
 impl<M: Send + 'static> Mailbox<M> {
     pub fn new(capacity: usize) -> Self {
         let capacity = u32::try_from(capacity).unwrap_or(u32::MAX).clamp(1, 1 << 28);
-        Self(Arc::new(Shared { actor: OnceLock::new(), places: Arc::new(Semaphore::new(capacity as usize)), capacity }))
+        Self(Arc::new(Shared { tray: Mutex::new(None), places: Arc::new(Semaphore::new(capacity as usize)), capacity }))
     }
 
     /// Waits for room. Waiting sends must not form a cycle; a back edge uses [`Self::post`].
-    pub async fn send(&self, message: M) {
-        self.send_holding(message, 0).await;
+    pub fn send(&self, message: M) -> impl Future<Output = ()> {
+        self.send_holding(message, 0)
     }
 
     /// Waits for room for a message that keeps `bytes` of memory alive.
@@ -56,14 +71,42 @@ impl<M: Send + 'static> Mailbox<M> {
         self.deliver(Envelope::Drain);
     }
 
-    pub(crate) fn attach(&self, actor: ActorRef<Envelope<M>>) {
-        let _ = self.0.actor.set(actor);
+    pub(crate) fn open(&self, actor: ActorRef<Bell>) -> Inbox<M> {
+        *self.0.tray() = Some(Tray { actor, waiting: Vec::new() });
+        Inbox { shared: Arc::clone(&self.0), taken: Vec::new() }
     }
 
     /// An actor that has ended needs no more messages; one that died is noticed by whoever spawned it.
     fn deliver(&self, envelope: Envelope<M>) {
-        if let Some(actor) = self.0.actor.get() {
-            let _ = actor.send_message(envelope);
+        if let Some(Tray { actor, waiting }) = &mut *self.0.tray() {
+            if waiting.is_empty() {
+                let _ = actor.send_message(Bell);
+            }
+            waiting.push(envelope);
         }
+    }
+}
+
+/// The actor's side of a mailbox. Dropping it drops what waits, which frees the places and sends the credits home.
+pub(crate) struct Inbox<M> {
+    shared: Arc<Shared<M>>,
+    taken: Vec<Envelope<M>>,
+}
+
+impl<M> Inbox<M> {
+    /// All that waits, oldest first.
+    pub(crate) fn take(&mut self) -> impl Iterator<Item = Envelope<M>> {
+        if let Some(tray) = &mut *self.shared.tray() {
+            std::mem::swap(&mut tray.waiting, &mut self.taken);
+        }
+        self.taken.drain(..)
+    }
+}
+
+impl<M> Drop for Inbox<M> {
+    fn drop(&mut self) {
+        // A dropped message may post to this very mailbox, so the lock goes first.
+        let tray = self.shared.tray().take();
+        drop(tray);
     }
 }

@@ -38,7 +38,7 @@ pub struct Exchange {
     pub credit: Credit,
 }
 
-#[allow(clippy::large_enum_variant, reason = "ractor boxes every message, so a second box would only add work")]
+#[allow(clippy::large_enum_variant, reason = "few of these wait at once, and the large one is rare")]
 pub enum ToReporter {
     Judged(Arc<Judged>),
     Note(Note),
