@@ -2,6 +2,7 @@
 
 use std::hash::Hasher;
 
+use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
 use restest_messages::Interaction;
 use restest_openapi::Location;
@@ -11,6 +12,8 @@ use serde_json::Value;
 /// For the request, and as many again for the reply.
 const MOST_IDENTIFIERS: usize = 32;
 const LONGEST_IDENTIFIER: usize = 128;
+/// Set in a small letter, and not in its capital.
+const CASE_BIT: u8 = 0x20;
 
 /// A number, or the hash of a text in lower case. A collision only withholds a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +30,11 @@ impl Identifier {
 
     fn of(text: &str) -> Self {
         text.parse().map(Self::Number).unwrap_or_else(|_| {
+            let (words, rest) = text.as_bytes()[..text.len().min(LONGEST_IDENTIFIER)].as_chunks::<8>();
+            let last = rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte | CASE_BIT));
             let mut hasher = FxHasher::default();
-            let mut buffer = [0; LONGEST_IDENTIFIER];
-            let start = &mut buffer[..text.len().min(LONGEST_IDENTIFIER)];
-            start.copy_from_slice(&text.as_bytes()[..start.len()]);
-            start.make_ascii_lowercase();
-            hasher.write(start);
+            words.iter().for_each(|word| hasher.write_u64(u64::from_le_bytes(word.map(|byte| byte | CASE_BIT))));
+            hasher.write_u64(last);
             Self::Text(hasher.finish())
         })
     }
@@ -55,7 +57,7 @@ impl Identifiers {
         if let Some(body) = &case.body {
             identifiers.add(&body.value, body.value.is_array(), MOST_IDENTIFIERS);
         }
-        let location = interaction.reply().and_then(|reply| reply.header("location"));
+        let location = interaction.reply().and_then(|reply| reply.header(LOCATION));
         identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
         if let Some(reply) = interaction.json() {
             let sent = identifiers.0.len();

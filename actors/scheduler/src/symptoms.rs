@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Ending, FailureKind, Identity, Interaction, Run};
+use restest_messages::{Identity, Interaction, Run};
 use restest_openapi::{OperationId, OperationSet};
 
 /// Some APIs answer 401 for another's thing, so a few of them prove nothing.
@@ -66,7 +66,7 @@ impl Symptoms {
         };
         let suspect = match trouble {
             Trouble::Away => {
-                let unreachable = never_connected(interaction);
+                let unreachable = interaction.ending.never_connected();
                 if !unreachable && self.away.is_none_or(|streak| streak.length < MOST_SUSPECTS / 2) {
                     remember(&mut self.broken, interaction, MOST_SUSPECTS);
                 }
@@ -155,9 +155,4 @@ fn remember(latest: &mut VecDeque<Arc<Interaction>>, interaction: &Arc<Interacti
 
 fn sent_with_keys(interaction: &Interaction) -> bool {
     matches!(interaction.case.identity, Identity::User(_))
-}
-
-fn never_connected(interaction: &Interaction) -> bool {
-    matches!(&interaction.ending, Ending::Failed(failure)
-        if matches!(failure.kind, FailureKind::NoConnection | FailureKind::ConnectionTimedOut))
 }

@@ -8,7 +8,7 @@ use restest_openapi::{Location, OperationId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Place, Step};
+use crate::{Place, Step, at_pointer, at_pointer_mut};
 
 /// The number of the turn that a request was made on. A test case and its interaction share it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,8 +38,8 @@ impl TestCase {
 
     pub fn value_at(&self, place: &Place) -> Option<&Value> {
         match place.location {
-            Location::Body => self.body.as_ref()?.value.pointer(&place.pointer),
-            location => self.parameter(location, &place.name)?.value.pointer(&place.pointer),
+            Location::Body => at_pointer(&self.body.as_ref()?.value, &place.pointer),
+            location => at_pointer(&self.parameter(location, &place.name)?.value, &place.pointer),
         }
     }
 
@@ -51,7 +51,7 @@ impl TestCase {
                 &mut parameters.find(|parameter| parameter.location == location && parameter.name == place.name)?.value
             }
         };
-        whole.pointer_mut(&place.pointer)
+        at_pointer_mut(whole, &place.pointer)
     }
 
     /// Puts `value` where there already is one, and forgets where the old one came from. False if there is none.

@@ -86,6 +86,12 @@ pub enum Ending {
     Failed(Failure),
 }
 
+impl Ending {
+    pub fn never_connected(&self) -> bool {
+        matches!(self, Self::Failed(Failure { kind: FailureKind::NoConnection | FailureKind::ConnectionTimedOut, .. }))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub kind: FailureKind,

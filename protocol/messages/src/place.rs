@@ -1,9 +1,9 @@
 //! Spots in a request, as JSON pointers and as the dotted paths of plans and dictionaries.
 
-use std::borrow::Cow;
-
 use restest_openapi::Location;
 use serde::{Deserialize, Serialize};
+
+use crate::{key_in_pointer, pointer_to};
 
 /// One exact spot in a request.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,7 +40,9 @@ impl Place {
 
     /// As plans and dictionaries write it: `ownerId`, `body.tags[].label`.
     pub fn dotted(&self) -> String {
-        let mut text = if self.location == Location::Body { "body".to_owned() } else { self.name.clone() };
+        let root = if self.location == Location::Body { "body" } else { &self.name };
+        let mut text = String::with_capacity(root.len() + self.pointer.len());
+        text.push_str(root);
         for key in self.pointer.split('/').skip(1) {
             if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_digit()) {
                 text.push_str("[]");
@@ -53,30 +55,7 @@ impl Place {
     }
 }
 
-/// The JSON pointer of `key` inside `parent`.
-pub fn pointer_to(parent: &str, key: &str) -> String {
-    let mut pointer = String::with_capacity(parent.len() + 1 + key.len());
-    pointer.push_str(parent);
-    extend_pointer(&mut pointer, key);
-    pointer
-}
-
-/// Makes `pointer` lead on to `key`.
-pub fn extend_pointer(pointer: &mut String, key: &str) {
-    pointer.push('/');
-    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
-    } else {
-        pointer.push_str(key);
-    }
-}
-
 /// Whether the dotted `path` is `outer` or lies inside it.
 pub fn lies_within(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
-
-/// The key that one segment of a JSON pointer stands for.
-pub fn key_in_pointer(segment: &str) -> Cow<'_, str> {
-    if segment.contains('~') { segment.replace("~1", "/").replace("~0", "~").into() } else { segment.into() }
 }

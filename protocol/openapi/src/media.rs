@@ -18,6 +18,9 @@ pub enum MediaKind {
 
 impl MediaKind {
     pub fn of(media_type: &str) -> Self {
+        if media_type == "application/json" {
+            return Self::Json;
+        }
         let essence = media_essence(media_type);
         let (kind, subtype) = essence.split_once('/').unwrap_or((essence, ""));
         let syntax = subtype.rsplit_once('+').map_or(subtype, |(_, suffix)| suffix);

@@ -43,7 +43,8 @@ fn header_lines(request: &HttpRequest) -> impl Iterator<Item = Vec<u8>> {
 
 /// Text that survives a terminal and a clipboard.
 fn as_plain_text(bytes: &[u8]) -> Option<&str> {
-    std::str::from_utf8(bytes).ok().filter(|text| text.chars().all(is_visible))
+    let is_ascii_text = || bytes.iter().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    std::str::from_utf8(bytes).ok().filter(|text| is_ascii_text() || text.chars().all(is_visible))
 }
 
 fn is_visible(character: char) -> bool {

@@ -83,6 +83,12 @@ fn push_segment(
 
 /// Whether a server that unescapes it, drops `;…` and resolves dots would see no segment here, or a parent.
 fn leaves_its_place(segment: &str) -> bool {
+    if segment.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && !segment.contains('.')
+        && !segment.contains('%')
+    {
+        return false;
+    }
     let unescaped = percent_decode_str(segment).decode_utf8_lossy();
     let parts = || unescaped.split(['/', '\\']);
     let is_dots = |part: &str| matches!(part.split(';').next(), Some("." | ".."));

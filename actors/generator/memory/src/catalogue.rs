@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{Provenance, Spot, TestCase};
+use restest_messages::{Spot, TestCase};
 use restest_openapi::OperationId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -23,6 +23,12 @@ pub struct PoolId(usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FieldId(usize);
+
+impl FieldId {
+    pub(crate) fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
 
 /// What sort of value a field holds, or an input takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,8 +75,12 @@ pub struct Thing {
     /// Where the request that showed it went.
     pub(crate) scope: Address,
     pub(crate) values: Box<[(FieldId, Value, Spot)]>,
+    /// A bit for each of its fields, so that a search passes most other things without reading them.
+    pub(crate) field_bits: u64,
     /// Its own identifiers, each with its noun.
     pub(crate) prints: Vec<Print>,
+    /// Those of its scope: it is gone with any of them.
+    pub(crate) lifelines: Box<[Print]>,
     pub(crate) is_made: bool,
 }
 
@@ -84,13 +94,12 @@ impl Thing {
         &self.case
     }
 
-    pub(crate) fn value(&self, field: FieldId) -> Option<&Value> {
-        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, _)| value)
+    pub(crate) fn may_have(&self, field: FieldId) -> bool {
+        self.field_bits & field.bit() != 0
     }
 
-    pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, Provenance)> {
-        let (_, value, spot) = self.values.iter().find(|(id, ..)| *id == field)?;
-        Some((value, Provenance { case: Arc::clone(&self.case), spot: spot.clone() }))
+    pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, &Spot)> {
+        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, spot)| (value, spot))
     }
 }
 
@@ -206,8 +215,7 @@ impl Catalogue {
     pub fn add(&mut self, thing: Arc<Thing>, is_alive: impl Fn(&Thing) -> bool) {
         let things = &mut self.pools[thing.pool.0].things;
         let is_same = |old: &Arc<Thing>| !thing.prints.is_empty() && old.prints == thing.prints;
-        let scope = Print::of_address(&thing.scope);
-        if let Some(old) = things.iter_mut().find(|old| is_same(old) && Print::of_address(&old.scope) == scope) {
+        if let Some(old) = things.iter_mut().find(|old| is_same(old) && old.lifelines == thing.lifelines) {
             if !old.is_made {
                 *old = thing;
             }

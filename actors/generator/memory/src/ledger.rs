@@ -77,20 +77,29 @@ impl Ledger {
 
     /// Neither it nor a parent is known to be gone.
     pub fn is_alive(&self, address: &[(KindId, Known)], topology: &Topology) -> bool {
-        let mut print = Print::default();
-        address.iter().all(|(kind, known)| {
-            print = print.then(kind, &known.value);
-            !self.is_gone(print) && !print_anywhere(*kind, &known.value, topology).is_some_and(|one| self.is_gone(one))
-        })
+        !lifelines(address, topology).any(|print| self.is_gone(print))
     }
 
-    pub fn thing_is_alive(&self, thing: &Thing, topology: &Topology) -> bool {
-        !thing.prints.iter().any(|print| self.is_gone(*print)) && self.is_alive(&thing.scope, topology)
+    pub fn thing_is_alive(&self, thing: &Thing) -> bool {
+        self.none_is_gone(&thing.prints) && self.none_is_gone(&thing.lifelines)
+    }
+
+    pub fn none_is_gone(&self, prints: &[Print]) -> bool {
+        !prints.iter().any(|print| self.is_gone(*print))
     }
 
     fn is_gone(&self, print: Print) -> bool {
         self.gone.get(&print).is_some()
     }
+}
+
+/// The prints under which the thing at `address`, or a parent of it, may be buried.
+pub(crate) fn lifelines(address: &[(KindId, Known)], topology: &Topology) -> impl Iterator<Item = Print> {
+    let mut print = Print::default();
+    address.iter().flat_map(move |(kind, known)| {
+        print = print.then(kind, &known.value);
+        [print].into_iter().chain(print_anywhere(*kind, &known.value, topology))
+    })
 }
 
 /// The print that the thing has under any path. A short value below a parent has none: other parents use it too.

@@ -4,8 +4,9 @@ use restest_messages::Pcg;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Known, Print};
+use crate::ledger::lifelines;
 use crate::tally::{Tally, draw};
-use crate::topology::KindId;
+use crate::topology::{KindId, Topology};
 
 /// After this many refusals in a row by operations that have worked, the thing is taken to be gone.
 const MISSES_BEFORE_GONE: u8 = 5;
@@ -15,6 +16,7 @@ const MOST_RICHNESS: f32 = 30.0;
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub address: Address,
+    pub lifelines: Box<[Print]>,
     print: Print,
     tally: Tally,
     misses: u8,
@@ -66,7 +68,7 @@ impl Proven {
     }
 
     /// Counts a success. An address that is not yet known is added only with `add`.
-    pub fn accept(&mut self, address: &[(KindId, Known)], add: bool) {
+    pub fn accept(&mut self, address: &[(KindId, Known)], add: bool, topology: &Topology) {
         let Some((kind, _)) = address.last() else { return };
         let print = Print::of_address(address);
         let entries = self.by_kind.entry(*kind).or_default();
@@ -79,7 +81,8 @@ impl Proven {
                 entries.remove(poorest.map_or(0, |(index, _)| index));
             }
             let tally = Tally { accepted: 1.0, refused: 0.0 };
-            entries.push(Entry { address: address.into(), print, tally, misses: 0, is_scrap: false });
+            let lifelines = lifelines(address, topology).collect();
+            entries.push(Entry { address: address.into(), lifelines, print, tally, misses: 0, is_scrap: false });
         }
     }
 

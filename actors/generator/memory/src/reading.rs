@@ -1,5 +1,6 @@
 //! Takes the things out of one successful exchange.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use http::header::LOCATION;
@@ -11,7 +12,8 @@ use serde_json::{Map, Value};
 
 use crate::address::{Address, Print};
 use crate::catalogue::{Catalogue, FieldId, PoolId, Side, Sort, Thing};
-use crate::topology::{Facts, Role};
+use crate::ledger::lifelines;
+use crate::topology::{Facts, Role, Topology};
 use crate::words::{Name, is_on, words_of};
 
 /// The label of a thing's whole object, and that of the last segment of a `Location`.
@@ -31,6 +33,7 @@ pub(crate) struct Reader<'a> {
     pub catalogue: &'a mut Catalogue,
     pub settings: &'a MemorySettings,
     pub interaction: &'a Interaction,
+    pub topology: &'a Topology,
     pub facts: &'a Facts,
     pub scope: Address,
     /// Only the thing that the exchange is about, and none that its reply holds besides.
@@ -116,7 +119,7 @@ impl Reader<'_> {
             if !(value.is_object() || value.is_array()) || depth >= self.settings.as_deep_as_a_reply_is_read {
                 continue;
             }
-            let here = pointer_to(pointer, key);
+            let here = LazyCell::new(|| pointer_to(pointer, key));
             match value {
                 // `owner: {login}` also reads as `owner login`, which keeps a thing and its parent together.
                 Value::Object(inner) => {
@@ -125,7 +128,7 @@ impl Reader<'_> {
                         self.keep(&mut values, pool, &[key, ".", inner_key].concat(), value, spot);
                     }
                 }
-                _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(format!("{here}/0"))),
+                _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(pointer_to(&here, "0"))),
             }
             if !self.main_only
                 && (value.is_object() || value[0].is_object())
@@ -198,8 +201,10 @@ impl Reader<'_> {
             pool,
             case: Arc::clone(&self.interaction.case),
             scope: Arc::clone(&self.scope),
+            field_bits: values.iter().fold(0, |bits, (field, ..)| bits | field.bit()),
             values: values.into(),
             prints,
+            lifelines: lifelines(&self.scope, self.topology).collect(),
             is_made,
         }
     }

@@ -103,8 +103,7 @@ impl Memory {
 
     /// A thing of `kind` with its parents: one that has answered before, or one that a link suggests.
     pub fn recall_address(&mut self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
-        let (ledger, topology) = (&self.ledger, &self.topology);
-        self.proven.retain(kind, |entry| ledger.is_alive(&entry.address, topology));
+        self.proven.retain(kind, |entry| self.ledger.none_is_gone(&entry.lifelines));
         let known = self.proven.entries(kind).len() as f64;
         let chance_of_a_new_one = match purpose {
             Use::Keep => 0.04 + 0.3 / (1.0 + known),
@@ -120,8 +119,7 @@ impl Memory {
 
     /// Whether some address of `kind` has answered and is still there; with `as_scrap`, one that may be spoiled.
     pub fn has_address(&self, kind: KindId, as_scrap: bool) -> bool {
-        let is_there =
-            |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.is_alive(&entry.address, &self.topology);
+        let is_there = |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.none_is_gone(&entry.lifelines);
         self.proven.entries(kind).iter().any(is_there)
     }
 
@@ -176,7 +174,7 @@ impl Memory {
         let pool = self.catalogue.field(field).pool;
         let start = self.draw_a_living_thing(pool, rng)?;
         let things = &self.catalogue.pool(pool).things;
-        let in_turn = || things.iter().cycle().skip(start).take(things.len());
+        let in_turn = || things.range(start..).chain(things.range(..start)).filter(|thing| thing.may_have(field));
         let is_usable = |thing: &&Arc<Thing>| self.is_alive(thing) && !self.is_held(thing);
         let take = |thing: &Arc<Thing>| self.take(thing, field, ask);
         let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter(is_usable);
@@ -185,7 +183,9 @@ impl Memory {
             return Some((foreign.filter(is_usable).find_map(take)?, false));
         };
         // What the run made can be made again on a fresh server; what it only saw may not be there.
-        let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(|thing| self.trace(thing, field).1);
+        let is_made =
+            |thing: &&Arc<Thing>| thing.get(field).is_some_and(|(value, _)| self.trace(thing, field, value).1);
+        let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(is_made);
         Some((made.filter_map(take).next().unwrap_or(first), true))
     }
 
@@ -194,7 +194,7 @@ impl Memory {
         let things = &mut self.catalogue.pool_mut(pool).things;
         loop {
             let position = rng.random_range(0..things.len().max(1));
-            if self.ledger.thing_is_alive(things.get(position)?, &self.topology) {
+            if self.ledger.thing_is_alive(things.get(position)?) {
                 return Some(position);
             }
             things.remove(position);
@@ -207,7 +207,7 @@ impl Memory {
     }
 
     /// The other request that created what the field's value identifies, and whether the run created that at all.
-    fn trace(&self, thing: &Thing, field: FieldId) -> (Option<&Provenance>, bool) {
+    fn trace(&self, thing: &Thing, field: FieldId, value: &Value) -> (Option<&Provenance>, bool) {
         let is_own = self.catalogue.is_own_identifier(field);
         if thing.is_made && is_own {
             return (None, true);
@@ -217,18 +217,19 @@ impl Memory {
         } else {
             self.catalogue.field(field).name.noun
         };
-        let traceable = thing.value(field).filter(|value| thing.scope.is_empty() || is_distinctive(value));
-        let print = traceable.map(|value| Print::default().then(noun.map(|noun| noun.whole), value));
+        let is_traceable = thing.scope.is_empty() || is_distinctive(value);
+        let print = is_traceable.then(|| Print::default().then(noun.map(|noun| noun.whole), value));
         let origin = print.and_then(|print| self.ledger.origin(print));
         (origin, origin.is_some())
     }
 
     fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
-        let (value, seen) = thing.get(field)?;
-        let (origin, is_made) = self.trace(thing, field);
+        let (value, spot) = thing.get(field)?;
+        let (origin, is_made) = self.trace(thing, field, value);
+        let seen = || Provenance { case: Arc::clone(&thing.case), spot: spot.clone() };
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
         let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };
-        let known = Known { value, from: Some(origin.cloned().unwrap_or(seen)), is_made };
+        let known = Known { value, from: Some(origin.cloned().unwrap_or_else(seen)), is_made };
         (self.allows(&known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
             known,
             link: Some(LinkUse { set: ask.links, field }),

@@ -105,7 +105,7 @@ impl Memory {
     }
 
     pub fn is_alive(&self, thing: &Thing) -> bool {
-        self.ledger.thing_is_alive(thing, &self.topology)
+        self.ledger.thing_is_alive(thing)
     }
 
     /// Whether the things in the case's path are still there, as far as is known.
@@ -114,7 +114,7 @@ impl Memory {
     }
 
     fn share(&mut self, thing: Arc<Thing>) {
-        self.catalogue.add(thing, |old| self.ledger.thing_is_alive(old, &self.topology));
+        self.catalogue.add(thing, |old| self.ledger.thing_is_alive(old));
     }
 
     fn address_of(&self, case: &Arc<TestCase>) -> Address {
@@ -136,8 +136,17 @@ impl Memory {
         let settings = &self.run.settings.memory;
         let main_only = main_only || is_skimmed;
         let catalogue = &mut self.catalogue;
-        let (main, others) =
-            Reader { catalogue, settings, interaction, facts, scope, main_only, others: Vec::new() }.read();
+        let (main, others) = Reader {
+            catalogue,
+            settings,
+            interaction,
+            topology: &topology,
+            facts,
+            scope,
+            main_only,
+            others: Vec::new(),
+        }
+        .read();
         others.into_iter().for_each(|thing| self.share(Arc::new(thing)));
 
         let main = main?;
@@ -157,7 +166,7 @@ impl Memory {
         for (index, (_, known)) in address.iter().enumerate() {
             let is_last = index + 1 == address.len();
             if known.from.is_some() || !is_last || facts.role == Role::Upsert {
-                self.proven.accept(&address[..=index], add && known.from.is_some());
+                self.proven.accept(&address[..=index], add && known.from.is_some(), &self.topology);
             }
         }
     }

@@ -17,7 +17,7 @@ const FOLLOW_UP_ONE_IN: u64 = 10;
 const MOST_FOLLOW_UPS_AT_ONCE: usize = 3;
 
 pub(crate) enum Work {
-    Errand(Errand),
+    Errand(Box<Errand>),
     Sequence(Box<dyn Job>),
     FollowUp(Box<Shrinking>),
 }
@@ -28,17 +28,18 @@ pub(crate) struct Task {
     /// Its requests so far; the memory holds what they made.
     cases: Vec<CaseId>,
     /// A request that could not go on its turn, as its operation was resting.
-    pub postponed: Option<Made>,
+    pub postponed: Option<Box<Made>>,
 }
 
 impl Task {
     pub fn next(&mut self, workshop: &mut Workshop, rng: &mut Pcg) -> Option<Made> {
-        self.postponed.take().or_else(|| match &mut self.work {
+        self.postponed.take().map(|made| *made).or_else(|| match &mut self.work {
             Work::Errand(errand) => errand.next(workshop, rng)?.ok(),
             Work::Sequence(job) => {
                 let mut desk = JobDesk::new(workshop, self.id);
                 let case = job.next(&mut desk, rng)?;
-                Some(Made { draft: desk.draft.filter(|draft| draft.case.operation == case.operation), case })
+                let composed = desk.composed.filter(|(operation, _)| *operation == case.operation);
+                Some(Made { making: composed.map(|(_, making)| making), case })
             }
             Work::FollowUp(job) => job.next(&workshop.run, rng).map(Made::from),
         })

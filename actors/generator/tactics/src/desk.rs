@@ -7,7 +7,7 @@ use restest_memory::Role;
 use restest_messages::{Interaction, Note, Pcg, Run, TestCase};
 use restest_openapi::{Location, OperationId};
 
-use crate::compose::Draft;
+use crate::compose::Making;
 use crate::job::{Desk, Relatives};
 use crate::workshop::{Aim, Daring, Workshop};
 use crate::writes::JobId;
@@ -17,20 +17,21 @@ const ATTEMPTS: usize = 6;
 pub(crate) struct JobDesk<'a> {
     workshop: &'a mut Workshop,
     job: JobId,
-    /// The last request that was composed for the job.
-    pub draft: Option<Draft>,
+    /// Of the last request that was composed for the job.
+    pub composed: Option<(OperationId, Making)>,
 }
 
 impl<'a> JobDesk<'a> {
     pub fn new(workshop: &'a mut Workshop, job: JobId) -> Self {
-        Self { workshop, job, draft: None }
+        Self { workshop, job, composed: None }
     }
 
     fn guess(&mut self, operation: OperationId, aim: Aim<'_>, rng: &mut Pcg) -> Option<TestCase> {
         let is_asked = |one: &Strategy| one.kind == StrategyKind::Sequences && one.share > 0 && one.has_own_sources;
         let strategy = self.workshop.run.plan.strategies.iter().position(is_asked);
         let draft = self.workshop.compose(operation, Daring::BestGuess, Aim { strategy, ..aim }, rng).ok()?;
-        Some(self.draft.insert(draft).case.clone())
+        self.composed = Some((operation, draft.making));
+        Some(draft.case)
     }
 }
 

@@ -60,7 +60,7 @@ impl Tactician {
     ) -> Option<Decision> {
         let work = self.sequence(operation, strategy, rng).or_else(|| {
             let helpers = self.helpers_for(operation, rng);
-            (!helpers.is_empty()).then(|| Work::Errand(Errand::new(operation, &helpers, strategy, twist)))
+            (!helpers.is_empty()).then(|| Work::Errand(Box::new(Errand::new(operation, &helpers, strategy, twist))))
         })?;
         let task = self.agenda.task(work);
         self.advance(task, turn, rng)

@@ -10,7 +10,7 @@ use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
 
 use crate::agenda::{Agenda, Task};
-use crate::compose::{Draft, Unbuildable};
+use crate::compose::{Making, Unbuildable};
 use crate::sequences::Sequences;
 use crate::twist::Made;
 use crate::workshop::{Aim, Daring, Workshop};
@@ -26,7 +26,7 @@ pub enum Decision {
 
 /// A request that has not ended yet.
 struct Pending {
-    draft: Option<Draft>,
+    making: Option<Making>,
     task: Option<Task>,
 }
 
@@ -76,9 +76,9 @@ impl Tactician {
     pub fn learn(&mut self, lesson: &Lesson) -> bool {
         let interaction = &lesson.interaction;
         let operation = interaction.case.operation;
-        let Pending { draft, task } =
-            self.pending.remove(&interaction.case.id).unwrap_or(Pending { draft: None, task: None });
-        let progress = self.workshop.learn(interaction, draft, task.is_some());
+        let Pending { making, task } =
+            self.pending.remove(&interaction.case.id).unwrap_or(Pending { making: None, task: None });
+        let progress = self.workshop.learn(interaction, making, task.is_some());
         if progress.is_repairable
             && self.repairs.len() < MOST_REPAIRS_WAITING
             && !self.workshop.lore(operation).has_worked
@@ -149,7 +149,7 @@ impl Tactician {
     pub(crate) fn advance(&mut self, mut task: Task, turn: &Turn, rng: &mut Pcg) -> Option<Decision> {
         match task.next(&mut self.workshop, rng).filter(|made| self.workshop.is_open(made.case.operation)) {
             Some(made) if turn.barred.contains(made.case.operation) => {
-                task.postponed = Some(made);
+                task.postponed = Some(Box::new(made));
                 self.agenda.resume(task);
                 return None;
             }
@@ -220,7 +220,13 @@ impl Tactician {
         }
     }
 
-    fn send(&mut self, Made { mut case, draft }: Made, http: HttpRequest, task: Option<Task>, turn: &Turn) -> Decision {
+    fn send(
+        &mut self,
+        Made { mut case, making }: Made,
+        http: HttpRequest,
+        task: Option<Task>,
+        turn: &Turn,
+    ) -> Decision {
         case.id = CaseId(turn.number);
         let workshop = &mut self.workshop;
         let lore = &mut workshop.lores[case.operation.index()];
@@ -228,7 +234,7 @@ impl Tactician {
         lore.in_flight += 1;
         workshop.writes.record(&case, workshop.topology.facts(case.operation), task.as_ref().map(|task| task.id));
         self.agenda.count_turn(task.as_ref());
-        self.pending.insert(case.id, Pending { draft, task });
+        self.pending.insert(case.id, Pending { making, task });
         Decision::Send(Arc::new(case), http)
     }
 }

@@ -4,7 +4,7 @@ use rand::RngExt;
 use restest_messages::{Pcg, Purpose, TestCase};
 use restest_openapi::{Location, OperationId};
 
-use crate::compose::{Draft, Unbuildable};
+use crate::compose::{Draft, Making, Unbuildable};
 use crate::workshop::{Aim, Daring, Workshop};
 
 /// Steps of the walk that do not apply to the request at hand are passed over, this many in one turn.
@@ -20,18 +20,18 @@ pub(crate) enum Twist {
 /// A request to send, with its choices if it is as it was composed.
 pub(crate) struct Made {
     pub case: TestCase,
-    pub draft: Option<Draft>,
+    pub making: Option<Making>,
 }
 
 impl From<Draft> for Made {
-    fn from(mut draft: Draft) -> Self {
-        Self { case: std::mem::take(&mut draft.case), draft: Some(draft) }
+    fn from(Draft { case, making }: Draft) -> Self {
+        Self { case, making: Some(making) }
     }
 }
 
 impl From<TestCase> for Made {
     fn from(case: TestCase) -> Self {
-        Self { case, draft: None }
+        Self { case, making: None }
     }
 }
 

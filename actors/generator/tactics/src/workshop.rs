@@ -10,7 +10,7 @@ use restest_messages::{Identity, Intent, Interaction, Note, Pcg, Purpose, Run, T
 use restest_openapi::OperationId;
 use restest_values::{Changes, Values};
 
-use crate::compose::{Composer, Draft, Materials, Recipe, Style, Unbuildable};
+use crate::compose::{Composer, Draft, Making, Materials, Recipe, Style, Unbuildable};
 use crate::helpers::Helpers;
 use crate::litter::Litter;
 use crate::lore::{Accepted, Lore};
@@ -142,8 +142,8 @@ impl Workshop {
         }
     }
 
-    /// `draft` holds the request's choices, if it went out as it was composed.
-    pub fn learn(&mut self, interaction: &Interaction, draft: Option<Draft>, in_a_job: bool) -> Progress {
+    /// `making` holds the request's choices, if it went out as it was composed.
+    pub fn learn(&mut self, interaction: &Interaction, making: Option<Making>, in_a_job: bool) -> Progress {
         let case = &interaction.case;
         let settings = &self.run.settings;
         let lore = &mut self.lores[case.operation.index()];
@@ -154,16 +154,12 @@ impl Workshop {
         let is_own = case.identity == Identity::default();
         let had_worked = lore.has_worked;
         let mut is_repairable = false;
-        if let Some(Draft { mut choices, media_type, .. }) =
-            draft.filter(|_| is_own && case.intent == Intent::Acceptable)
-        {
+        if let Some(Making { choices, media_type }) = making.filter(|_| is_own && case.intent == Intent::Acceptable) {
             let media_type = media_type.and_then(|index| lore.media_types.get_mut(index));
             if interaction.succeeded() {
                 media_type.into_iter().for_each(|tally| tally.accept());
                 lore.credit(interaction, &choices, &mut self.memory);
-                choices.sort_by_key(|choice| choice.slot);
-                let case = if case.step.is_some() { Arc::new(case.again(Purpose::Explore)) } else { Arc::clone(case) };
-                lore.keep(Accepted { case, choices }, settings.mutation.accepted_kept);
+                lore.keep(Accepted::new(case, choices), settings.mutation.accepted_kept);
             } else if case.purpose != Purpose::Confirm {
                 media_type
                     .into_iter()

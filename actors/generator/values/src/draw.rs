@@ -9,6 +9,9 @@ pub(crate) const DIGITS: &[u8] = b"0123456789";
 pub(crate) const HEX: &[u8] = b"0123456789abcdef";
 const LOWER_AND_DIGITS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789";
 
+/// Ten characters of the largest alphabet use up 52 of a draw's 64 bits.
+const CHARACTERS_PER_DRAW: usize = 10;
+
 pub(crate) fn chance(probability: f64, rng: &mut Pcg) -> bool {
     rng.random::<f64>() < probability
 }
@@ -44,19 +47,28 @@ pub(crate) fn rotation(count: usize, rng: &mut Pcg) -> impl Iterator<Item = usiz
 
 pub(crate) fn characters(alphabet: &[u8], length: usize, rng: &mut Pcg) -> String {
     let mut text = String::with_capacity(length);
-    text.extend(drawn_from(alphabet, rng).take(length));
+    push_characters(&mut text, alphabet, length, rng);
     text
 }
 
-fn drawn_from(alphabet: &[u8], rng: &mut Pcg) -> impl Iterator<Item = char> {
-    std::iter::from_fn(move || pick(alphabet, rng)).map(|byte| char::from(*byte))
+/// Oversized texts have thousands of characters, so one draw is read as a fraction that gives several digits.
+fn push_characters(text: &mut String, alphabet: &[u8], count: usize, rng: &mut Pcg) {
+    let mut fraction = 0_u64;
+    for position in 0..count {
+        if position % CHARACTERS_PER_DRAW == 0 {
+            fraction = rng.random();
+        }
+        let scaled = u128::from(fraction) * alphabet.len() as u128;
+        fraction = scaled as u64;
+        text.extend(alphabet.get((scaled >> 64) as usize).map(|byte| char::from(*byte)));
+    }
 }
 
 /// Lower-case letters and digits that start with a letter: fit for a name, a slug or a header.
 pub(crate) fn word_of(length: usize, rng: &mut Pcg) -> String {
     let mut word = String::with_capacity(length);
-    word.extend(drawn_from(LOWER, rng).take(length.min(1)));
-    word.extend(drawn_from(LOWER_AND_DIGITS, rng).take(length.saturating_sub(1)));
+    push_characters(&mut word, LOWER, length.min(1), rng);
+    push_characters(&mut word, LOWER_AND_DIGITS, length.saturating_sub(1), rng);
     word
 }
 

@@ -28,6 +28,10 @@ pub fn is_a_guess(case: &TestCase, place: &Place) -> bool {
 }
 
 pub fn guesses_its_path(case: &TestCase) -> bool {
-    let mut in_the_path = case.parameters.iter().filter(|parameter| parameter.location == Location::Path);
-    in_the_path.any(|parameter| is_a_guess(case, &Place::parameter(Location::Path, &parameter.name)))
+    guesses_in_its_path(case).next().is_some()
+}
+
+pub fn guesses_in_its_path(case: &TestCase) -> impl Iterator<Item = Place> {
+    let variables = case.parameters.iter().filter(|parameter| parameter.location == Location::Path);
+    variables.map(|variable| Place::parameter(Location::Path, &variable.name)).filter(|place| is_a_guess(case, place))
 }

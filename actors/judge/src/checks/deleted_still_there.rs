@@ -1,7 +1,7 @@
 //! A thing can still be read after its deletion succeeded.
 
 use heck::ToSnakeCase;
-use restest_messages::{Expectation, FaultKind, Interaction};
+use restest_messages::{Expectation, FaultKind, Interaction, at_pointer};
 use serde_json::Value;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
@@ -45,8 +45,8 @@ fn shows_unchanged(creation: &Interaction, read: &Value) -> bool {
     let answered = creation.json().filter(|json| json.is_object());
     let Some(made) = answered.or(creation.case.body.as_ref().map(|body| &body.value)) else { return false };
     let fields = steady_fields(made);
-    let Some(read) = read.pointer(&envelope_of(read, &fields)) else { return false };
-    let pairs = fields.iter().filter_map(|(pointer, made)| Some((*made, read.pointer(pointer)?)));
+    let Some(read) = at_pointer(read, &envelope_of(read, &fields)) else { return false };
+    let pairs = fields.iter().filter_map(|(pointer, made)| Some((*made, at_pointer(read, pointer)?)));
     let shared: Vec<_> = pairs.filter(|(made, _)| !is_moment(made)).collect();
     let same_state =
         ["status", "state"].iter().all(|name| made.get(name).is_none_or(|state| read.get(name) == Some(state)));
@@ -56,7 +56,10 @@ fn shows_unchanged(creation: &Interaction, read: &Value) -> bool {
 }
 
 fn is_marked_deleted(thing: &Value, depth: usize) -> bool {
-    let has_stem = |text: &str| DELETION_STEMS.iter().any(|stem| text.to_snake_case().contains(stem));
+    let has_stem = |text: &str| {
+        let words = text.to_snake_case();
+        DELETION_STEMS.iter().any(|stem| words.contains(stem))
+    };
     thing.as_object().into_iter().flatten().any(|(name, value)| match value {
         Value::Null | Value::Array(_) => false,
         Value::Bool(false) => matches!(name.to_snake_case().trim_start_matches("is_"), "active" | "enabled" | "exists"),

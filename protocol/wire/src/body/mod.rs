@@ -17,6 +17,8 @@ use crate::members::is_binary;
 use crate::styles::Pairs;
 use crate::text::{Escaping, text_of};
 
+const USUAL_JSON_LENGTH: usize = 320;
+
 /// What the document says about a body in one media type.
 #[derive(Clone, Copy)]
 struct Described<'a> {
@@ -85,7 +87,8 @@ pub(crate) fn encode(
 }
 
 fn json(value: &Value) -> Bytes {
-    serde_json::to_vec(value).unwrap_or_default().into()
+    let mut bytes = Vec::with_capacity(USUAL_JSON_LENGTH);
+    serde_json::to_writer(&mut bytes, value).map(|()| bytes).unwrap_or_default().into()
 }
 
 fn form(described: Described<'_>, value: &Value) -> String {

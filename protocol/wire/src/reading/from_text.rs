@@ -51,6 +51,10 @@ impl<'s> TextReader<'s> {
     }
 
     fn fits(&self, schema: SchemaId, reading: &Value) -> Result<bool, Unsure> {
+        // Describing a violation is costly, and only one in an object can leave a doubt.
+        if !(reading.is_object() || reading.is_array()) {
+            return Ok(!self.schemas.certainly_refuses(schema, reading));
+        }
         let violations = self.schemas.certain_violations(schema, reading, 1).map_err(|_| Unsure)?;
         match violations.first() {
             // A field that nobody declared is not read at all.

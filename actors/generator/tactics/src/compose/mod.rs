@@ -20,6 +20,9 @@ use serde_json::Value;
 
 use crate::lore::{Accepted, Arm, Choice, Lore, SlotId};
 
+/// Room is made at once for two choices at each of this many slots: its presence, and its value.
+const USUAL_MOST_SLOTS: usize = 16;
+
 /// Why no request could be made.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Unbuildable {
@@ -63,6 +66,11 @@ pub(crate) struct Recipe<'a> {
 /// A request, and the choices that made it.
 pub(crate) struct Draft {
     pub case: TestCase,
+    pub making: Making,
+}
+
+/// What an answer's credit or blame is shared among.
+pub(crate) struct Making {
     pub choices: Vec<Choice>,
     pub media_type: Option<usize>,
 }
@@ -118,13 +126,13 @@ pub(crate) struct Composer<'a> {
 
 impl<'a> Composer<'a> {
     pub fn new(with: Materials<'a>, recipe: &'a Recipe<'a>) -> Self {
-        let expected_choices = recipe.model.as_ref().map_or(0, |(model, _)| model.choices.len());
+        let expected_choices = with.lore.slots().len().min(USUAL_MOST_SLOTS) * 2;
         let case = TestCase { operation: with.operation.id, ..TestCase::default() };
         Self {
             entries: with.run.dictionaries.for_operation(with.operation).collect(),
             with,
             recipe,
-            draft: Draft { case, choices: Vec::with_capacity(expected_choices), media_type: None },
+            draft: Draft { case, making: Making { choices: Vec::with_capacity(expected_choices), media_type: None } },
             location: Location::Path,
             root_examples: &[],
             address: Vec::new(),
@@ -143,7 +151,9 @@ impl<'a> Composer<'a> {
             && self.with.lore.sent > 0
             && rng.random_bool(generation.fresh_where_made_chance);
         self.fill_path(rng)?;
-        for parameter in self.chosen_parameters(rng) {
+        let chosen = self.chosen_parameters(rng);
+        self.draft.case.parameters.reserve_exact(chosen.len());
+        for parameter in chosen {
             match self.build_parameter(parameter, rng) {
                 Ok(built) => self.add_parameter(parameter, built),
                 Err(error) if parameter.required => return Err(error),
@@ -192,7 +202,7 @@ impl<'a> Composer<'a> {
                 let origin = self.record_marks(Location::Body, "", built.marks);
                 let media_type = content.media_type.clone();
                 self.draft.case.body = Some(BodyValue { media_type, value: built.value, origin, sent_as: None });
-                self.draft.media_type = Some(index);
+                self.draft.making.media_type = Some(index);
                 Ok(())
             }
             Err(error) if body.required => Err(error.into()),
@@ -215,6 +225,9 @@ impl<'a> Composer<'a> {
     /// Returns the origin of the whole value.
     fn record_marks(&mut self, location: Location, name: &str, marks: Vec<(String, Mark)>) -> Origin {
         let mut origin = Origin::RANDOM;
+        // Thousands of cases are remembered, so their lists get no spare room.
+        self.draft.case.derivations.reserve_exact(marks.iter().filter(|(_, mark)| mark.from.is_some()).count());
+        self.draft.case.fresh.reserve_exact(marks.iter().filter(|(_, mark)| mark.is_fresh).count());
         for (pointer, mark) in marks {
             if pointer.is_empty() {
                 origin = mark.origin;
@@ -233,7 +246,7 @@ impl<'a> Composer<'a> {
     }
 
     fn choose(&mut self, slot: SlotId, arm: Arm) {
-        self.draft.choices.push(Choice { slot, arm, link: None, value: None });
+        self.draft.making.choices.push(Choice { slot, arm, link: None, value: None });
     }
 
     /// What the model chose here, unless this is one of the choices that are made anew.

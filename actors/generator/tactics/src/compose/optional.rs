@@ -65,7 +65,7 @@ impl<'a> Composer<'a> {
             Style::Sparse if self.is_likely_needed(slot, id) => 0.7,
             Style::Sparse => 0.25 / depth,
             // Deep and wide schemas would otherwise fill every request to the brim.
-            Style::Usual => usual / (1.0 + (self.draft.choices.len() / 48) as f32).powi(2),
+            Style::Usual => usual / (1.0 + (self.draft.making.choices.len() / 48) as f32).powi(2),
         };
         self.decide(slot, id, chance, rng)
     }

@@ -29,6 +29,7 @@ impl<'a> Composer<'a> {
                 self.is_dictated(&parameter.name) || kind.is_some_and(|kind| self.must_be_the_anchors(kind));
             std::cmp::Reverse((is_decided, *position))
         });
+        self.draft.case.parameters.reserve_exact(parameters.len());
         for (position, parameter) in parameters {
             let kind = position.map(|position| self.with.facts.variables[position].1);
             let built = match kind.and_then(|kind| self.settled(kind, parameter, rng)) {
@@ -86,7 +87,7 @@ impl<'a> Composer<'a> {
             return None;
         }
         let recalled = self.recall_from_companions(&slot, id, surely, rng)?;
-        self.draft.choices.push(Choice { slot: id, arm: Arm::Observed, link: recalled.link, value: None });
+        self.draft.making.choices.push(Choice { slot: id, arm: Arm::Observed, link: recalled.link, value: None });
         Some(self.take_address(kind, recalled))
     }
 

@@ -48,7 +48,12 @@ impl Guide for Composer<'_> {
             self.modelled(id, Arm::gives_a_value, rng).filter(|choice| !(needs_a_new_value && is_stale(choice)));
         let (arm, Supplied { value, mark, link }) = self.ask_sources(slot, id, modelled, rng)?;
         let is_repeatable = arm.invents() && !mark.is_fresh;
-        self.draft.choices.push(Choice { slot: id, arm, link, value: is_repeatable.then(|| value.clone()) });
+        self.draft.making.choices.push(Choice {
+            slot: id,
+            arm,
+            link,
+            value: is_repeatable.then(|| Box::new(value.clone())),
+        });
         if mark.is_fresh {
             self.with.lore.slot_mut(id).schema = slot.schema;
         }
@@ -176,7 +181,7 @@ impl<'a> Composer<'a> {
         rng: &mut Pcg,
     ) -> Option<(Arm, Supplied)> {
         let supplied = match &choice.value {
-            Some(value) if self.fits(slot, value) => Supplied::plain(value.clone(), Origin::RANDOM),
+            Some(value) if self.fits(slot, value) => Supplied::plain(Value::clone(value), Origin::RANDOM),
             _ => self.value_by(choice.arm, name, slot, id, rng)?,
         };
         Some((choice.arm, supplied))

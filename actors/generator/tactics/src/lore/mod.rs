@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use restest_memory::{LinkUse, Tally};
-use restest_messages::{Pcg, TestCase};
+use restest_messages::{Pcg, Purpose, TestCase};
 use restest_openapi::Location;
 use restest_values::Slot;
 use rustc_hash::FxHashMap;
@@ -34,17 +34,23 @@ pub(crate) struct Choice {
     pub arm: Arm,
     pub link: Option<LinkUse>,
     /// An invented value that may be sent again as it is.
-    pub value: Option<Value>,
+    pub value: Option<Box<Value>>,
 }
 
 /// A request that got a 2xx, and its choices in the order of their slots.
 #[derive(Debug)]
 pub(crate) struct Accepted {
     pub case: Arc<TestCase>,
-    pub choices: Vec<Choice>,
+    pub choices: Box<[Choice]>,
 }
 
 impl Accepted {
+    pub fn new(case: &Arc<TestCase>, mut choices: Vec<Choice>) -> Self {
+        choices.sort_by_key(|choice| choice.slot);
+        let case = if case.step.is_some() { Arc::new(case.again(Purpose::Explore)) } else { Arc::clone(case) };
+        Self { case, choices: choices.into() }
+    }
+
     pub fn choices_at(&self, slot: SlotId) -> impl Iterator<Item = &Choice> {
         let start = self.choices.partition_point(|choice| choice.slot < slot);
         self.choices[start..].iter().take_while(move |choice| choice.slot == slot)
@@ -102,7 +108,7 @@ impl Lore {
         &mut self.slots[id.0]
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = (SlotId, &SlotLore)> {
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = (SlotId, &SlotLore)> {
         self.slots.iter().enumerate().map(|(index, slot)| (SlotId(index), slot))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use restest_memory::{Class, Name};
 use restest_messages::{CaseId, Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
 use restest_openapi::Location;
-use restest_values::{is_a_guess, only_found};
+use restest_values::{guesses_in_its_path, is_a_guess, only_found};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -86,13 +86,10 @@ pub(super) fn is_self_made(run: &Run, case: &TestCase) -> bool {
 /// Where `case` has a value from a list, or a guess at an id.
 pub(super) fn borrowed_places<'a>(run: &'a Run, case: &'a TestCase) -> impl Iterator<Item = Place> + 'a {
     let listed = case.derivations.iter().filter(|it| only_found(run, &it.from.case)).map(|it| it.place.clone());
-    let variables = case.parameters.iter().filter(|it| it.location == Location::Path);
-    let variables = variables.map(|it| Place::parameter(Location::Path, &it.name));
     let properties = case.body.iter().filter_map(|body| body.value.as_object()).flat_map(|object| object.keys());
-    let guessed = variables.chain(properties.map(|name| Place::in_body("").child(name))).filter(|place| {
-        is_a_guess(case, place) && (place.location == Location::Path || name_at(place).class == Class::Id)
-    });
-    listed.chain(guessed)
+    let properties = properties.map(|name| Place::in_body("").child(name));
+    let guessed = properties.filter(|place| is_a_guess(case, place) && name_at(place).class == Class::Id);
+    listed.chain(guesses_in_its_path(case)).chain(guessed)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Things that the run can make, to stand in for those that a problem's steps only found or guessed.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use restest_messages::{Derivation, Interaction, Place, Provenance, Purpose, Run, TestCase};
@@ -39,24 +40,26 @@ impl StandIns {
         if *requests > FIRST_LOOKS && !requests.is_multiple_of(FIRST_LOOKS) {
             return;
         }
+        let traced = LazyCell::new(|| ancestry::shortened(run, case).derivations);
         for derivation in &case.derivations {
             let is_new =
                 known.len() < MOST_PLACES_OF_AN_OPERATION && known.iter().all(|it| it.place != derivation.place);
             if is_new && ancestry::is_self_made(run, &derivation.from.case) {
-                let traced = ancestry::shortened(run, case).derivations;
-                known.extend(traced.into_iter().find(|it| it.place == derivation.place));
+                known.extend(traced.iter().find(|it| it.place == derivation.place).cloned());
             }
         }
     }
 
     /// `episode` with steps that make what it borrowed. None if there is a stand-in for nothing.
     pub fn put_into(&self, run: &Run, episode: &Episode) -> Option<Episode> {
-        let stand_ins: Vec<(Loan, &Provenance)> = episode
-            .requests()
-            .flat_map(|case| {
-                loans_of(run, case).filter_map(|(place, loan)| Some((loan, self.source(run, case, &place)?)))
-            })
-            .collect();
+        let mut stand_ins: Vec<(Loan, &Provenance)> = Vec::new();
+        for case in episode.requests() {
+            for (place, loan) in loans_of(run, case) {
+                if stand_ins.iter().all(|(known, _)| *known != loan) {
+                    stand_ins.extend(self.source(run, case, &place).map(|from| (loan, from)));
+                }
+            }
+        }
         let mut episode = (!stand_ins.is_empty()).then(|| episode.clone())?;
         for case in episode.earlier.iter_mut().chain([&mut episode.last]) {
             for (place, loan) in loans_of(run, case).collect::<Vec<_>>() {

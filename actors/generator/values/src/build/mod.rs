@@ -23,6 +23,9 @@ const MOST_SLOTS: usize = 20_000;
 const CHECKED_ATTEMPTS: usize = 9;
 /// Alternatives can lead back to their own schema without going any deeper into the value.
 const MOST_NESTED_CHOICES: usize = 48;
+/// Room that is made at once, as growing step by step costs more than the values do.
+const USUAL_NAME_LENGTH: usize = 32;
+const USUAL_PROPERTIES: usize = 7;
 
 /// How many optional properties to add. The extremes tell the branches of a `oneOf` apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +95,7 @@ impl<'a, G: Guide> Builder<'a, G> {
     /// Fills the slot of a property or an item, with half of what is left of the allowance.
     fn fill_child(&mut self, key: &str, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let (length, allowance) = (self.pointer.len(), self.allowance);
+        self.pointer.reserve(USUAL_NAME_LENGTH);
         extend_pointer(&mut self.pointer, key);
         self.allowance = self.visited + allowance.saturating_sub(self.visited).div_ceil(2);
         let filled = self.fill(slot);

@@ -113,7 +113,7 @@ impl Changes {
                 of: base.id,
                 operator: operator.to_owned(),
                 place: place.clone(),
-                description: place.dotted() + " " + &change.description,
+                description: [&place.dotted(), " ", &change.description].concat(),
                 coercible: change.coercible,
             });
         }

@@ -1,6 +1,6 @@
 //! The places of a request that can be changed: those that hold a value, and declared ones that could.
 
-use restest_messages::{Pcg, Place, Run, TestCase};
+use restest_messages::{Pcg, Place, Run, TestCase, member};
 use restest_openapi::{Content, Location, MediaKind, Operation};
 use restest_schema::{Additional, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
@@ -124,10 +124,10 @@ pub(super) fn content_of<'a>(operation: &'a Operation, case: &TestCase) -> Optio
 fn survey<'a>(run: &'a Run, case: &'a TestCase, most_items: usize) -> Vec<Site<'a>> {
     let schemas = &run.api.schemas;
     let mut sites = roots(schemas, run.api.operation(case.operation), case);
-    let mut next = 0;
+    let (mut next, mut children) = (0, Vec::new());
     while next < sites.len() && sites.len() < MOST_SITES {
-        let children = children(schemas, &sites[next], most_items);
-        sites.extend(children);
+        add_children(schemas, &sites[next], most_items, &mut children);
+        sites.append(&mut children);
         next += 1;
     }
     if !run.plan.fixed.is_empty() {
@@ -174,7 +174,7 @@ fn roots<'a>(schemas: &'a Schemas, operation: &'a Operation, case: &'a TestCase)
     parameters.chain(body).collect()
 }
 
-fn children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize) -> Vec<Site<'a>> {
+fn add_children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize, sites: &mut Vec<Site<'a>>) {
     let child = |key: &str, path, name, schema, value| {
         let (schema, shape) = branch_of(schemas, schema, value);
         let description = shape.description.as_deref();
@@ -183,30 +183,32 @@ fn children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize) -> V
     };
     let shape = parent.shape;
     match parent.value {
-        Some(Value::Array(items)) => (0..items.len().clamp(1, most_items))
-            .map(|index| {
-                let schema = shape.prefix_items.get(index).copied().or(shape.items).unwrap_or(SchemaId::ANY);
-                child(&index.to_string(), [&parent.path, "[]"].concat(), parent.name, schema, items.get(index))
-            })
-            .collect(),
+        Some(Value::Array(items)) => sites.extend((0..items.len().clamp(1, most_items)).map(|index| {
+            let schema = shape.prefix_items.get(index).copied().or(shape.items).unwrap_or(SchemaId::ANY);
+            child(&index.to_string(), [&parent.path, "[]"].concat(), parent.name, schema, items.get(index))
+        })),
         Some(Value::Object(object)) => {
-            let mut sites = Vec::with_capacity(shape.properties.len());
-            let other = if let Additional::Allowed(schema) = shape.additional { schema } else { SchemaId::ANY };
-            let declared = shape.properties.iter().map(|(name, schema)| (name, *schema));
-            let undeclared = object.keys().filter(|key| !shape.properties.contains_key(*key)).map(|key| (key, other));
-            let property = |(name, schema): (&'a String, SchemaId)| {
-                let site = child(name, [&parent.path, ".", name].concat(), name.as_str(), schema, object.get(name));
+            let property = |name: &'a String, schema, value| {
+                let site = child(name, [&parent.path, ".", name].concat(), name.as_str(), schema, value);
                 Site { required: shape.required.contains(name), ..site }
             };
-            let can_be_sent =
-                |site: &Site<'_>| site.value.is_some() || !(site.shape.read_only || site.shape.impossible);
-            sites.extend(declared.map(property).filter(can_be_sent));
-            if sites.iter().filter(|site| site.value.is_some()).count() < object.len() {
-                sites.extend(undeclared.map(property));
+            sites.reserve(shape.properties.len());
+            let mut declared = 0;
+            for (name, schema) in &shape.properties {
+                let value = member(object, name);
+                let can_be_added = |(_, shape): (_, &Shape)| !(shape.read_only || shape.impossible);
+                if value.is_some() || can_be_added(branch_of(schemas, *schema, None)) {
+                    sites.push(property(name, *schema, value));
+                }
+                declared += usize::from(value.is_some());
             }
-            sites
+            if declared < object.len() {
+                let other = if let Additional::Allowed(schema) = shape.additional { schema } else { SchemaId::ANY };
+                let undeclared = object.iter().filter(|(name, _)| !shape.properties.contains_key(*name));
+                sites.extend(undeclared.map(|(name, value)| property(name, other, Some(value))));
+            }
         }
-        _ => Vec::new(),
+        _ => {}
     }
 }
 

@@ -163,10 +163,10 @@ pub(super) fn oversize(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mu
             sized::list(scene.values, &site.slot(), site.value, settings.oversized_items, rng)?
         }
         JsonType::Integer | JsonType::Number if site.shape.maximum.is_some() => {
-            let digits = "9".repeat(settings.oversized_length);
+            let digits = |most: usize| "9".repeat(settings.oversized_length.min(most));
             // A JSON number that the validator can read ends near 10^308.
-            let number = || digits.parse().unwrap_or_else(|_| Number::from_f64(1e308).unwrap_or(u64::MAX.into()));
-            if scene.is_in_json(site) { Value::Number(number()) } else { digits.into() }
+            let number = || digits(309).parse().unwrap_or_else(|_| Number::from_f64(1e308).unwrap_or(u64::MAX.into()));
+            if scene.is_in_json(site) { Value::Number(number()) } else { digits(usize::MAX).into() }
         }
         _ => return None,
     };
