@@ -87,6 +87,10 @@ impl<'a> Driver<'a> {
                     None => open = false,
                 },
             }
+
+            while let Ok(request) = inbox.try_recv() {
+                self.accept(request);
+            }
             if run.phase.get() != Phase::Running {
                 self.dispatch.decline_queued();
             }

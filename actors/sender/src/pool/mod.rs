@@ -16,6 +16,7 @@ use restest_messages::{
 };
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
+use tokio::task::coop::unconstrained;
 
 use self::driver::{Driver, Neighbours};
 pub(crate) use self::rate::Rate;
@@ -34,7 +35,10 @@ pub async fn start(
     let (requests, inbox) = mpsc::unbounded_channel();
     let neighbours = Neighbours { judge: judge.clone(), generator, scheduler, reporter };
     let driven = Arc::clone(&run);
-    let driver = tokio::spawn(async move { Driver::new(&driven, &session, neighbours).drive(inbox).await });
+    // Requests that leave together wake the server once, so it does not give way between them. The credits bound
+    // that work too.
+    let driver =
+        tokio::spawn(unconstrained(async move { Driver::new(&driven, &session, neighbours).drive(inbox).await }));
     spawn(Sender { run: Arc::clone(&run), requests: Some(requests), driver, judge }, own, &run.failures).await
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use http::Method;
+use http::header::HOST;
 use restest_messages::{
     Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase,
 };
@@ -74,6 +75,8 @@ impl Session {
         let grant = account.or(self.accounts.first().map(Arc::as_ref)).map(Account::grant);
         let outfit = self.outfit(case.identity, grant.as_deref(), self.api.operation(case.operation));
         self.client.0.transport.complete(&mut request);
+        // Only TLS can lead to HTTP/2, which has no such header. The client would spell it anew for each request.
+        request.headers.extend(self.host.clone().filter(|_| self.base.scheme() == "http").map(|host| (HOST, host)));
         let (outgoing, url) = self.dress(&request, &outfit)?;
         if run.phase.get() != Phase::Running {
             return Err(NotSent::Stopping);
@@ -105,7 +108,7 @@ impl Session {
         if let (Some(account), Some(grant), Ending::Answered(reply)) = (account, &grant, &ending) {
             account.note_answer(grant, case.operation, role, reply.status, began);
         }
-        note_host(&mut request, &self.base, &ending);
+        note_host(&mut request, self.host.as_ref(), &ending);
         let case = without_undone_mutation(case, &outfit);
         let mut interaction =
             Interaction { case, sent: began.saturating_duration_since(run.started), elapsed, request, ending };

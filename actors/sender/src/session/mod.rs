@@ -8,6 +8,7 @@ mod sign_in;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use http::HeaderValue;
 use restest_openapi::{Api, Location, OperationId, SecurityScheme};
 use tokio::sync::Mutex;
 use url::Url;
@@ -22,6 +23,7 @@ pub struct Session {
     client: Client,
     api: Arc<Api>,
     base: Url,
+    host: Option<HeaderValue>,
     /// From `--auth`. They go with every user, except where a user has a key of its own.
     keys: Vec<Key>,
     accounts: Vec<Arc<Account>>,
@@ -45,6 +47,7 @@ impl Session {
         }
         Self {
             roles: api.operations.iter().map(|operation| Role::of(operation, &accounts)).collect(),
+            host: HeaderValue::from_str(base.authority()).ok(),
             remarks: warning.into_iter().collect(),
             sign_in_operations: Vec::new(),
             rate: Mutex::default(),

@@ -7,7 +7,6 @@ use http::header::HOST;
 use http::{HeaderValue, Version};
 use restest_messages::{Ending, HttpRequest, Intent, Interaction, Reply, Run, TestCase};
 use restest_openapi::Location;
-use url::Url;
 
 use super::Session;
 use super::identities::Outfit;
@@ -20,11 +19,11 @@ const FRAMING: [&str; 3] = ["host", "content-length", "transfer-encoding"];
 const DEFAULTED: [&str; 2] = ["accept", "user-agent"];
 
 /// The client adds this header itself, except in HTTP/2.
-pub(super) fn note_host(request: &mut HttpRequest, base: &Url, ending: &Ending) {
+pub(super) fn note_host(request: &mut HttpRequest, host: Option<&HeaderValue>, ending: &Ending) {
     if !matches!(ending, Ending::Answered(Reply { version: Version::HTTP_2, .. }))
-        && let Ok(host) = HeaderValue::from_str(base.authority())
+        && let Some(host) = host
     {
-        request.headers.entry(HOST).or_insert(host);
+        request.headers.entry(HOST).or_insert_with(|| host.clone());
     }
 }
 

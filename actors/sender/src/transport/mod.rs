@@ -8,24 +8,23 @@ mod reuse;
 mod tls;
 mod upload;
 
-use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Method};
 use percent_encoding::percent_decode_str;
-use reqwest::{Proxy, Response};
+use reqwest::{Client, Proxy, Response};
 use restest_config::Settings;
 use restest_messages::{Ending, FailureKind, HttpRequest};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use self::failure::{ending_of, failed, not_connected_in_time};
-use self::line::{Line, LineMaker};
+use self::line::LineMaker;
 pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
 use self::reuse::Reuse;
-use self::upload::Upload;
+use self::upload::{Progress, Upload};
 use crate::Masker;
 
 /// Servers close idle connections after as little as two seconds, and a request may cross with that.
@@ -91,7 +90,7 @@ struct Shelf {
 }
 
 struct Resting {
-    line: Line,
+    line: Client,
     since: Instant,
     last_status: u16,
 }
@@ -138,7 +137,7 @@ impl Transport {
             Err(error) => return ending_of(error),
         };
         let head = await_head(&line, request, url, began, limits).await;
-        let status_before = status_before.filter(|_| line.connected_at() < began);
+
         let (ending, kept_after) = match head {
             Ok(response) => {
                 let (reply, ready) = body::read(response, limits, began + limits.call).await;
@@ -149,6 +148,8 @@ impl Transport {
         };
         let mut shelf = self.shelf();
         if connection == Connection::Kept {
+            // Its old connection had been closed in time, if it failed to make a new one.
+            let status_before = status_before.filter(|_| !ending.never_connected());
             shelf.reuse.note(status_before, !matches!(ending, Ending::Answered(_)));
         }
         if let Some(last_status) = kept_after.filter(|status| shelf.reuse.keeps_after(*status)) {
@@ -170,36 +171,39 @@ impl Transport {
 }
 
 /// The upload's time starts once there is a connection, and the wait for a status line after the upload.
-async fn await_head(
-    line: &Line,
+fn await_head(
+    line: &Client,
     request: HttpRequest,
     url: Url,
     began: Instant,
     limits: &Limits,
-) -> Result<Response, Box<Ending>> {
+) -> impl Future<Output = Result<Response, Box<Ending>>> {
+    let (upload, body) = Upload::of(request.body);
     let mut outgoing = reqwest::Request::new(request.method, url);
-    *outgoing.headers_mut() = request.headers;
-    let upload;
-    (upload, *outgoing.body_mut()) = Upload::of(request.body);
-    let mut head = pin!(line.client.execute(outgoing));
-    let (latest, mut now, mut connected) = (began + limits.call, began, began);
-    loop {
-        // While it is still connecting or uploading, look again before the next wait could be over.
-        let (due, is_uploading) = match upload.end(connected.min(now)) {
-            Some(uploaded) => (uploaded + limits.silence, false),
-            None => ((connected.min(now) + limits.upload).min(now + limits.silence), true),
-        };
-        if due.min(latest) <= now {
-            return Err(Box::new(if connected > now {
-                not_connected_in_time()
-            } else {
-                late(is_uploading, due >= latest)
-            }));
+    (*outgoing.headers_mut(), *outgoing.body_mut()) = (request.headers, Some(body));
+    let mut head = line.execute(outgoing);
+    async move {
+        let (latest, mut now) = (began + limits.call, began);
+        loop {
+            let progress = upload.progress();
+            // While it is still connecting or uploading, look again before the next wait could be over.
+            let due = match progress {
+                Progress::Connecting => now + limits.upload.min(limits.silence),
+                Progress::Uploading { since } => (since + limits.upload).min(now + limits.silence),
+                Progress::Uploaded { at } => at + limits.silence,
+            };
+            if due.min(latest) <= now {
+                return Err(Box::new(match progress {
+                    Progress::Connecting => not_connected_in_time(),
+                    Progress::Uploading { .. } => late(true, due >= latest),
+                    Progress::Uploaded { .. } => late(false, due >= latest),
+                }));
+            }
+            if let Ok(outcome) = timeout_at(due.min(latest), &mut head).await {
+                return outcome.map_err(|error| Box::new(ending_of(error)));
+            }
+            now = Instant::now();
         }
-        if let Ok(outcome) = timeout_at(due.min(latest), &mut head).await {
-            return outcome.map_err(|error| Box::new(ending_of(error)));
-        }
-        (now, connected) = (Instant::now(), line.connected_at().max(began));
     }
 }
 

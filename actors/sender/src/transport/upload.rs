@@ -1,4 +1,5 @@
-//! A large body, handed to the connection piece by piece, so that the end of its upload can be seen.
+//! A request's body, watched as the connection takes it. This tells a server that accepts no connection, or reads no
+//! request, from one that gives no answer.
 
 use std::convert::Infallible;
 use std::pin::Pin;
@@ -9,35 +10,40 @@ use bytes::Bytes;
 use hyper::body::{Body, Frame, SizeHint};
 use tokio::time::Instant;
 
-/// A body of this size fits into the socket's buffer, so that uploading it takes no time.
+/// This much fits into the socket's buffer, so that uploading it takes no time.
 const PIECE: usize = 64 * 1024;
 
-/// How far a request's body has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    Connecting,
+    Uploading { since: Instant },
+    Uploaded { at: Instant },
+}
+
+#[derive(Default)]
 pub(super) struct Upload {
-    /// When the connection took the last piece. None for a body that needs no watching.
-    ended: Option<Arc<OnceLock<Instant>>>,
+    began: OnceLock<Instant>,
+    ended: OnceLock<Instant>,
 }
 
 impl Upload {
-    pub fn of(body: Option<Bytes>) -> (Self, Option<reqwest::Body>) {
-        match body {
-            Some(rest) if rest.len() > PIECE => {
-                let ended = Arc::default();
-                (Self { ended: Some(Arc::clone(&ended)) }, Some(reqwest::Body::wrap(Pieces { rest, ended })))
-            }
-            small => (Self { ended: None }, small.map(Into::into)),
-        }
+    pub fn of(body: Option<Bytes>) -> (Arc<Self>, reqwest::Body) {
+        let upload = Arc::default();
+        (Arc::clone(&upload), reqwest::Body::wrap(Pieces { rest: body.unwrap_or_default(), upload }))
     }
 
-    /// When an upload that could begin at `connected` ended, if it has.
-    pub fn end(&self, connected: Instant) -> Option<Instant> {
-        self.ended.as_ref().map_or(Some(connected), |ended| ended.get().copied())
+    pub fn progress(&self) -> Progress {
+        match (self.began.get(), self.ended.get()) {
+            (_, Some(&at)) => Progress::Uploaded { at },
+            (Some(&since), None) => Progress::Uploading { since },
+            (None, None) => Progress::Connecting,
+        }
     }
 }
 
 struct Pieces {
     rest: Bytes,
-    ended: Arc<OnceLock<Instant>>,
+    upload: Arc<Upload>,
 }
 
 impl Body for Pieces {
@@ -47,9 +53,7 @@ impl Body for Pieces {
     fn poll_frame(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
         let length = self.rest.len().min(PIECE);
         let piece = self.rest.split_to(length);
-        if self.rest.is_empty() {
-            self.ended.get_or_init(Instant::now);
-        }
+        if self.rest.is_empty() { &self.upload.ended } else { &self.upload.began }.get_or_init(Instant::now);
         Poll::Ready((!piece.is_empty()).then(|| Ok(Frame::data(piece))))
     }
 
@@ -59,5 +63,12 @@ impl Body for Pieces {
 
     fn size_hint(&self) -> SizeHint {
         SizeHint::with_exact(self.rest.len() as u64)
+    }
+}
+
+/// An empty body is never polled: the connection drops it as it takes the request's head.
+impl Drop for Pieces {
+    fn drop(&mut self) {
+        self.upload.ended.get_or_init(Instant::now);
     }
 }
