@@ -6,7 +6,8 @@ use std::sync::Arc;
 use restest_messages::{Finding, HttpRequest, Identity, Interaction, MASK, Place, Run, TestCase, steps_to};
 use restest_openapi::Location;
 use restest_report::{
-    CaseRecord, Category, InteractionRecord, Refusal, RequestRecord, SentValue, StepRecord, WriteUp, status_class,
+    CaseRecord, Category, InteractionRecord, IntoOwned, Refusal, RequestRecord, SentValue, StepRecord, WriteUp,
+    status_class,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -25,8 +26,7 @@ pub(crate) struct Evidence {
 
 /// An exchange as a report shows it.
 pub(crate) struct Exhibit {
-    pub interaction: InteractionRecord<'static>,
-    pub curl: String,
+    pub interaction: Arc<InteractionRecord<'static>>,
     /// What was masked in it, to be hidden in whatever is said about it.
     pub secrets: Secrets,
 }
@@ -48,32 +48,32 @@ impl Evidence {
             body.clip(self.run.settings.report.most_body_bytes_kept);
         }
         self.masking.trace(&interaction.case, &mut secrets);
-        Some(Exhibit { interaction: self.owned(&record, &interaction.case)?, curl: self.curl(interaction), secrets })
+        Some(Exhibit { interaction: Arc::new(self.owned(record, &self.secrets_in(&interaction.case))?), secrets })
     }
 
-    pub fn write_up(&self, finding: &Finding, interaction: &Interaction) -> Option<WriteUp> {
-        let Exhibit { interaction: record, curl, secrets } = self.exhibit(interaction)?;
-        Some(WriteUp {
+    pub fn write_up(&self, finding: &Finding, interaction: &Interaction, exhibit: &Exhibit) -> WriteUp {
+        let Exhibit { interaction: record, secrets } = exhibit;
+        WriteUp {
             category: Category::of(finding.kind, finding.severity),
             context: finding.context.as_deref().map(|context| secrets.hidden_in(context)),
             operation: record.test_case.operation.to_string(),
             summary: secrets.hidden_in(&finding.summary),
             details: finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect(),
-            curl,
+            curl: self.curl(interaction),
             status: interaction.status(),
             status_class: status_class(interaction.status()),
-            interaction: record,
+            interaction: Arc::clone(record),
             problem: finding.problem.to_string(),
-        })
+        }
     }
 
-    pub fn steps(&self, interaction: &Interaction) -> Vec<StepRecord> {
+    pub fn steps(&self, interaction: &Interaction) -> Arc<[StepRecord]> {
         let step = |case: &Arc<TestCase>| {
-            let request = self.request_of(case, interaction)?;
+            let (request, secrets) = (self.request_of(case, interaction)?, self.secrets_in(case));
             Some(StepRecord {
-                curl: self.secrets_in(case).hidden_in(&restest_wire::curl(&request)),
-                test_case: self.owned(&CaseRecord::of(&self.run.api, case), case)?,
-                request: self.owned(&RequestRecord::of(&request), case)?,
+                curl: secrets.hidden_in(&restest_wire::curl(&request)),
+                test_case: self.owned(CaseRecord::of(&self.run.api, case), &secrets)?,
+                request: self.owned(RequestRecord::of(&request), &secrets)?,
             })
         };
         steps_to(interaction).iter().filter_map(step).collect()
@@ -114,10 +114,16 @@ impl Evidence {
         secrets
     }
 
-    /// A copy that borrows nothing, without the secrets that `case` took from earlier replies.
-    fn owned<T: DeserializeOwned>(&self, record: &impl Serialize, case: &TestCase) -> Option<T> {
+    /// A copy that borrows nothing, without `secrets`. Going through JSON is slow, and misses no field.
+    fn owned<T>(&self, record: T, secrets: &Secrets) -> Option<T::Owned>
+    where
+        T: Serialize + IntoOwned<Owned: DeserializeOwned>,
+    {
+        if secrets.is_empty() {
+            return Some(record.owned());
+        }
         let copy = serde_json::to_value(record).and_then(|mut value| {
-            self.secrets_in(case).hide_within(&mut value);
+            secrets.hide_within(&mut value);
             serde_json::from_value(value)
         });
         copy.map_err(|error| self.run.failures.record("a fault could not be written up", error.to_string())).ok()

@@ -42,6 +42,9 @@ impl Masking {
     }
 
     pub fn body(&self, text: &str, secrets: &mut Secrets) -> String {
+        if !self.covers(text) {
+            return text.to_owned();
+        }
         let (mut masked, mut copied, mut searched) = (String::new(), 0, 0);
         while let Some(found) = NAME.as_ref().and_then(|name| name.captures_at(text, searched)) {
             searched = found.get_match().end();
@@ -75,6 +78,10 @@ impl Masking {
 }
 
 impl Secrets {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn add(&mut self, secret: &str) {
         if secret.len() >= SHORTEST_SECRET_SOUGHT && self.0.len() < MOST_SECRETS_SOUGHT {
             self.0.push(secret.to_owned());
@@ -128,7 +135,9 @@ impl Secrets {
 
 /// `Set-Cookie`, `set_cookie` and `setCookie` are one name.
 fn folded(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut folded = name.to_lowercase();
+    folded.retain(char::is_alphanumeric);
+    folded
 }
 
 #[cfg(test)]

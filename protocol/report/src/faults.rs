@@ -1,5 +1,7 @@
 //! Faults: their kinds, their counts and their write-ups.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use restest_messages::{FaultKind, Severity, Unjudgeable};
 use serde::{Deserialize, Serialize};
@@ -88,7 +90,7 @@ pub struct WriteUp {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     pub status_class: String,
-    pub interaction: InteractionRecord<'static>,
+    pub interaction: Arc<InteractionRecord<'static>>,
     pub problem: String,
 }
 

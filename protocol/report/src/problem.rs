@@ -1,5 +1,7 @@
 //! A distinct problem, with the requests that show it.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use restest_messages::{Place, Severity};
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::scalars::is_default;
 use crate::{CaseRecord, InteractionRecord, Kind, RequestRecord};
 
+/// Its bulk is shared, so that a checkpoint copies little.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Problem {
@@ -21,7 +24,7 @@ pub struct Problem {
     /// None if it was not tried again.
     pub reproduced: Option<bool>,
     /// In order; the last one shows the problem.
-    pub steps: Vec<StepRecord>,
+    pub steps: Arc<[StepRecord]>,
     /// Its switch under `checks.`.
     pub check: String,
     pub summary: String,
@@ -37,7 +40,7 @@ pub struct Problem {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_found_by: Option<String>,
     /// The last step as it was sent and answered.
-    pub interaction: InteractionRecord<'static>,
+    pub interaction: Arc<InteractionRecord<'static>>,
 }
 
 impl Problem {

@@ -23,7 +23,7 @@ pub(super) fn write(page: &mut Page, report: &Report, problem: &Problem) {
     page.labelled("Check", format!("checks.{}", problem.check));
     page.labelled("Advice", report.advice(problem.kind.code));
 
-    for (number, step) in (1..).zip(&problem.steps) {
+    for (number, step) in (1..).zip(problem.steps.iter()) {
         page.heading(format!("Step {number} of {}: {}", problem.steps.len(), step.test_case.operation));
         write_values(page, problem, &step.test_case);
         page.line(Tone::Normal, format!("  {}", step.curl));

@@ -264,7 +264,7 @@ fn place_of(scheme: &SecurityScheme) -> KeyPlace {
 }
 
 fn excerpt(api: &Api, problems: &[Problem], sign_in: &[OperationId]) -> Value {
-    let steps = problems.iter().flat_map(|problem| &problem.steps);
+    let steps = problems.iter().flat_map(|problem| problem.steps.iter());
     let names: BTreeSet<&str> = steps.map(|step| step.test_case.operation.as_ref()).collect();
     let ids: Vec<_> = api.operations.iter().filter(|it| names.contains(it.name.as_str())).map(|it| it.id).collect();
     if ids.is_empty() { Value::Null } else { api.excerpt(&[&ids, sign_in].concat()) }

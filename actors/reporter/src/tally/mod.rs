@@ -6,6 +6,7 @@ mod operation;
 mod problems;
 mod write_ups;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -93,11 +94,13 @@ impl Tally {
     /// True if it is a new problem.
     fn count_fault(&mut self, finding: &Finding, interaction: &Interaction) -> bool {
         self.faults.count(finding, interaction);
+        let exhibit = LazyCell::new(|| self.evidence.exhibit(interaction));
         let (known, new) = match self.problems.count_again(finding, interaction) {
             Some(problem) => (problem.known, false),
             None => {
                 let known = self.is_known(finding, interaction);
-                (known, self.problems.add(finding, interaction, known, &self.evidence))
+                let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)));
+                (known, self.problems.add(finding, known, proof))
             }
         };
         let (known_faults, new_problems) = match finding.severity {
@@ -106,7 +109,8 @@ impl Tally {
         };
         *known_faults += u64::from(known);
         *new_problems += usize::from(new && !known);
-        self.write_ups.offer(finding, interaction, new, &self.evidence);
+        let write_up = || Some(self.evidence.write_up(finding, interaction, exhibit.as_ref()?));
+        self.write_ups.offer(finding, interaction.case.operation, new, write_up);
         if new {
             self.locate(interaction.case.operation);
         }

@@ -1,7 +1,9 @@
 //! The distinct problems, each with the smallest exchange that shows it.
 
+use std::sync::Arc;
+
 use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
-use restest_report::{Kind, Problem};
+use restest_report::{Kind, Problem, StepRecord};
 use rustc_hash::FxHashMap;
 
 use crate::evidence::{Evidence, Exhibit};
@@ -42,14 +44,19 @@ impl Problems {
     }
 
     /// False if there is no room for it.
-    pub fn add(&mut self, finding: &Finding, interaction: &Interaction, known: bool, evidence: &Evidence) -> bool {
+    pub fn add<'a>(
+        &mut self,
+        finding: &Finding,
+        known: bool,
+        proof: impl FnOnce() -> Option<(&'a Exhibit, Arc<[StepRecord]>)>,
+    ) -> bool {
         let room_taken = self.room_taken.entry((known, finding.severity)).or_default();
         if *room_taken == MOST_LISTED {
             return false;
         }
-        let Some(Exhibit { interaction: record, secrets, .. }) = evidence.exhibit(interaction) else { return false };
+        let Some((Exhibit { interaction: record, secrets }, steps)) = proof() else { return false };
         *room_taken += 1;
-        let (summary, details) = told(finding, &secrets);
+        let (summary, details) = told(finding, secrets);
         let problem = Problem {
             id: finding.problem.to_string(),
             operation: record.test_case.operation.to_string(),
@@ -58,7 +65,7 @@ impl Problems {
             count: 1,
             known,
             reproduced: None,
-            steps: evidence.steps(interaction),
+            steps,
             check: finding.kind.check.to_owned(),
             summary,
             details,
@@ -66,7 +73,7 @@ impl Problems {
             needs_other_state: false,
             first_seen_at: record.sent_at,
             first_found_by: None,
-            interaction: record,
+            interaction: Arc::clone(record),
         };
         self.listed.insert(finding.problem, problem);
         true

@@ -1,12 +1,10 @@
 //! The faults that are written in full. A problem's first takes the place of another's repeat.
 
 use restest_config::ReportSettings;
-use restest_messages::{Finding, Interaction};
+use restest_messages::Finding;
 use restest_openapi::OperationId;
 use restest_report::WriteUp;
 use rustc_hash::FxHashMap;
-
-use crate::evidence::Evidence;
 
 /// An operation and a kind's code.
 type Group = (OperationId, u16);
@@ -42,18 +40,24 @@ impl WriteUps {
         std::mem::take(&mut self.kept).into_iter().map(|kept| kept.write_up).collect()
     }
 
-    pub fn offer(&mut self, finding: &Finding, interaction: &Interaction, is_first: bool, evidence: &Evidence) {
+    pub fn offer(
+        &mut self,
+        finding: &Finding,
+        operation: OperationId,
+        is_first: bool,
+        write_up: impl FnOnce() -> Option<WriteUp>,
+    ) {
         // The judge stops describing a problem once it has been seen often enough.
         if finding.summary.is_empty() {
             return;
         }
-        let group = (interaction.case.operation, finding.kind.code);
+        let group = (operation, finding.kind.code);
         let group_is_full = self.per_group.get(&group).copied().unwrap_or(0) >= self.most_per_group;
         let is_full = group_is_full || self.kept.len() >= self.most_in_total;
         if is_full && !(is_first && self.drop_a_repeat(group_is_full.then_some(group))) {
             return;
         }
-        if let Some(write_up) = evidence.write_up(finding, interaction) {
+        if let Some(write_up) = write_up() {
             *self.per_group.entry(group).or_default() += 1;
             self.kept.push(Kept { group, is_first, write_up });
         }

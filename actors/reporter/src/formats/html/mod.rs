@@ -31,18 +31,12 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         ("run", "Run and settings", run::section(report)),
     ];
     let links: Html = sections.iter().map(|(id, title, _)| html!("<a href=\"#{}\">{}</a>", id, title)).collect();
-    let section =
-        |(id, title, body): &(&str, &str, Html)| html!("<section id={}><h2>{}</h2>{}</section>\n", id, title, body);
-    let page = html!(
-        "<!doctype html>\n<html lang=en>{}<body>{}<nav aria-label=Sections>{}</nav><main>{}</main>\
-         <script>{}</script></body></html>",
-        head(report),
-        header(report),
-        links,
-        sections.iter().map(section).collect::<Html>(),
-        Html::trusted(SCRIPT.to_owned()),
-    );
-    writeln!(out, "{page}")
+    let (head, header) = (head(report), header(report));
+    write!(out, "<!doctype html>\n<html lang=en>{head}<body>{header}<nav aria-label=Sections>{links}</nav><main>")?;
+    for (id, title, body) in sections {
+        writeln!(out, "<section id={id}><h2>{title}</h2>{body}</section>")?;
+    }
+    writeln!(out, "</main><script>{SCRIPT}</script></body></html>")
 }
 
 /// The policy is a second defence: the browser loads nothing, and runs no script but ours.

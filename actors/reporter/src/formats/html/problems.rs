@@ -32,7 +32,7 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         words::number(problem.count),
         problem.id,
     );
-    let steps: Html = (1..).zip(&problem.steps).map(|(number, it)| step(problem, number, it)).collect();
+    let steps: Html = (1..).zip(problem.steps.iter()).map(|(number, it)| step(problem, number, it)).collect();
     html!(
         "<details class=problem id=\"p-{}\"{}>{}<div class=inside>{}<div class=exchange><div>{}</div><div>{}</div></div>\
          {}</div></details>\n",
