@@ -1,19 +1,23 @@
-//! Exchanges become `INSERT` statements. This is the costly part, and it runs off the runtime's thread.
+//! Exchanges become `INSERT` statements. A row is made as its exchange arrives, so that the exchange is freed at once.
 //!
 //! What recurs is taken out of each record here, and the view in `schema.sql` puts it back.
 
 use std::borrow::Cow;
 use std::mem::take;
-use std::sync::Arc;
 
 use restest_messages::{Judged, Run};
 use restest_report::{BodyRecord, CaseRecord, HeaderRecord, InteractionRecord};
+use serde::Serialize;
 use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
 
 use crate::shared::Shared;
 
-pub(crate) const ROWS_PER_STATEMENT: usize = 256;
+const ROWS_PER_STATEMENT: usize = 256;
+/// Enough for a fast run to go on while the disk syncs.
+const MOST_ROWS_WAITING: usize = 4 * ROWS_PER_STATEMENT;
+const MOST_BYTES_WAITING: usize = 4 << 20;
+const USUAL_RECORD_LENGTH: usize = 1024;
 
 pub(crate) struct Statement {
     pub(crate) query: QueryBuilder<Sqlite>,
@@ -39,24 +43,46 @@ struct Row {
     reply_text: Option<String>,
 }
 
+/// Rows that are not stored yet.
+#[derive(Default)]
 pub(crate) struct Rows {
-    run: Arc<Run>,
+    waiting: Vec<Row>,
+    bytes: usize,
     shared: Shared,
 }
 
+impl Row {
+    fn bytes(&self) -> usize {
+        self.record.len() + [&self.request_text, &self.reply_text].into_iter().flatten().map(String::len).sum::<usize>()
+    }
+}
+
 impl Rows {
-    pub(crate) fn new(run: Arc<Run>) -> Self {
-        Self { run, shared: Shared::default() }
+    pub(crate) fn add(&mut self, judged: &Judged, run: &Run) -> serde_json::Result<()> {
+        let row = row(judged, run, &mut self.shared)?;
+        self.bytes += row.bytes();
+        self.waiting.push(row);
+        Ok(())
     }
 
-    pub(crate) fn statements(&mut self, batch: &[Arc<Judged>]) -> serde_json::Result<Vec<Statement>> {
+    pub(crate) fn fill_a_statement(&self) -> bool {
+        self.waiting.len() >= ROWS_PER_STATEMENT
+    }
+
+    pub(crate) fn are_too_many(&self) -> bool {
+        self.waiting.len() >= MOST_ROWS_WAITING || self.bytes >= MOST_BYTES_WAITING
+    }
+
+    /// Rows that follow a full statement and make no other one wait for the next time, unless `all` must go.
+    pub(crate) fn take_statements(&mut self, all: bool) -> Vec<Statement> {
+        let left = if all || !self.fill_a_statement() { 0 } else { self.waiting.len() % ROWS_PER_STATEMENT };
         let mut statements = Vec::new();
-        for chunk in batch.chunks(ROWS_PER_STATEMENT) {
-            let rows = chunk.iter().map(|judged| row(judged, &self.run, &mut self.shared));
-            statements.push(insert_exchanges(rows.collect::<Result<_, _>>()?));
+        while self.waiting.len() > left {
+            statements.push(insert_exchanges(self.waiting.drain(..self.waiting.len().min(ROWS_PER_STATEMENT))));
         }
+        self.bytes = self.waiting.iter().map(Row::bytes).sum();
         statements.extend(take(&mut self.shared.new).chunks(ROWS_PER_STATEMENT).map(insert_shared));
-        Ok(statements)
+        statements
     }
 }
 
@@ -82,8 +108,14 @@ fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Ro
         text_is_value: take_value_if_it_is(request_text.as_deref(), &mut record.test_case)?,
         reply_text: take_text(&mut record.outcome.body),
         request_text,
-        record: serde_json::to_string(&record)?,
+        record: json_text(&record, USUAL_RECORD_LENGTH)?,
     })
+}
+
+fn json_text(value: &impl Serialize, usual_length: usize) -> serde_json::Result<String> {
+    let mut bytes = Vec::with_capacity(usual_length);
+    serde_json::to_writer(&mut bytes, value)?;
+    String::from_utf8(bytes).map_err(serde::ser::Error::custom)
 }
 
 /// In a column of its own a body needs no escapes. One with a NUL stays, as some SQLite functions stop there.
@@ -93,7 +125,9 @@ fn take_text(body: &mut Option<BodyRecord>) -> Option<String> {
 
 fn take_value_if_it_is(text: Option<&str>, case: &mut CaseRecord) -> serde_json::Result<bool> {
     let Some((text, body)) = text.zip(case.body.as_mut()) else { return Ok(false) };
-    let is_the_same = serde_json::to_string(&body.value)? == text;
+    let mut spelled = Vec::with_capacity(text.len());
+    serde_json::to_writer(&mut spelled, &body.value)?;
+    let is_the_same = spelled == text.as_bytes();
     if is_the_same {
         body.value = Cow::Owned(Value::Null);
     }
@@ -117,10 +151,11 @@ fn insert_shared(texts: &[(i64, String)]) -> Statement {
     Statement { query, recurs: texts.len() == ROWS_PER_STATEMENT }
 }
 
-fn insert_exchanges(rows: Vec<Row>) -> Statement {
+/// `OR FAIL` spares SQLite a journal of the statement; the transaction is undone as a whole.
+fn insert_exchanges(rows: impl ExactSizeIterator<Item = Row>) -> Statement {
     let recurs = rows.len() == ROWS_PER_STATEMENT;
     let mut query = QueryBuilder::new(
-        "INSERT INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, record, \
+        "INSERT OR FAIL INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, record, \
          request_headers, reply_headers, fresh, derivations, text_is_value, request_text, reply_text) ",
     );
     query.push_values(rows, |mut values, row| {

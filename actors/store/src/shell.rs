@@ -1,4 +1,4 @@
-//! The actor gathers exchanges into a batch, and a task writes one batch while the next fills.
+//! The actor turns exchanges into rows, and a task writes one batch of them while the next fills.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,10 +13,10 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use crate::StoreError;
 use crate::database::Database;
 use crate::description::Description;
-use crate::rows::{ROWS_PER_STATEMENT, Rows};
+use crate::rows::{Rows, Statement};
 
 const COMMIT_EVERY: Duration = Duration::from_millis(250);
-const MOST_BATCH_BYTES: usize = 8 << 20;
+
 /// Room that is kept for the reports, in case the store fills the disk.
 const RESERVED_BYTES: u64 = 4 << 20;
 const FAILURE: &str = "run.sqlite could not be written";
@@ -30,8 +30,7 @@ pub async fn start(run: Arc<Run>, own: &Mailbox<Arc<Judged>>, path: &Path) -> Re
 
 #[derive(Default)]
 struct Batch {
-    exchanges: Vec<Arc<Judged>>,
-    bytes: usize,
+    rows: Rows,
     is_last: bool,
 }
 
@@ -48,18 +47,21 @@ impl Inbox {
     }
 
     /// Whether the batch is now full.
-    fn add(&self, judged: Arc<Judged>) -> bool {
-        let mut batch = self.batch();
-        batch.bytes += judged.interaction.bytes_held();
-        batch.exchanges.push(judged);
-        batch.exchanges.len() >= ROWS_PER_STATEMENT || batch.bytes >= MOST_BATCH_BYTES
+    fn add(&self, judged: &Judged, run: &Run) -> serde_json::Result<bool> {
+        let rows = &mut self.batch().rows;
+        rows.add(judged, run)?;
+        if rows.fill_a_statement() || rows.are_too_many() {
+            self.ready.notify_one();
+        }
+        Ok(rows.are_too_many())
     }
 
-    async fn take(&self) -> Batch {
+    /// The next statements, and whether they are the last.
+    async fn take(&self) -> (Vec<Statement>, bool) {
         let _ = tokio::time::timeout(COMMIT_EVERY, self.ready.notified()).await;
-        let batch = std::mem::take(&mut *self.batch());
+        let Batch { rows, is_last } = &mut *self.batch();
         self.taken.notify_waiters();
-        batch
+        (rows.take_statements(*is_last), *is_last)
     }
 }
 
@@ -79,12 +81,13 @@ impl Actor for Store {
         let Some(writer) = &mut self.writer else { return };
         let inbox = Arc::clone(&self.inbox);
         let taken = inbox.taken.notified();
-        if inbox.add(judged) {
-            inbox.ready.notify_one();
-            tokio::select! {
+        match inbox.add(&judged, &self.run) {
+            Ok(false) => {}
+            Ok(true) => tokio::select! {
                 () = taken => {}
                 ended = writer => self.note_end(ended.unwrap_or_else(|panic| Err(panic.into()))),
-            }
+            },
+            Err(error) => self.run.failures.record(FAILURE, error.to_string()),
         }
     }
 
@@ -106,22 +109,19 @@ impl Store {
 }
 
 async fn write(run: Arc<Run>, path: PathBuf, inbox: Arc<Inbox>) -> Result<(), StoreError> {
-    let rows = Rows::new(Arc::clone(&run));
     let (description, document) = spawn_blocking(move || describe(&run)).await?;
     let mut database = Database::create(&path, description?, document).await?;
-    let written = fill(&mut database, rows, path, &inbox).await;
+    let written = fill(&mut database, path, &inbox).await;
     let closed = database.close().await;
     written.and(closed.map_err(StoreError::from))
 }
 
-async fn fill(database: &mut Database, mut rows: Rows, path: PathBuf, inbox: &Inbox) -> Result<(), StoreError> {
+async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox) -> Result<(), StoreError> {
     let _reserve = spawn_blocking(move || reserve_beside(&path)).await?;
     loop {
-        let Batch { exchanges, is_last, .. } = inbox.take().await;
-        if !exchanges.is_empty() {
-            let statements;
-            (statements, rows) = spawn_blocking(move || (rows.statements(&exchanges), rows)).await?;
-            database.commit(statements?).await?;
+        let (statements, is_last) = inbox.take().await;
+        if !statements.is_empty() {
+            database.commit(statements).await?;
         }
         if is_last {
             return Ok(());

@@ -54,11 +54,12 @@ fn a_slow_store_pauses_sending_and_loses_nothing() {
             sleep(Duration::from_millis(500));
             api.count() == before
         });
-        assert!(api.count() - locked_at < 600);
+        // One batch of 1,024 rows is being written, and the next is full.
+        assert!(api.count() - locked_at < 2 * 1024 + 100);
         other.close().await.unwrap();
         api.count()
     });
-    wait_until("more requests", || api.count() > paused_at + 600);
+    wait_until("more requests", || api.count() > paused_at + 1100);
     run.signal("TERM");
     run.wait().exits(143);
     assert_eq!((rows(&scratch), total(&scratch.report())), (api.count(), api.count()));
