@@ -24,7 +24,13 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
         assert_eq!(wrong, [""; 0]);
     }
 
-    report["problems"] = problems.iter().flat_map(without_each_field).collect();
+    // Shrinking gets a tenth of the turns, so a problem that is found late may not have had enough of them.
+    let turn = |finding: &Value| finding["interaction"]["id"].as_str().unwrap().parse::<u32>().unwrap();
+    let early = report["findings"].as_array().unwrap().iter().filter(|finding| turn(finding) <= 5000);
+    let early: Vec<_> = early.map(|finding| finding["problem"].clone()).collect();
+    let problems: Vec<_> = problems.iter().filter(|problem| early.contains(&problem["id"])).collect();
+    assert!(problems.len() >= 28, "{}", problems.len());
+    report["problems"] = problems.into_iter().flat_map(without_each_field).collect();
     let mut spare = verdicts(&scratch, &report, Mode::Planted);
     // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
     spare.retain(|line| line.starts_with("still there") && !line.contains("addReview without rating"));
