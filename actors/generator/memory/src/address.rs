@@ -58,6 +58,9 @@ pub(crate) fn address_of(
     facts: &Facts,
     is_made: impl Fn(&Provenance, &Value) -> bool,
 ) -> Address {
+    if facts.variables.is_empty() {
+        return Address::default();
+    }
     let known = |name: &str| {
         let value = case.parameter(Location::Path, name)?.value.clone();
         let is_here = |place: &restest_messages::Place| place.location == Location::Path && place.name == name;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{Spot, TestCase};
+use restest_messages::{Provenance, Spot, TestCase, pointer_to};
 use restest_openapi::OperationId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -67,6 +67,20 @@ pub(crate) struct Field {
     pub is_only_sent: bool,
 }
 
+/// Where one of a thing's values stood.
+#[derive(Debug)]
+pub(crate) enum Seen {
+    /// In the object itself, under its field's label. Most are, and few are ever asked for their spot.
+    AsAMember,
+    At(Box<Spot>),
+}
+
+impl From<Spot> for Seen {
+    fn from(spot: Spot) -> Self {
+        Self::At(Box::new(spot))
+    }
+}
+
 /// One object, as it was seen once.
 #[derive(Debug)]
 pub struct Thing {
@@ -74,7 +88,9 @@ pub struct Thing {
     pub(crate) case: Arc<TestCase>,
     /// Where the request that showed it went.
     pub(crate) scope: Address,
-    pub(crate) values: Box<[(FieldId, Value, Spot)]>,
+    /// Of the object in the reply.
+    pub(crate) pointer: Box<str>,
+    pub(crate) values: Box<[(FieldId, Value, Seen)]>,
     /// A bit for each of its fields, so that a search passes most other things without reading them.
     pub(crate) field_bits: u64,
     /// Its own identifiers, each with its noun.
@@ -98,8 +114,8 @@ impl Thing {
         self.field_bits & field.bit() != 0
     }
 
-    pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, &Spot)> {
-        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, spot)| (value, spot))
+    pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, &Seen)> {
+        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, seen)| (value, seen))
     }
 }
 
@@ -205,6 +221,14 @@ impl Catalogue {
         }?;
         self.touch(self.fields[field.0].name.whole);
         Some(field)
+    }
+
+    pub fn provenance(&self, thing: &Thing, field: FieldId, seen: &Seen) -> Provenance {
+        let spot = match seen {
+            Seen::AsAMember => Spot::ReplyBody(pointer_to(&thing.pointer, &self.field(field).label)),
+            Seen::At(spot) => Spot::clone(spot),
+        };
+        Provenance { case: Arc::clone(&thing.case), spot }
     }
 
     /// False once its name has made room for others.

@@ -11,7 +11,7 @@ use restest_openapi::Location;
 use serde_json::{Map, Value};
 
 use crate::address::{Address, Print};
-use crate::catalogue::{Catalogue, FieldId, PoolId, Side, Sort, Thing};
+use crate::catalogue::{Catalogue, FieldId, PoolId, Seen, Side, Sort, Thing};
 use crate::ledger::lifelines;
 use crate::topology::{Facts, Role, Topology};
 use crate::words::{Name, is_on, words_of};
@@ -27,7 +27,7 @@ const USUAL_MOST_VALUES: usize = 16;
 /// Objects of longer replies are not kept whole.
 const LONGEST_OBJECT_KEPT: usize = 8 * 1024;
 
-type Values = Vec<(FieldId, Value, Spot)>;
+type Values = Vec<(FieldId, Value, Seen)>;
 
 pub(crate) struct Reader<'a> {
     pub catalogue: &'a mut Catalogue,
@@ -64,10 +64,10 @@ impl Reader<'_> {
                 let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
                 if is_first && is_unmasked && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
                     let whole = self.catalogue.admit(pool, WHOLE, Sort::Object, Side::Reply);
-                    values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer))));
+                    values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer.clone()).into())));
                 }
             }
-            scalar => self.keep(&mut values, pool, "id", scalar, || Spot::ReplyBody(pointer.clone())),
+            scalar => self.keep(&mut values, pool, "id", scalar, || Spot::ReplyBody(pointer.clone()).into()),
         }
         if self.facts.role != Role::Read {
             self.read_location(pool, &mut values);
@@ -79,7 +79,8 @@ impl Reader<'_> {
             Role::Upsert => case.fresh.iter().any(|place| place.location == Location::Path),
             _ => false,
         };
-        let main = (self.facts.role != Role::Read || !values.is_empty()).then(|| self.thing(pool, values, is_made));
+        let main =
+            (self.facts.role != Role::Read || !values.is_empty()).then(|| self.thing(pool, &pointer, values, is_made));
         (main, self.others)
     }
 
@@ -98,7 +99,7 @@ impl Reader<'_> {
             return;
         }
         let mut values = Vec::new();
-        let spot = || Spot::ReplyBody(pointer.to_owned());
+        let spot = || Spot::ReplyBody(pointer.to_owned()).into();
         match value {
             Value::Object(object) => values = self.read_object(pool, object, pointer, depth),
             Value::Array(items) => self.read_list(pool, items, pointer, depth - 1),
@@ -106,7 +107,7 @@ impl Reader<'_> {
             _ => self.keep(&mut values, pool, "id", value, spot),
         }
         if !values.is_empty() {
-            let thing = self.thing(pool, values, false);
+            let thing = self.thing(pool, pointer, values, false);
             self.others.push(thing);
         }
     }
@@ -114,8 +115,7 @@ impl Reader<'_> {
     fn read_object(&mut self, pool: PoolId, object: &Map<String, Value>, pointer: &str, depth: usize) -> Values {
         let mut values = Vec::with_capacity(object.len().min(USUAL_MOST_VALUES));
         for (key, value) in object {
-            let spot = || Spot::ReplyBody(pointer_to(pointer, key));
-            self.keep(&mut values, pool, key, value, spot);
+            self.keep(&mut values, pool, key, value, || Seen::AsAMember);
             if !(value.is_object() || value.is_array()) || depth >= self.settings.as_deep_as_a_reply_is_read {
                 continue;
             }
@@ -124,11 +124,11 @@ impl Reader<'_> {
                 // `owner: {login}` also reads as `owner login`, which keeps a thing and its parent together.
                 Value::Object(inner) => {
                     for (inner_key, value) in inner.iter().filter(|(key, _)| is_an_identifier(key)) {
-                        let spot = || Spot::ReplyBody(pointer_to(&here, inner_key));
+                        let spot = || Spot::ReplyBody(pointer_to(&here, inner_key)).into();
                         self.keep(&mut values, pool, &[key, ".", inner_key].concat(), value, spot);
                     }
                 }
-                _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(pointer_to(&here, "0"))),
+                _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(pointer_to(&here, "0")).into()),
             }
             if !self.main_only
                 && (value.is_object() || value[0].is_object())
@@ -146,7 +146,7 @@ impl Reader<'_> {
         if let Some(segment) = path.and_then(|path| path.trim_end_matches('/').rsplit('/').next()) {
             let text = percent_decode_str(segment).decode_utf8_lossy();
             let value = text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from);
-            self.keep(values, pool, FROM_LOCATION, &value, || Spot::ReplyLocation);
+            self.keep(values, pool, FROM_LOCATION, &value, || Spot::ReplyLocation.into());
         }
     }
 
@@ -173,14 +173,14 @@ impl Reader<'_> {
         }
     }
 
-    fn keep(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, spot: impl FnOnce() -> Spot) {
+    fn keep(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, seen: impl FnOnce() -> Seen) {
         let field = self.new_field(values, pool, label, value, Side::Reply);
-        values.extend(field.map(|field| (field, value.clone(), spot())));
+        values.extend(field.map(|field| (field, value.clone(), seen())));
     }
 
     fn keep_sent(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, at: impl FnOnce() -> Place) {
         let field = self.new_field(values, pool, label, value, Side::Request);
-        values.extend(field.map(|field| (field, value.clone(), Spot::Request(at()))));
+        values.extend(field.map(|field| (field, value.clone(), Spot::Request(at()).into())));
     }
 
     /// The field for a value that is worth keeping, unless `values` has one there already.
@@ -193,7 +193,7 @@ impl Reader<'_> {
         values.iter().all(|(known, ..)| *known != field).then_some(field)
     }
 
-    fn thing(&self, pool: PoolId, values: Values, is_made: bool) -> Thing {
+    fn thing(&self, pool: PoolId, pointer: &str, values: Values, is_made: bool) -> Thing {
         let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
         let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         let prints = own.map(|(_, value, _)| Print::default().then(noun, value)).collect();
@@ -201,6 +201,7 @@ impl Reader<'_> {
             pool,
             case: Arc::clone(&self.interaction.case),
             scope: Arc::clone(&self.scope),
+            pointer: pointer.into(),
             field_bits: values.iter().fold(0, |bits, (field, ..)| bits | field.bit()),
             values: values.into(),
             prints,

@@ -6,7 +6,7 @@ use rand::RngExt;
 use restest_messages::{Pcg, Provenance};
 use serde_json::Value;
 
-use crate::address::{Known, Print, is_distinctive};
+use crate::address::{Address, Known, Print, is_distinctive};
 use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
 use crate::links::{CERTAIN, Link};
 use crate::memory::{LinkSetId, LinkUse, Memory};
@@ -45,8 +45,8 @@ pub struct Ask<'a> {
 pub struct Recalled {
     pub known: Known,
     pub link: Option<LinkUse>,
-    /// The path values that go with it.
-    pub scope: Vec<(KindId, Known)>,
+    /// The path values that go with it, perhaps with its own.
+    pub scope: Address,
     pub thing: Option<Arc<Thing>>,
 }
 
@@ -160,11 +160,11 @@ impl Memory {
             Use::Search if rng.random_bool(0.3) => self.proven.draw(kind, Favour::None, suits, rng),
             _ => self.proven.draw(kind, Favour::Richest, suits, rng),
         }?;
-        let ((_, known), above) = entry.address.split_last()?;
+        let (_, known) = entry.address.last()?;
         (ask.fits)(&known.value).then(|| Recalled {
             known: known.clone(),
             link: None,
-            scope: above.to_vec(),
+            scope: Arc::clone(&entry.address),
             thing: None,
         })
     }
@@ -224,16 +224,16 @@ impl Memory {
     }
 
     fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
-        let (value, spot) = thing.get(field)?;
+        let (value, seen) = thing.get(field)?;
         let (origin, is_made) = self.trace(thing, field, value);
-        let seen = || Provenance { case: Arc::clone(&thing.case), spot: spot.clone() };
+        let seen = || self.catalogue.provenance(thing, field, seen);
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
         let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };
         let known = Known { value, from: Some(origin.cloned().unwrap_or_else(seen)), is_made };
         (self.allows(&known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
             known,
             link: Some(LinkUse { set: ask.links, field }),
-            scope: thing.scope.to_vec(),
+            scope: Arc::clone(&thing.scope),
             thing: Some(Arc::clone(thing)),
         })
     }

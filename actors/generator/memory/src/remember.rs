@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Intent, Interaction, Provenance, TestCase};
+use restest_messages::{CaseId, Intent, Interaction, TestCase};
 
 use crate::address::{Address, Known, Print, address_of};
 use crate::catalogue::{Catalogue, Thing};
@@ -151,9 +151,9 @@ impl Memory {
 
         let main = main?;
         let own = main.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
-        for ((_, value, spot), print) in own.zip(&main.prints) {
+        for ((field, value, seen), print) in own.zip(&main.prints) {
             if main.is_made {
-                self.ledger.record_made(*print, value, Provenance { case: Arc::clone(&main.case), spot: spot.clone() });
+                self.ledger.record_made(*print, value, self.catalogue.provenance(&main, *field, seen));
             } else if facts.is_about_self && facts.role == Role::Read {
                 self.ledger.record_own_identity(value);
             }

@@ -28,6 +28,11 @@ pub trait Guide {
     /// A value for the whole slot, used as it is. Asked first at every slot, and again at a chosen alternative.
     fn supply(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<(Value, Self::Mark)>;
 
+    /// Whether the mark of a value inside another is worth keeping.
+    fn is_telling(_mark: &Self::Mark) -> bool {
+        true
+    }
+
     /// Whether to send an optional property. A yes also passes `generation.optionalNestingDepth`.
     fn wants(&mut self, _slot: &Slot<'_>, _rng: &mut Pcg) -> Option<bool> {
         None

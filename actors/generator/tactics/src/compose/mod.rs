@@ -117,6 +117,8 @@ pub(crate) struct Composer<'a> {
     companions: Vec<Arc<Thing>>,
     /// The remembered values so far, those of the path aside.
     used: Vec<Print>,
+    /// Room that one value after another uses.
+    offers: Vec<sources::Offer<'a>>,
     /// The optional slots decided so far, as `Pairs` reads them.
     present: u64,
     absent: u64,
@@ -138,6 +140,7 @@ impl<'a> Composer<'a> {
             address: Vec::new(),
             companions: Vec::new(),
             used: Vec::new(),
+            offers: Vec::new(),
             present: 0,
             absent: 0,
             afresh: false,

@@ -1,5 +1,7 @@
 //! Fills a path from its last variable to its first, since a thing knows its parents.
 
+use std::sync::Arc;
+
 use restest_config::Source;
 use restest_memory::{KindId, Known, Print, Recalled, Role, Use};
 use restest_messages::Pcg;
@@ -107,7 +109,7 @@ impl<'a> Composer<'a> {
         };
         let recalled = self.asking(slot, id, |memory, ask| memory.recall_address(kind, purpose, ask, rng))?;
         let link = recalled.link;
-        Some(Recalled { known: self.take_address(kind, recalled), link, scope: Vec::new(), thing: None })
+        Some(Recalled { known: self.take_address(kind, recalled), link, scope: Arc::default(), thing: None })
     }
 
     /// The kind of the variable, if the slot is a whole one.

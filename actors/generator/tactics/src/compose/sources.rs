@@ -21,6 +21,9 @@ const MOST_MEMBERS_SCORED: usize = 48;
 const WEIGHT_OF_A_HINT: f32 = 400.0;
 const USUAL_OFFERS: usize = 8;
 
+/// An arm, the dictionary that it is held to, and its weight.
+pub(super) type Offer<'a> = (Arm, Option<&'a str>, f32);
+
 pub(super) struct Supplied {
     pub value: Value,
     pub mark: Mark,
@@ -58,6 +61,10 @@ impl Guide for Composer<'_> {
             self.with.lore.slot_mut(id).schema = slot.schema;
         }
         Some((value, mark))
+    }
+
+    fn is_telling(mark: &Mark) -> bool {
+        mark.from.is_some() || mark.is_fresh
     }
 
     fn wants(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<bool> {
@@ -124,7 +131,21 @@ impl<'a> Composer<'a> {
             return (arm == Arm::Dictionary || !is_changed || self.fits(slot, &supplied.value))
                 .then_some((arm, supplied));
         }
-        let mut offers: Vec<(Arm, Option<&str>, f32)> = Vec::with_capacity(USUAL_OFFERS);
+        let mut offers = std::mem::take(&mut self.offers);
+        let supplied = self.leaf_value(slot, id, modelled, &mut offers, rng);
+        self.offers = offers;
+        supplied
+    }
+
+    fn leaf_value(
+        &mut self,
+        slot: &Slot<'_>,
+        id: SlotId,
+        modelled: Option<&Choice>,
+        offers: &mut Vec<Offer<'a>>,
+        rng: &mut Pcg,
+    ) -> Option<(Arm, Supplied)> {
+        offers.reserve(USUAL_OFFERS.saturating_sub(offers.len()));
         for source in self.recipe.sources {
             offers.clear();
             let members = if let Source::Weighted(members) = source { &members[..] } else { &[] };
@@ -150,7 +171,7 @@ impl<'a> Composer<'a> {
                     return Some(repeated);
                 }
             }
-            for (arm, _, weight) in &mut offers {
+            for (arm, _, weight) in &mut *offers {
                 // A remembered thing that is refused is still a better guess than an invented one.
                 let least = if *arm == Arm::Observed
                     && (self.location == Location::Path

@@ -25,7 +25,6 @@ const CHECKED_ATTEMPTS: usize = 9;
 const MOST_NESTED_CHOICES: usize = 48;
 /// Room that is made at once, as growing step by step costs more than the values do.
 const USUAL_NAME_LENGTH: usize = 32;
-const USUAL_PROPERTIES: usize = 7;
 
 /// How many optional properties to add. The extremes tell the branches of a `oneOf` apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +74,9 @@ impl<'a, G: Guide> Builder<'a, G> {
     fn fill(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         self.visited += 1;
         if let Some((value, mark)) = self.guide.supply(slot, self.rng) {
-            self.marks.push((self.pointer.clone(), mark));
+            if self.pointer.is_empty() || G::is_telling(&mark) {
+                self.marks.push((self.pointer.clone(), mark));
+            }
             return Ok(value);
         }
         if slot.shape.impossible {

@@ -3,7 +3,7 @@
 use restest_schema::{Additional, SchemaId, Shape};
 use serde_json::{Map, Value};
 
-use super::{Appetite, Builder, GENEROUS_SLOTS, USUAL_NAME_LENGTH, USUAL_PROPERTIES, fewest_members};
+use super::{Appetite, Builder, GENEROUS_SLOTS, USUAL_NAME_LENGTH, fewest_members};
 use crate::draw::{chance, pick, word};
 use crate::values::count;
 use crate::{Guide, Slot, Unbuildable};
@@ -11,11 +11,12 @@ use crate::{Guide, Slot, Unbuildable};
 type Object = Map<String, Value>;
 
 const USUAL_MOST_ENTRIES: usize = 2;
+const USUAL_PROPERTIES: usize = 7;
 
 impl<G: Guide> Builder<'_, G> {
     pub(super) fn object(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let mut object = Object::with_capacity(slot.shape.properties.len().min(USUAL_PROPERTIES));
-        self.marks.reserve(slot.shape.properties.len().min(USUAL_PROPERTIES));
+
         self.add_declared(slot, &mut object)?;
         for name in &slot.shape.required {
             if !slot.shape.properties.contains_key(name) {

@@ -7,6 +7,7 @@ mod operations;
 mod problems;
 mod run;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -23,12 +24,12 @@ const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let sections = [
-        ("problems", "Problems", problems::section(report)),
-        ("time", "Over time", charts::section(report)),
-        ("operations", "Operations", operations::section(report)),
-        ("gaps", "Not tested or checked", gaps::section(report)),
-        ("run", "Run and settings", run::section(report)),
+    let sections: [(_, _, &dyn Display); _] = [
+        ("problems", "Problems", &problems::section(report)),
+        ("time", "Over time", &charts::section(report)),
+        ("operations", "Operations", &operations::section(report)),
+        ("gaps", "Not tested or checked", &gaps::section(report)),
+        ("run", "Run and settings", &run::section(report)),
     ];
     let links: Html = sections.iter().map(|(id, title, _)| html!("<a href=\"#{}\">{}</a>", id, title)).collect();
     let (head, header) = (head(report), header(report));

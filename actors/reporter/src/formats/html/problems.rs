@@ -1,5 +1,7 @@
 //! Each problem with its smallest requests and the reply.
 
+use std::fmt;
+
 use restest_report::{BodyRecord, InteractionRecord, Problem, Report, StepRecord, describe_spot};
 use serde_json::Value;
 
@@ -9,16 +11,22 @@ use crate::words::{self, brief, counted};
 
 const LONGEST_GIST: usize = 160;
 
-pub(super) fn section(report: &Report) -> Html {
-    if report.problems.is_empty() {
-        return html!("<p class=empty>No problem was found.</p>");
-    }
-    let cards: Html = report.problems.iter().enumerate().map(|(rank, it)| card(report, it, rank == 0)).collect();
-    let unlisted = Some(report.totals.faults_of_unlisted_problems).filter(|count| *count > 0).map(|count| {
-        html!("<p class=note>The list is full: {} belong to problems that it lacks.</p>", counted(count, "fault"))
-    });
-    let tools = html!("<div class=tools>{}<output></output></div>", filter("problem-list", "Filter problems"));
-    html!("{}<div id=problem-list class=panel>{}</div>{}", tools, cards, unlisted)
+/// Each card is made as it is written, since a thousand of them take megabytes.
+pub(super) fn section(report: &Report) -> impl fmt::Display {
+    fmt::from_fn(|out| {
+        if report.problems.is_empty() {
+            return out.write_str("<p class=empty>No problem was found.</p>");
+        }
+        let tools = html!("<div class=tools>{}<output></output></div>", filter("problem-list", "Filter problems"));
+        write!(out, "{tools}<div id=problem-list class=panel>")?;
+        for (rank, problem) in report.problems.iter().enumerate() {
+            write!(out, "{}", card(report, problem, rank == 0))?;
+        }
+        let unlisted = Some(report.totals.faults_of_unlisted_problems).filter(|count| *count > 0).map(|count| {
+            html!("<p class=note>The list is full: {} belong to problems that it lacks.</p>", counted(count, "fault"))
+        });
+        write!(out, "</div>{}", unlisted.unwrap_or_default())
+    })
 }
 
 fn card(report: &Report, problem: &Problem, open: bool) -> Html {
