@@ -7,7 +7,7 @@ use std::mem::take;
 
 use restest_messages::{Judged, Run};
 use restest_report::{BodyRecord, CaseRecord, HeaderRecord, InteractionRecord};
-use serde::Serialize;
+
 use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
 
@@ -65,17 +65,18 @@ impl Rows {
         Ok(())
     }
 
-    pub(crate) fn fill_a_statement(&self) -> bool {
-        self.waiting.len() >= ROWS_PER_STATEMENT
+    pub(crate) fn have_just_filled_a_statement(&self) -> bool {
+        self.waiting.len() == ROWS_PER_STATEMENT
     }
 
     pub(crate) fn are_too_many(&self) -> bool {
         self.waiting.len() >= MOST_ROWS_WAITING || self.bytes >= MOST_BYTES_WAITING
     }
 
-    /// Rows that follow a full statement and make no other one wait for the next time, unless `all` must go.
+    /// Unless `all` must go, the rows after the last full statement wait, as a statement of a new size is costly.
     pub(crate) fn take_statements(&mut self, all: bool) -> Vec<Statement> {
-        let left = if all || !self.fill_a_statement() { 0 } else { self.waiting.len() % ROWS_PER_STATEMENT };
+        let count = self.waiting.len();
+        let left = if all || count < ROWS_PER_STATEMENT { 0 } else { count % ROWS_PER_STATEMENT };
         let mut statements = Vec::new();
         while self.waiting.len() > left {
             statements.push(insert_exchanges(self.waiting.drain(..self.waiting.len().min(ROWS_PER_STATEMENT))));
@@ -108,13 +109,13 @@ fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Ro
         text_is_value: take_value_if_it_is(request_text.as_deref(), &mut record.test_case)?,
         reply_text: take_text(&mut record.outcome.body),
         request_text,
-        record: json_text(&record, USUAL_RECORD_LENGTH)?,
+        record: json_text(&record)?,
     })
 }
 
-fn json_text(value: &impl Serialize, usual_length: usize) -> serde_json::Result<String> {
-    let mut bytes = Vec::with_capacity(usual_length);
-    serde_json::to_writer(&mut bytes, value)?;
+fn json_text(record: &InteractionRecord) -> serde_json::Result<String> {
+    let mut bytes = Vec::with_capacity(USUAL_RECORD_LENGTH);
+    serde_json::to_writer(&mut bytes, record)?;
     String::from_utf8(bytes).map_err(serde::ser::Error::custom)
 }
 
@@ -155,8 +156,8 @@ fn insert_shared(texts: &[(i64, String)]) -> Statement {
 fn insert_exchanges(rows: impl ExactSizeIterator<Item = Row>) -> Statement {
     let recurs = rows.len() == ROWS_PER_STATEMENT;
     let mut query = QueryBuilder::new(
-        "INSERT OR FAIL INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, record, \
-         request_headers, reply_headers, fresh, derivations, text_is_value, request_text, reply_text) ",
+        "INSERT OR FAIL INTO exchange (id, operation, status_code, sent_at_nanos, elapsed_nanos, during_outage, \
+         record, request_headers, reply_headers, fresh, derivations, text_is_value, request_text, reply_text) ",
     );
     query.push_values(rows, |mut values, row| {
         values.push_bind(row.id).push_bind(row.operation).push_bind(row.status_code);

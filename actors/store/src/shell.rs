@@ -16,7 +16,6 @@ use crate::description::Description;
 use crate::rows::{Rows, Statement};
 
 const COMMIT_EVERY: Duration = Duration::from_millis(250);
-
 /// Room that is kept for the reports, in case the store fills the disk.
 const RESERVED_BYTES: u64 = 4 << 20;
 const FAILURE: &str = "run.sqlite could not be written";
@@ -50,7 +49,7 @@ impl Inbox {
     fn add(&self, judged: &Judged, run: &Run) -> serde_json::Result<bool> {
         let rows = &mut self.batch().rows;
         rows.add(judged, run)?;
-        if rows.fill_a_statement() || rows.are_too_many() {
+        if rows.have_just_filled_a_statement() || rows.are_too_many() {
             self.ready.notify_one();
         }
         Ok(rows.are_too_many())

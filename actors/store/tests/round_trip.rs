@@ -68,7 +68,7 @@ async fn round_trip(run: &Arc<Run>, exchanges: &[Arc<Interaction>]) -> Vec<Store
 #[tokio::test]
 async fn exchanges_come_back_in_the_order_in_which_they_were_judged() {
     let run = run();
-    for count in [0, 1, 256, 700] {
+    for count in [0, 1, 256, 700, 2500] {
         let written: Vec<_> = (1..=count).rev().map(|id| exchange(id, None, 3)).collect();
         let read = round_trip(&run, &written).await;
         assert_eq!(read.len(), written.len());

@@ -1,6 +1,7 @@
 //! The bounded mailbox, the shell and the credit.
 #![cfg(test)]
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use restest_messages::{Actor, Credit, Mailbox, Outcome, ToScheduler, ToolFailures, spawn};
@@ -82,4 +83,19 @@ async fn a_credit_comes_home_once_even_when_it_is_dropped() {
         drop(Credit::new(2, mailbox.clone()));
     };
     assert_eq!(play(read, &ToolFailures::default(), send).await.0, [1, 20]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_follows_the_drain_is_dropped_and_takes_no_room() {
+    let (kept, late) = (Arc::new(()), Mailbox::new(2));
+    let reader = Slow { read: |_: Arc<()>| 1, seen: unbounded_channel().0 };
+    let running = spawn(reader, &late, &ToolFailures::default()).await.unwrap();
+    late.drain();
+    late.send(Arc::clone(&kept)).await;
+    late.send(Arc::clone(&kept)).await;
+    running.ended().await;
+    for _ in 0..3 {
+        late.send(Arc::clone(&kept)).await;
+    }
+    assert_eq!(Arc::strong_count(&kept), 1);
 }

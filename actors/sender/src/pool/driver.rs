@@ -87,7 +87,6 @@ impl<'a> Driver<'a> {
                     None => open = false,
                 },
             }
-
             while let Ok(request) = inbox.try_recv() {
                 self.accept(request);
             }

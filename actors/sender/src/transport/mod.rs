@@ -137,7 +137,6 @@ impl Transport {
             Err(error) => return ending_of(error),
         };
         let head = await_head(&line, request, url, began, limits).await;
-
         let (ending, kept_after) = match head {
             Ok(response) => {
                 let (reply, ready) = body::read(response, limits, began + limits.call).await;
