@@ -1,21 +1,25 @@
 //! The values of an exchange by which it may name a thing, in a few bytes each.
 
+use std::cell::OnceCell;
 use std::hash::Hasher;
 
+use bytes::Bytes;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
-use restest_messages::Interaction;
+use restest_messages::{Interaction, Reply};
 use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;
 
 /// For the request, and as many again for the reply.
 const MOST_IDENTIFIERS: usize = 32;
+const USUAL_IDENTIFIERS: usize = 12;
+const LONGEST_BODY_KEPT: usize = 512;
 const LONGEST_IDENTIFIER: usize = 128;
 /// Set in a small letter, and not in its capital.
 const CASE_BIT: u8 = 0x20;
 
-/// A number, or the hash of a text in lower case. A collision only withholds a verdict.
+/// A number, or the hash of a text whatever its case. A collision only withholds a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Identifier {
     Number(i64),
@@ -40,13 +44,21 @@ impl Identifier {
     }
 }
 
-/// Each identifier, and whether the request sent it in a field that is named as a reference.
 #[derive(Debug)]
-pub(crate) struct Identifiers(Vec<(Identifier, bool)>);
+pub(crate) struct Identifiers {
+    found: Found,
+    /// A short body that nothing has had to parse. Few writes are ever asked about.
+    unread: Option<Bytes>,
+    of_the_unread: OnceCell<Found>,
+}
+
+/// Each identifier, and whether the request sent it in a field that is named as a reference.
+#[derive(Debug, Default)]
+struct Found(Vec<(Identifier, bool)>);
 
 impl Identifiers {
     pub fn of(interaction: &Interaction) -> Self {
-        let (case, mut identifiers) = (&interaction.case, Self(Vec::with_capacity(MOST_IDENTIFIERS)));
+        let (case, mut identifiers) = (&interaction.case, Found(Vec::with_capacity(USUAL_IDENTIFIERS)));
         for parameter in &case.parameters {
             identifiers.add(
                 &parameter.value,
@@ -59,12 +71,43 @@ impl Identifiers {
         }
         let location = interaction.reply().and_then(|reply| reply.header(LOCATION));
         identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
-        if let Some(reply) = interaction.json() {
-            let sent = identifiers.0.len();
-            identifiers.add(reply, false, sent + MOST_IDENTIFIERS);
-            identifiers.0[sent..].iter_mut().for_each(|(_, refers)| *refers = false);
+        let can_wait = |reply: &&Reply| reply.parsed.get().is_none() && reply.body.len() <= LONGEST_BODY_KEPT;
+        let unread = interaction.reply().filter(can_wait).map(|reply| reply.body.clone());
+        if unread.is_none() {
+            identifiers.add_reply(interaction.json());
         }
-        identifiers
+        Self { found: identifiers, unread, of_the_unread: OnceCell::new() }
+    }
+
+    pub fn mention(&self, identifier: Identifier) -> bool {
+        let read = || {
+            let (reply, mut found) =
+                (Reply { body: self.unread.clone().unwrap_or_default(), ..Reply::default() }, Found::default());
+            found.add_reply(reply.json());
+            found
+        };
+        self.found.holds(identifier) || self.of_the_unread.get_or_init(read).holds(identifier)
+    }
+
+    /// Whether a write to another collection may mean the thing with `identifier`. Every collection counts from 1, so a
+    /// number does only as a reference.
+    pub fn refer_to(&self, identifier: Identifier) -> bool {
+        match identifier {
+            Identifier::Number(_) => self.found.0.contains(&(identifier, true)),
+            Identifier::Text(_) => self.mention(identifier),
+        }
+    }
+}
+
+impl Found {
+    fn holds(&self, identifier: Identifier) -> bool {
+        self.0.iter().any(|(held, _)| *held == identifier)
+    }
+
+    fn add_reply(&mut self, reply: Option<&Value>) {
+        let sent = self.0.len();
+        self.add(reply.unwrap_or(&Value::Null), false, sent + MOST_IDENTIFIERS);
+        self.0[sent..].iter_mut().for_each(|(_, refers)| *refers = false);
     }
 
     fn add(&mut self, value: &Value, refers: bool, most: usize) {
@@ -76,18 +119,6 @@ impl Identifiers {
             Value::Object(fields) => fields.iter().for_each(|(name, field)| self.add(field, is_reference(name), most)),
             Value::Null | Value::Bool(_) => {}
         }
-    }
-
-    pub fn mention(&self, identifier: Identifier) -> bool {
-        self.0.iter().any(|(held, _)| *held == identifier)
-    }
-
-    /// Whether a write to another collection may mean the thing with `identifier`. Every collection counts from 1, so a
-    /// number does only as a reference.
-    pub fn refer_to(&self, identifier: Identifier) -> bool {
-        self.0
-            .iter()
-            .any(|(held, refers)| *held == identifier && (*refers || matches!(identifier, Identifier::Text(_))))
     }
 }
 

@@ -44,8 +44,8 @@ impl Judge {
     }
 
     pub fn judge(&mut self, interaction: Arc<Interaction>) -> Ruling {
-        self.writes.note(&interaction);
         let ruling = self.preview(interaction);
+        self.writes.note(&ruling.judged.interaction);
         let operation = ruling.judged.interaction.case.operation;
         for sighting in &ruling.sightings {
             self.problems.record(sighting.problem, operation, sighting.kind, sighting.standing);
