@@ -1,7 +1,8 @@
 set positional-arguments
 
 target := arch() + "-unknown-linux-gnu"
-static := "-C target-feature=+crt-static"
+builds := env("CARGO_TARGET_DIR", "target")
+shipped := builds / target / "dist/restest"
 
 # List the recipes
 default:
@@ -15,20 +16,21 @@ test:
 lint:
     .ci/lint
 
-# Measure speed and memory, in about three minutes; `just bench --help` lists the options
+# Build the shipped binary and cargo's plain one, and measure both; `just bench --help` lists the options
 bench *options:
+    .ci/build
     cargo build --release --locked
-    just bench-binary target/release/restest "$@"
+    just bench-binary "{{ shipped }}" --plain-build "$(realpath "{{ builds }}/release/restest")" "$@"
 
-# The same, for a binary that is already built
+# Measure the speed and memory of a binary that is already built, in about five minutes
 bench-binary binary *options:
     binary=$(realpath "$1") && shift && cargo bench --locked -p restest-fixtures --bench speed -- --restest "$binary" "$@"
 
 # Build dist/: a static Linux binary with its completions in an archive, and SHA256SUMS
 dist:
-    RUSTFLAGS="{{ static }}" cargo build --profile dist --locked --target {{ target }}
-    .ci/package "${CARGO_TARGET_DIR:-target}/{{ target }}/dist/restest" dist
+    .ci/build
+    .ci/package "{{ shipped }}" dist
 
 # The same, and a wheel of that binary for pipx and uvx (needs maturin)
 wheel: && dist
-    RUSTFLAGS="{{ static }}" maturin build --target {{ target }} --out dist
+    .ci/build maturin build --target {{ target }} --out dist
