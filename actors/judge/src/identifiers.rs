@@ -15,6 +15,8 @@ use serde_json::Value;
 const MOST_IDENTIFIERS: usize = 32;
 const USUAL_IDENTIFIERS: usize = 12;
 const LONGEST_BODY_KEPT: usize = 512;
+/// Parsed JSON takes ten times the room of its text, and a sequence may hold on to the exchange.
+const LONGEST_BODY_LEFT_PARSED: usize = 32 * 1024;
 const LONGEST_IDENTIFIER: usize = 128;
 /// Set in a small letter, and not in its capital.
 const CASE_BIT: u8 = 0x20;
@@ -47,7 +49,7 @@ impl Identifier {
 #[derive(Debug)]
 pub(crate) struct Identifiers {
     found: Found,
-    /// A short body that nothing has had to parse. Few writes are ever asked about.
+    /// A short reply. Few writes are ever asked about.
     unread: Option<Bytes>,
     of_the_unread: OnceCell<Found>,
 }
@@ -71,19 +73,21 @@ impl Identifiers {
         }
         let location = interaction.reply().and_then(|reply| reply.header(LOCATION));
         identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
-        let can_wait = |reply: &&Reply| reply.parsed.get().is_none() && reply.body.len() <= LONGEST_BODY_KEPT;
-        let unread = interaction.reply().filter(can_wait).map(|reply| reply.body.clone());
-        if unread.is_none() {
-            identifiers.add_reply(interaction.json());
+        let mut unread = None;
+        match interaction.reply() {
+            Some(reply) if reply.body.len() <= LONGEST_BODY_KEPT => unread = Some(reply.body.clone()),
+            Some(reply) if reply.body.len() > LONGEST_BODY_LEFT_PARSED && reply.parsed.get().is_none() => {
+                identifiers.add_body(reply.body.clone());
+            }
+            _ => identifiers.add_reply(interaction.json()),
         }
         Self { found: identifiers, unread, of_the_unread: OnceCell::new() }
     }
 
     pub fn mention(&self, identifier: Identifier) -> bool {
         let read = || {
-            let (reply, mut found) =
-                (Reply { body: self.unread.clone().unwrap_or_default(), ..Reply::default() }, Found::default());
-            found.add_reply(reply.json());
+            let mut found = Found::default();
+            found.add_body(self.unread.clone().unwrap_or_default());
             found
         };
         self.found.holds(identifier) || self.of_the_unread.get_or_init(read).holds(identifier)
@@ -102,6 +106,10 @@ impl Identifiers {
 impl Found {
     fn holds(&self, identifier: Identifier) -> bool {
         self.0.iter().any(|(held, _)| *held == identifier)
+    }
+
+    fn add_body(&mut self, body: Bytes) {
+        self.add_reply(Reply { body, ..Reply::default() }.json());
     }
 
     fn add_reply(&mut self, reply: Option<&Value>) {

@@ -98,7 +98,7 @@ fn without_markup(page: &str) -> String {
 pub(crate) fn without_input(message: &str, case: &TestCase) -> String {
     let mut inputs = Vec::new();
     let values = case.parameters.iter().map(|parameter| &parameter.value);
-    values.chain(case.body.iter().map(|body| &body.value)).for_each(|value| collect_texts(value, &mut inputs));
+    values.chain(case.body.iter().map(|body| &*body.value)).for_each(|value| collect_texts(value, &mut inputs));
     inputs.sort_by_key(|input| std::cmp::Reverse(input.len()));
     inputs.into_iter().fold(message.to_owned(), blank_out)
 }

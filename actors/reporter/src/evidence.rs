@@ -1,13 +1,14 @@
-//! Turns an exchange into what a report keeps of it: clipped, masked, and owning its data.
+//! Turns an exchange into what a report keeps of it: clipped, masked and packed.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use restest_messages::{Finding, HttpRequest, Identity, Interaction, MASK, Place, Run, TestCase, steps_to};
-use restest_openapi::Location;
+use restest_openapi::{Location, OperationId};
 use restest_report::{
-    CaseRecord, Category, InteractionRecord, IntoOwned, Refusal, RequestRecord, SentValue, StepRecord, WriteUp,
-    status_class,
+    CaseRecord, Category, InteractionRecord, Packed, PackedInteraction, PackedSteps, Refusal, RequestRecord, SentValue,
+    StepRecord, WriteUp, status_class,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,9 +27,17 @@ pub(crate) struct Evidence {
 
 /// An exchange as a report shows it.
 pub(crate) struct Exhibit {
-    pub interaction: Arc<InteractionRecord<'static>>,
+    pub interaction: PackedInteraction,
+    pub operation: String,
+    pub sent_at: Timestamp,
     /// What was masked in it, to be hidden in whatever is said about it.
     pub secrets: Secrets,
+}
+
+/// The requests that lead to an exchange, as a report shows them.
+pub(crate) struct Steps {
+    pub records: PackedSteps,
+    pub operations: Vec<OperationId>,
 }
 
 impl Evidence {
@@ -48,35 +57,42 @@ impl Evidence {
             body.clip(self.run.settings.report.most_body_bytes_kept);
         }
         self.masking.trace(&interaction.case, &mut secrets);
-        Some(Exhibit { interaction: Arc::new(self.owned(record, &self.secrets_in(&interaction.case))?), secrets })
+        let (operation, sent_at) = (record.test_case.operation.to_string(), record.sent_at);
+        let interaction = self.packed(&self.hidden(record, &self.secrets_in(&interaction.case))?)?;
+        Some(Exhibit { interaction, operation, sent_at, secrets })
     }
 
     pub fn write_up(&self, finding: &Finding, interaction: &Interaction, exhibit: &Exhibit) -> WriteUp {
-        let Exhibit { interaction: record, secrets } = exhibit;
+        let Exhibit { interaction: record, operation, secrets, .. } = exhibit;
         WriteUp {
             category: Category::of(finding.kind, finding.severity),
             context: finding.context.as_deref().map(|context| secrets.hidden_in(context)),
-            operation: record.test_case.operation.to_string(),
+            operation: operation.clone(),
             summary: secrets.hidden_in(&finding.summary),
             details: finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect(),
             curl: self.curl(interaction),
             status: interaction.status(),
             status_class: status_class(interaction.status()),
-            interaction: Arc::clone(record),
+            interaction: record.clone(),
             problem: finding.problem.to_string(),
         }
     }
 
-    pub fn steps(&self, interaction: &Interaction) -> Arc<[StepRecord]> {
-        let step = |case: &Arc<TestCase>| {
-            let (request, secrets) = (self.request_of(case, interaction)?, self.secrets_in(case));
-            Some(StepRecord {
-                curl: secrets.hidden_in(&restest_wire::curl(&request)),
-                test_case: self.owned(CaseRecord::of(&self.run.api, case), &secrets)?,
-                request: self.owned(RequestRecord::of(&request), &secrets)?,
-            })
-        };
-        steps_to(interaction).iter().filter_map(step).collect()
+    pub fn steps(&self, interaction: &Interaction) -> Option<Steps> {
+        let with_its_request = |case: Arc<TestCase>| Some((self.request_of(&case, interaction)?, case));
+        let steps: Vec<_> = steps_to(interaction).into_iter().filter_map(with_its_request).collect();
+        let records: Vec<_> = steps.iter().filter_map(|(request, case)| self.step(case, request)).collect();
+        let operations = steps.iter().map(|(_, case)| case.operation).collect();
+        Some(Steps { records: self.packed(&records)?, operations })
+    }
+
+    fn step<'a>(&'a self, case: &'a TestCase, request: &'a HttpRequest) -> Option<StepRecord<'a>> {
+        let secrets = self.secrets_in(case);
+        Some(StepRecord {
+            curl: secrets.hidden_in(&restest_wire::curl(request)),
+            test_case: self.hidden(CaseRecord::of(&self.run.api, case), &secrets)?,
+            request: self.hidden(RequestRecord::of(request), &secrets)?,
+        })
     }
 
     pub fn refusal(&self, interaction: &Interaction) -> Refusal {
@@ -114,19 +130,23 @@ impl Evidence {
         secrets
     }
 
-    /// A copy that borrows nothing, without `secrets`. Going through JSON is slow, and misses no field.
-    fn owned<T>(&self, record: T, secrets: &Secrets) -> Option<T::Owned>
-    where
-        T: Serialize + IntoOwned<Owned: DeserializeOwned>,
-    {
+    /// `record` without `secrets`. Going through JSON is slow, and misses no field.
+    fn hidden<T: Serialize + DeserializeOwned>(&self, record: T, secrets: &Secrets) -> Option<T> {
         if secrets.is_empty() {
-            return Some(record.owned());
+            return Some(record);
         }
-        let copy = serde_json::to_value(record).and_then(|mut value| {
+        self.written(serde_json::to_value(record).and_then(|mut value| {
             secrets.hide_within(&mut value);
             serde_json::from_value(value)
-        });
-        copy.map_err(|error| self.run.failures.record("a fault could not be written up", error.to_string())).ok()
+        }))
+    }
+
+    fn packed<T>(&self, record: &impl Serialize) -> Option<Packed<T>> {
+        self.written(Packed::of(record))
+    }
+
+    fn written<T>(&self, outcome: serde_json::Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.run.failures.record("a fault could not be written up", error.to_string())).ok()
     }
 
     /// A step's request as it went out where that is still held, and built again otherwise.

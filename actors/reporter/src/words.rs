@@ -124,8 +124,9 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
 
 /// What sets a problem apart in a list. These checks give all their problems one summary, and differ in the detail.
 pub(crate) fn gist(problem: &Problem) -> String {
+    let status = || problem.interaction.clone().outcome.status;
     let lead = match problem.check.as_str() {
-        "internalServerError" | "otherServerError" => problem.interaction.outcome.status.map(|it| it.to_string()),
+        "internalServerError" | "otherServerError" => status().map(|status| status.to_string()),
         "invalidDataAccepted" => Some("Accepted".to_owned()),
         "replyOffSchema" => Some("Off its schema".to_owned()),
         _ => None,
@@ -159,6 +160,8 @@ pub(crate) fn reproduction(problem: &Problem) -> &'static str {
 
 /// The description and the steps, for formats that have room for one text.
 pub(crate) fn account(problem: &Problem) -> String {
+    // What is unpacked goes with the clone.
+    let problem = &problem.clone();
     let heading = format!("{} {} ({})", standing(problem), problem.id, kind(problem));
     let steps = problem.steps.iter().map(|step| step.curl.clone());
     let reply = format!("{} {}", outcome(&problem.interaction), brief(reply_text(&problem.interaction), 500));

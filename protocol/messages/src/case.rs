@@ -45,7 +45,7 @@ impl TestCase {
 
     pub fn value_at_mut(&mut self, place: &Place) -> Option<&mut Value> {
         let whole = match place.location {
-            Location::Body => &mut self.body.as_mut()?.value,
+            Location::Body => self.body.as_mut()?.value_mut(),
             location => {
                 let mut parameters = self.parameters.iter_mut();
                 &mut parameters.find(|parameter| parameter.location == location && parameter.name == place.name)?.value
@@ -98,10 +98,21 @@ pub struct ParameterValue {
 pub struct BodyValue {
     pub media_type: String,
     /// A `binary` string holds text to send; the wire makes a real file of it where the media type asks for one.
-    pub value: Value,
+    /// Shared, since shrinking keeps many copies of a case.
+    pub value: Arc<Value>,
     pub origin: Origin,
     /// These bytes go out in place of the value.
     pub sent_as: Option<Bytes>,
+}
+
+impl BodyValue {
+    pub fn new(media_type: &str, value: Value, origin: Origin) -> Self {
+        Self { media_type: media_type.to_owned(), value: Arc::new(value), origin, sent_as: None }
+    }
+
+    pub fn value_mut(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.value)
+    }
 }
 
 /// Where a whole parameter or body came from.

@@ -28,7 +28,7 @@ pub enum RecordError {
     Damaged(&'static str),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CaseRecord<'a> {
     pub id: Id,
@@ -194,7 +194,7 @@ impl<'a> BodyValueRecord<'a> {
     fn to_body(&self) -> Result<BodyValue, RecordError> {
         Ok(BodyValue {
             media_type: self.media_type.to_string(),
-            value: self.value.as_ref().clone(),
+            value: Arc::new(self.value.as_ref().clone()),
             origin: self.origin.to_origin(),
             sent_as: bytes_of(self.sent_as.as_deref(), self.sent_as_bytes.as_deref())?,
         })

@@ -1,12 +1,10 @@
 //! Faults: their kinds, their counts and their write-ups.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use restest_messages::{FaultKind, Severity, Unjudgeable};
 use serde::{Deserialize, Serialize};
 
-use crate::InteractionRecord;
+use crate::PackedInteraction;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Kind {
@@ -90,7 +88,7 @@ pub struct WriteUp {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     pub status_class: String,
-    pub interaction: Arc<InteractionRecord<'static>>,
+    pub interaction: PackedInteraction,
     pub problem: String,
 }
 

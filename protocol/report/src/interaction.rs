@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::{bytes_of, text_or_base64};
 use crate::scalars::is_default;
-use crate::{CaseRecord, Earlier, Id, RecordError, Span};
+use crate::{CaseRecord, Earlier, Id, Packed, RecordError, Span};
 
 const PROTOCOLS: [(Version, &str); 5] = [
     (Version::HTTP_11, "HTTP/1.1"),
@@ -23,7 +23,9 @@ const PROTOCOLS: [(Version, &str); 5] = [
     (Version::HTTP_09, "HTTP/0.9"),
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub type PackedInteraction = Packed<InteractionRecord<'static>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct InteractionRecord<'a> {
     pub id: Id,
@@ -34,7 +36,7 @@ pub struct InteractionRecord<'a> {
     pub outcome: OutcomeRecord<'a>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RequestRecord<'a> {
     pub method: Cow<'a, str>,
     pub url: Cow<'a, str>,

@@ -1,15 +1,14 @@
 //! A distinct problem, with the requests that show it.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use restest_messages::{Place, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::scalars::is_default;
-use crate::{CaseRecord, InteractionRecord, Kind, RequestRecord};
+use crate::{CaseRecord, Kind, Packed, PackedInteraction, RequestRecord};
 
-/// Its bulk is shared, so that a checkpoint copies little.
+pub type PackedSteps = Packed<Vec<StepRecord<'static>>>;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Problem {
@@ -24,7 +23,7 @@ pub struct Problem {
     /// None if it was not tried again.
     pub reproduced: Option<bool>,
     /// In order; the last one shows the problem.
-    pub steps: Arc<[StepRecord]>,
+    pub steps: PackedSteps,
     /// Its switch under `checks.`.
     pub check: String,
     pub summary: String,
@@ -40,7 +39,7 @@ pub struct Problem {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_found_by: Option<String>,
     /// The last step as it was sent and answered.
-    pub interaction: Arc<InteractionRecord<'static>>,
+    pub interaction: PackedInteraction,
 }
 
 impl Problem {
@@ -74,9 +73,9 @@ struct KindBesideAnId {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct StepRecord {
+pub struct StepRecord<'a> {
     pub curl: String,
     /// Whole, so that it can be sent again; see [`CaseRecord::to_case`].
-    pub test_case: CaseRecord<'static>,
-    pub request: RequestRecord<'static>,
+    pub test_case: CaseRecord<'a>,
+    pub request: RequestRecord<'a>,
 }

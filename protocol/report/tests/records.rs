@@ -45,7 +45,7 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
         parameters: vec![ParameterValue { name: "id".to_owned(), location: Location::Path, value: json!(7), origin }],
         body: Some(BodyValue {
             media_type: "application/json".to_owned(),
-            value: json!({"name": null, "weight": 0.1}),
+            value: Arc::new(json!({"name": null, "weight": 0.1})),
             origin: Origin::Declared(Stated::Example),
             sent_as: Some(Bytes::from_static(b"\xff\x00")),
         }),

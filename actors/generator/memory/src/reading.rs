@@ -165,7 +165,7 @@ impl Reader<'_> {
         let (content, pointer) =
             match body.value.as_object().filter(|object| object.len() == 1).and_then(|one| one.iter().next()) {
                 Some((key, inner)) if inner.is_object() => (inner, pointer_to("", key)),
-                _ => (&body.value, String::new()),
+                _ => (&*body.value, String::new()),
             };
         for (key, value) in content.as_object().into_iter().flatten() {
             let (value, index) = if value.is_array() { (&value[0], "/0") } else { (value, "") };

@@ -195,7 +195,7 @@ impl Workshop {
             if let (Ok(new), Some(value)) = (self.values.invent(&slot, rng), case.value_at_mut(&place)) {
                 let old = std::mem::replace(value, new.clone());
                 if let Some(body) = case.body.as_mut().filter(|_| old.is_string()) {
-                    replace_everywhere(&mut body.value, &old, &new);
+                    replace_everywhere(body.value_mut(), &old, &new);
                 }
             }
         }

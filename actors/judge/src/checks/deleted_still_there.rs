@@ -43,7 +43,7 @@ fn fault<'a>(evidence: &Evidence<'a>) -> Option<Fault<'a>> {
 /// Whether `read` is the thing as it was made. Anything else is a soft delete, a default, or another thing with its id.
 fn shows_unchanged(creation: &Interaction, read: &Value) -> bool {
     let answered = creation.json().filter(|json| json.is_object());
-    let Some(made) = answered.or(creation.case.body.as_ref().map(|body| &body.value)) else { return false };
+    let Some(made) = answered.or(creation.case.body.as_ref().map(|body| &*body.value)) else { return false };
     let fields = steady_fields(made);
     let Some(read) = at_pointer(read, &envelope_of(read, &fields)) else { return false };
     let pairs = fields.iter().filter_map(|(pointer, made)| Some((*made, at_pointer(read, pointer)?)));

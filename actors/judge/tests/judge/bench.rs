@@ -53,8 +53,7 @@ pub fn call_for(name: &str, id: &str, status: u16) -> Draft {
 impl Draft {
     pub fn sending(mut self, value: Value) -> Self {
         self.request.body = Some(value.to_string().into());
-        self.case.body =
-            Some(BodyValue { media_type: "application/json".into(), value, origin: Origin::RANDOM, sent_as: None });
+        self.case.body = Some(BodyValue::new("application/json", value, Origin::RANDOM));
         self
     }
 

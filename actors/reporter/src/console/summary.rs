@@ -61,7 +61,7 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     let mut steps = Vec::new();
     if let Some(problem) = report.problems.first().filter(|problem| !problem.known) {
         steps.push((format!("restest explain {out} {}", problem.id), "how a problem came about"));
-        let had_keys = report.problems.iter().flat_map(|it| it.steps.iter()).any(|step| step.curl.contains(MASK));
+        let had_keys = report.problems.iter().any(|problem| problem.steps.mentions(MASK));
         let purpose =
             if had_keys { "after a fix; add the run's --auth or --auth-file" } else { "after a fix: is it gone?" };
         steps.push((format!("restest replay {out}"), purpose));

@@ -1,10 +1,9 @@
 //! The tally as a report.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use restest_messages::{LapFigures, Outage, Phase, StopReason};
-use restest_openapi::{Api, Location, Operation, OperationId, SchemeKind, SecurityScheme};
+use restest_openapi::{Location, Operation, SchemeKind, SecurityScheme};
 use restest_report::*;
 use serde_json::Value;
 
@@ -25,14 +24,19 @@ impl Tally {
             Some(StopReason::StoppedAnswering) => StoppedBy::StoppedAnswering,
             Some(StopReason::LockedOut) => StoppedBy::LockedOut,
         };
-        let (problems, findings) = (self.problems.take(), self.write_ups.take());
-        self.assemble(elapsed, stopped_by, problems, findings)
+        let (excerpt, problems, findings) = (self.excerpt(), self.problems.take(), self.write_ups.take());
+        Report { excerpt, ..self.assemble(elapsed, stopped_by, problems, findings) }
     }
 
     /// The report of a run that goes on.
     pub fn checkpoint(&self, elapsed: Duration) -> Report {
         let (problems, findings) = (self.problems.all().cloned().collect(), self.write_ups.all().cloned().collect());
-        self.assemble(elapsed, StoppedBy::Nothing, problems, findings)
+        Report { excerpt: self.excerpt(), ..self.assemble(elapsed, StoppedBy::Nothing, problems, findings) }
+    }
+
+    fn excerpt(&self) -> Value {
+        let (ids, sign_in) = (Vec::from_iter(self.problems.operations()), &self.options.sign_in_operations[..]);
+        if ids.is_empty() { Value::Null } else { self.run.api.excerpt(&[&ids, sign_in].concat()) }
     }
 
     fn assemble(
@@ -60,7 +64,6 @@ impl Tally {
             stopped_by,
             baseline: self.options.baseline.as_ref().map(|baseline| baseline.facts(&problems)),
             outages: self.schedule.outages.iter().map(|outage| self.outage_row(outage)).collect(),
-            excerpt: excerpt(&run.api, &problems, &self.options.sign_in_operations),
             problems,
             ..self.preamble()
         };
@@ -261,11 +264,4 @@ fn place_of(scheme: &SecurityScheme) -> KeyPlace {
         SchemeKind::ApiKey { location, name } => KeyPlace { location: *location, name: name.clone() },
         _ => KeyPlace { location: Location::Header, name: "Authorization".to_owned() },
     }
-}
-
-fn excerpt(api: &Api, problems: &[Problem], sign_in: &[OperationId]) -> Value {
-    let steps = problems.iter().flat_map(|problem| problem.steps.iter());
-    let names: BTreeSet<&str> = steps.map(|step| step.test_case.operation.as_ref()).collect();
-    let ids: Vec<_> = api.operations.iter().filter(|it| names.contains(it.name.as_str())).map(|it| it.id).collect();
-    if ids.is_empty() { Value::Null } else { api.excerpt(&[&ids, sign_in].concat()) }
 }

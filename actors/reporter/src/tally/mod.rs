@@ -99,7 +99,7 @@ impl Tally {
             Some(problem) => (problem.known, false),
             None => {
                 let known = self.is_known(finding, interaction);
-                let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)));
+                let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)?));
                 (known, self.problems.add(finding, known, proof))
             }
         };

@@ -1,12 +1,13 @@
 //! The distinct problems, each with the smallest exchange that shows it.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
-use restest_report::{Kind, Problem, StepRecord};
+use restest_openapi::OperationId;
+use restest_report::{Kind, Problem};
 use rustc_hash::FxHashMap;
 
-use crate::evidence::{Evidence, Exhibit};
+use crate::evidence::{Evidence, Exhibit, Steps};
 use crate::masking::Secrets;
 
 /// For each of new errors, new warnings, known errors and known warnings, so that none crowds out another.
@@ -15,6 +16,8 @@ const MOST_LISTED: usize = 1000;
 #[derive(Default)]
 pub(super) struct Problems {
     listed: FxHashMap<ProblemId, Problem>,
+    /// Those that each problem's steps go to.
+    operations: FxHashMap<ProblemId, Vec<OperationId>>,
     room_taken: FxHashMap<(bool, Severity), usize>,
     /// What was found in the latest request that confirmed or shrank each problem.
     found_again: FxHashMap<ProblemId, (CaseId, Finding)>,
@@ -28,6 +31,11 @@ impl Problems {
     /// In no order.
     pub fn all(&self) -> impl Iterator<Item = &Problem> {
         self.listed.values()
+    }
+
+    /// Those that any step goes to.
+    pub fn operations(&self) -> BTreeSet<OperationId> {
+        self.operations.values().flatten().copied().collect()
     }
 
     pub fn take(&mut self) -> Vec<Problem> {
@@ -48,34 +56,35 @@ impl Problems {
         &mut self,
         finding: &Finding,
         known: bool,
-        proof: impl FnOnce() -> Option<(&'a Exhibit, Arc<[StepRecord]>)>,
+        proof: impl FnOnce() -> Option<(&'a Exhibit, Steps)>,
     ) -> bool {
         let room_taken = self.room_taken.entry((known, finding.severity)).or_default();
         if *room_taken == MOST_LISTED {
             return false;
         }
-        let Some((Exhibit { interaction: record, secrets }, steps)) = proof() else { return false };
+        let Some((Exhibit { interaction, operation, sent_at, secrets }, steps)) = proof() else { return false };
         *room_taken += 1;
         let (summary, details) = told(finding, secrets);
         let problem = Problem {
             id: finding.problem.to_string(),
-            operation: record.test_case.operation.to_string(),
+            operation: operation.clone(),
             kind: Kind::of(finding.kind, finding.severity),
             signature: secrets.hidden_in(&finding.signature),
             count: 1,
             known,
             reproduced: None,
-            steps,
+            steps: steps.records,
             check: finding.kind.check.to_owned(),
             summary,
             details,
             trigger: None,
             needs_other_state: false,
-            first_seen_at: record.sent_at,
+            first_seen_at: *sent_at,
             first_found_by: None,
-            interaction: Arc::clone(record),
+            interaction: interaction.clone(),
         };
         self.listed.insert(finding.problem, problem);
+        self.operations.insert(finding.problem, steps.operations);
         true
     }
 
@@ -85,8 +94,9 @@ impl Problems {
         problem.needs_other_state = reproduction.needs_other_state;
         problem.trigger.clone_from(&reproduction.trigger);
         let Some(smallest) = &reproduction.smallest else { return };
-        let Some(exhibit) = evidence.exhibit(smallest) else { return };
-        (problem.interaction, problem.steps) = (exhibit.interaction, evidence.steps(smallest));
+        let Some((exhibit, steps)) = evidence.exhibit(smallest).zip(evidence.steps(smallest)) else { return };
+        (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
+        self.operations.insert(reproduction.problem, steps.operations);
         if let Some((_, finding)) = self.found_again.remove(&reproduction.problem).filter(|it| it.0 == smallest.case.id)
         {
             (problem.summary, problem.details) = told(&finding, &exhibit.secrets);

@@ -39,7 +39,7 @@ impl Patterns {
             self.hide_in_value(&mut parameter.value);
         }
         if let Some(body) = &mut case.body {
-            self.hide_in_value(&mut body.value);
+            self.hide_in_value(body.value_mut());
             let sent_as = body.sent_as.as_deref().and_then(|bytes| self.hide(bytes));
             body.sent_as = sent_as.map(Into::into).or(body.sent_as.take());
         }

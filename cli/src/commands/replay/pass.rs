@@ -75,7 +75,7 @@ impl<'a> Pass<'a> {
         Some(format!("the server lists another {} than the one that had the fault", moved.place.name))
     }
 
-    async fn send_earlier(&mut self, step: &StepRecord) -> Result<(), String> {
+    async fn send_earlier(&mut self, step: &StepRecord<'_>) -> Result<(), String> {
         let (mut case, gap) = self.case_of(step)?;
         let mut exchange = self.send(&case).await?.exchange;
         let derivations = self.problem.steps.iter().flat_map(|later| &later.test_case.derivations);

@@ -39,7 +39,7 @@ fn with_parameter(location: Location, value: Value) -> TestCase {
 }
 
 fn with_body(media_type: &str, value: Value) -> TestCase {
-    let body = BodyValue { media_type: media_type.to_owned(), value, origin: Origin::RANDOM, sent_as: None };
+    let body = BodyValue::new(media_type, value, Origin::RANDOM);
     TestCase { body: Some(body), ..TestCase::default() }
 }
 

@@ -203,8 +203,7 @@ impl<'a> Composer<'a> {
         match values.build(&slot, self, rng) {
             Ok(built) => {
                 let origin = self.record_marks(Location::Body, "", built.marks);
-                let media_type = content.media_type.clone();
-                self.draft.case.body = Some(BodyValue { media_type, value: built.value, origin, sent_as: None });
+                self.draft.case.body = Some(BodyValue::new(&content.media_type, built.value, origin));
                 self.draft.making.media_type = Some(index);
                 Ok(())
             }

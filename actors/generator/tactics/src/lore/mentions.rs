@@ -84,7 +84,7 @@ impl Lore {
         let mut found = Vec::new();
         let parameters = case.parameters.iter().map(|one| (one.location, one.name.as_str(), &one.value));
         for (location, path, value) in
-            parameters.chain(case.body.iter().map(|body| (Location::Body, "body", &body.value)))
+            parameters.chain(case.body.iter().map(|body| (Location::Body, "body", &*body.value)))
         {
             find_echoes(value, &mut path.to_owned(), text, &mut |path| {
                 found.extend(self.slot_at[location as usize].get(path).copied());

@@ -61,7 +61,7 @@ impl<'a> Bodies<'a> {
         for field in self.free_fields(&case) {
             if field.name != changed && !required.iter().any(|name| name == field.name) {
                 case.forget_within(&place_of(field.name));
-                case.body.as_mut()?.value.as_object_mut()?.shift_remove(field.name);
+                case.body.as_mut()?.value_mut().as_object_mut()?.shift_remove(field.name);
             }
         }
         Some(case)
@@ -118,7 +118,7 @@ fn set(case: &mut TestCase, name: &str, value: Value) {
     let was_fresh = case.fresh.contains(&place);
     case.forget_within(&place);
     case.fresh.extend(was_fresh.then_some(place));
-    if let Some(fields) = case.body.as_mut().and_then(|body| body.value.as_object_mut()) {
+    if let Some(fields) = case.body.as_mut().and_then(|body| body.value_mut().as_object_mut()) {
         fields.insert(name.to_owned(), value);
     }
 }

@@ -27,8 +27,8 @@ fn shortened_with(run: &Run, case: &TestCase, done: &mut FxHashMap<CaseId, Arc<T
         if is_a_copy && !derivation.place.pointer.is_empty() && !name_at(&derivation.place).is_bare() {
             return None;
         }
-        let source =
-            done.get(&from.case.id).cloned().unwrap_or_else(|| Arc::new(shortened_with(run, &from.case, done)));
+        let ready = if from.case.derivations.is_empty() { Some(&from.case) } else { done.get(&from.case.id) };
+        let source = ready.cloned().unwrap_or_else(|| Arc::new(shortened_with(run, &from.case, done)));
         done.insert(from.case.id, Arc::clone(&source));
         Some(Derivation { place: derivation.place.clone(), from: Provenance { case: source, spot: from.spot.clone() } })
     };

@@ -269,7 +269,7 @@ paths:
     /// The smallest body for which `fails` holds, its trigger, and the number of tries.
     fn reduced(value: Value, is_a_crash: bool, fails: impl Fn(&Value) -> bool) -> (Value, Option<String>, usize) {
         let run = Arc::new(Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1"));
-        let body = BodyValue { media_type: "application/json".into(), value, origin: Origin::RANDOM, sent_as: None };
+        let body = BodyValue::new("application/json", value, Origin::RANDOM);
         let mut smallest = Episode::of(&run, &TestCase { body: Some(body), ..TestCase::default() }, "");
         let (mut rng, mut reduction, mut tries) = (run.stream("test", 0), Reduction::new(is_a_crash), 0);
         while let Some(candidate) = reduction.candidate(&run, &smallest, false, &mut rng) {
@@ -280,7 +280,7 @@ paths:
             }
         }
         let trigger = reduction.trigger(&smallest).map(|place| place.pointer);
-        (smallest.last.body.unwrap().value, trigger, tries)
+        (Arc::unwrap_or_clone(smallest.last.body.unwrap().value), trigger, tries)
     }
 
     #[test]

@@ -16,7 +16,6 @@ const USUAL_PROPERTIES: usize = 7;
 impl<G: Guide> Builder<'_, G> {
     pub(super) fn object(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let mut object = Object::with_capacity(slot.shape.properties.len().min(USUAL_PROPERTIES));
-
         self.add_declared(slot, &mut object)?;
         for name in &slot.shape.required {
             if !slot.shape.properties.contains_key(name) {

@@ -111,9 +111,9 @@ fn put(api: &Api, case: &mut TestCase, place: &Place, value: Value, origin: Orig
             _ => return None,
         }
     } else if place.location == Location::Body {
-        let declared = || Some(api.operation(case.operation).body.as_ref()?.contents.first()?.media_type.clone());
-        let media_type = case.body.as_ref().map(|body| body.media_type.clone()).or_else(declared)?;
-        case.body = Some(BodyValue { media_type, value, origin, sent_as: None });
+        let declared = || Some(&api.operation(case.operation).body.as_ref()?.contents.first()?.media_type);
+        let media_type = case.body.as_ref().map(|body| &body.media_type).or_else(declared)?;
+        case.body = Some(BodyValue::new(media_type, value, origin));
     } else {
         let parameter = ParameterValue { name: place.name.clone(), location: place.location, value, origin };
         match parameter_at(case, place) {

@@ -44,7 +44,7 @@ fn values_that_frameworks_convert_are_marked_and_can_be_switched_off() {
 #[test]
 fn a_part_that_was_already_invalid_expects_no_refusal() {
     let (run, mut accepted) = order(&[], "");
-    accepted.body.as_mut().unwrap().value["code"] = json!("off the pattern");
+    accepted.body.as_mut().unwrap().value_mut()["code"] = json!("off the pattern");
     let changes = Changes::new(run);
     let mutations = (0..200).filter_map(|seed| changes.mutate(&accepted, &mut rng(seed))?.mutation);
     let places: BTreeSet<_> = mutations.map(|mutation| mutation.place.dotted()).collect();

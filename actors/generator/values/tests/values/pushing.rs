@@ -57,7 +57,7 @@ fn a_body_that_is_not_quite_json_follows_later_edits() {
 #[test]
 fn removing_an_item_moves_the_places_of_later_ones() {
     let (_, mut case) = order(&[], "");
-    case.body.as_mut().unwrap().value = json!({"names": ["a", "b", "c"]});
+    *case.body.as_mut().unwrap().value_mut() = json!({"names": ["a", "b", "c"]});
     case.fresh = vec![Place::in_body("/names/0"), Place::in_body("/names/2")];
     assert!(remove(&mut case, &Place::in_body("/names/0")));
     assert_eq!(case.fresh, [Place::in_body("/names/1")]);

@@ -53,7 +53,7 @@ fn a_derived_value_is_read_from_the_same_spot_of_the_new_reply() {
 fn fresh_values_change_everywhere_and_keep_their_make() {
     let (run, mut case) = order(&[], "");
     let old = "abcd3fgh@example.com";
-    case.body.as_mut().unwrap().value =
+    *case.body.as_mut().unwrap().value_mut() =
         json!({"code": "ABCD", "tenant": old, "copy": old, "link": "https://a.example.com"});
     case.fresh = ["/code", "/tenant", "/link"].map(Place::in_body).into();
     Resending::default().update(&run, &mut case, &mut rng(1));
@@ -67,7 +67,7 @@ fn fresh_values_change_everywhere_and_keep_their_make() {
 fn renaming_changes_only_the_names_at_the_top() {
     let (run, mut case) = order(&[], "");
     let refusal = |text: &'static str| Reply { status: 422, body: text.into(), ..Reply::default() };
-    case.body.as_mut().unwrap().value = json!({"userName": "AL", "tenant": "acme", "team": {"name": "blue"}});
+    *case.body.as_mut().unwrap().value_mut() = json!({"userName": "AL", "tenant": "acme", "team": {"name": "blue"}});
     assert!(!Resending::rename(&run, &mut case, &refusal("Too short"), &mut rng(1)));
     assert!(Resending::rename(&run, &mut case, &refusal("Already there"), &mut rng(1)));
     let body = body_of(&case);

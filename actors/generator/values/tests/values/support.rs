@@ -61,7 +61,7 @@ pub fn order(settings: &[(&str, &str)], plan: &str) -> (Arc<Run>, TestCase) {
     let value = json!({"code": "ABC", "tenant": "acme", "lines": [{"count": 2}], "due": "2030-01-01"});
     let case = TestCase {
         parameters: vec![parameter(Location::Query, "shop", json!("north")), parameter(Location::Path, "id", json!(7))],
-        body: Some(BodyValue { media_type: "application/json".into(), value, origin: Origin::RANDOM, sent_as: None }),
+        body: Some(BodyValue::new("application/json", value, Origin::RANDOM)),
         ..TestCase::default()
     };
     (Arc::new(Run { plan, ..run_of(body, parameters, settings) }), case)

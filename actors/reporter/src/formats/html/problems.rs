@@ -11,7 +11,7 @@ use crate::words::{self, brief, counted};
 
 const LONGEST_GIST: usize = 160;
 
-/// Each card is made as it is written, since a thousand of them take megabytes.
+/// Each problem is unpacked and its card made as it is written, since a thousand of them take megabytes.
 pub(super) fn section(report: &Report) -> impl fmt::Display {
     fmt::from_fn(|out| {
         if report.problems.is_empty() {
@@ -19,8 +19,8 @@ pub(super) fn section(report: &Report) -> impl fmt::Display {
         }
         let tools = html!("<div class=tools>{}<output></output></div>", filter("problem-list", "Filter problems"));
         write!(out, "{tools}<div id=problem-list class=panel>")?;
-        for (rank, problem) in report.problems.iter().enumerate() {
-            write!(out, "{}", card(report, problem, rank == 0))?;
+        for (rank, problem) in report.problems.iter().cloned().enumerate() {
+            write!(out, "{}", card(report, &problem, rank == 0))?;
         }
         let unlisted = Some(report.totals.faults_of_unlisted_problems).filter(|count| *count > 0).map(|count| {
             html!("<p class=note>The list is full: {} belong to problems that it lacks.</p>", counted(count, "fault"))

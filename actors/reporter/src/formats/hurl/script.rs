@@ -113,7 +113,7 @@ fn captures_and_asserts(problem: &Problem, proof: &Proof) -> (Vec<String>, Vec<S
 }
 
 /// The step that created what `step` acts on: the youngest source of its values, traced back to a POST.
-fn creator<'a>(problem: &'a Problem, step: &'a StepRecord) -> Option<&'a StepRecord> {
+fn creator<'a>(problem: &'a Problem, step: &'a StepRecord) -> Option<&'a StepRecord<'a>> {
     let source = |step: &&StepRecord| {
         let sources = step.test_case.derivations.iter().map(|derivation| derivation.from);
         let youngest = sources.filter(|from| *from < step.test_case.id).max()?;
@@ -123,7 +123,7 @@ fn creator<'a>(problem: &'a Problem, step: &'a StepRecord) -> Option<&'a StepRec
 }
 
 /// The runs of a merge use the same ids for different requests.
-fn key(step: &StepRecord) -> (Id, &str) {
+fn key<'a>(step: &'a StepRecord) -> (Id, &'a str) {
     (step.test_case.id, step.request.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or(&step.request.url))
 }
 

@@ -13,6 +13,9 @@ use crate::draw::pick;
 use crate::values::count;
 use crate::{Slot, Values};
 
+/// A JSON number that the validator can read ends near 10^308.
+const DIGITS_PAST_A_FLOAT: usize = 309;
+
 /// One limit that a schema declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::changes) enum Limit {
@@ -164,8 +167,8 @@ pub(super) fn oversize(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mu
         }
         JsonType::Integer | JsonType::Number if site.shape.maximum.is_some() => {
             let digits = |most: usize| "9".repeat(settings.oversized_length.min(most));
-            // A JSON number that the validator can read ends near 10^308.
-            let number = || digits(309).parse().unwrap_or_else(|_| Number::from_f64(1e308).unwrap_or(u64::MAX.into()));
+            let greatest = |_| Number::from_f64(1e308).unwrap_or(u64::MAX.into());
+            let number = || digits(DIGITS_PAST_A_FLOAT).parse().unwrap_or_else(greatest);
             if scene.is_in_json(site) { Value::Number(number()) } else { digits(usize::MAX).into() }
         }
         _ => return None,

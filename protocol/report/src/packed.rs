@@ -1,0 +1,97 @@
+//! The bulk of a report, held as compressed JSON: a thousand problems then take a quarter of the memory.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::de::SliceRead;
+
+/// Reads as a `T`, which is unpacked on first use and then kept. A clone shares the bytes and not the `T`, so whoever
+/// goes through many should read a clone of each.
+pub struct Packed<T> {
+    bytes: Arc<[u8]>,
+    unpacked: OnceLock<Box<T>>,
+}
+
+impl<T> Packed<T> {
+    /// `record` is a `T`, though it may borrow its parts.
+    pub fn of(record: &impl Serialize) -> serde_json::Result<Self> {
+        let bytes = lz4_flex::compress_prepend_size(&serde_json::to_vec(record)?).into();
+        Ok(Self { bytes, unpacked: OnceLock::new() })
+    }
+
+    /// Whether any of its texts holds `word`, which JSON must spell without escapes.
+    pub fn mentions(&self, word: &str) -> bool {
+        str::from_utf8(&self.json()).is_ok_and(|json| json.contains(word))
+    }
+
+    fn json(&self) -> Vec<u8> {
+        lz4_flex::decompress_size_prepended(&self.bytes).unwrap_or_default()
+    }
+}
+
+/// What was written once must be read, however deep a body lies in it.
+fn reader(json: &[u8]) -> serde_json::Deserializer<SliceRead<'_>> {
+    let mut reader = serde_json::Deserializer::from_slice(json);
+    reader.disable_recursion_limit();
+    reader
+}
+
+impl<T: DeserializeOwned + Default> Deref for Packed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.unpacked.get_or_init(|| Box::deserialize(&mut reader(&self.json())).unwrap_or_default())
+    }
+}
+
+impl<T> Serialize for Packed<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_transcode::transcode(&mut reader(&self.json()), serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de> + Serialize> Deserialize<'de> for Packed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::of(&T::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+impl<T> Clone for Packed<T> {
+    fn clone(&self) -> Self {
+        Self { bytes: Arc::clone(&self.bytes), unpacked: OnceLock::new() }
+    }
+}
+
+impl<T> PartialEq for Packed<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl<T> fmt::Debug for Packed<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&String::from_utf8_lossy(&self.json()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn it_reads_and_is_written_as_what_was_packed() {
+        let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
+        let numbers = json!([0.1, -0.0, 1.0, 1e308, 5e-324, u64::MAX, i64::MIN]);
+        let texts = json!({"z": "\0\"\\\n💥", "a": "a".repeat(100_000), "": {}});
+        for value in [deep, numbers, texts, Value::Null] {
+            let packed = Packed::<Value>::of(&value).unwrap();
+            assert_eq!(*packed, value);
+            assert_eq!(serde_json::to_string_pretty(&[packed]).unwrap(), format!("{:#}", json!([value])));
+        }
+    }
+}
