@@ -26,6 +26,17 @@ fn a_problem_that_does_not_come_back_is_marked_and_still_reported() {
 }
 
 #[test]
+fn tries_that_the_api_was_too_busy_for_decide_nothing() {
+    let mut has_failed = false;
+    let busy = Server::start(move |request| match request.path.as_str() {
+        "/health" if std::mem::replace(&mut has_failed, true) => Reply::status(503),
+        "/health" => Reply::status(500),
+        _ => Reply::status(200),
+    });
+    assert_eq!(notes::tested(&busy, "").1["reproduced"], Value::Null);
+}
+
+#[test]
 fn shrinking_can_be_switched_off() {
     let (_, problem) = notes::tested(&notes::server(5_000, 500), "--set report.shrink=false");
     assert_eq!(problem["reproduced"], Value::Null);

@@ -136,6 +136,8 @@ impl Shrinking {
         episodes.push(Episode::clone(&self.episode));
         episodes.extend(self.episode.twice(run));
         episodes.extend(self.episode.after(run, &self.writes));
+        // Another request may have disturbed the first try, and the report would then blame the steps.
+        episodes.extend(self.is_reproduced.then(|| Episode::clone(&self.episode)));
         episodes.into_iter().map(|episode| Attempt::new(Arc::new(episode), Way::Rebuilt, Purpose::Shrink)).collect()
     }
 
@@ -198,8 +200,9 @@ impl Shrinking {
             Some(..500) => Outcome::Refused,
             _ => Outcome::Failed,
         };
+        let was_heard = attempt.answer.as_ref().is_some_and(|it| !it.looks_away() && !it.is_told_to_wait());
         // A thing that was made just now is not lost, but lacks something.
-        self.had_its_thing |= attempt.answer.is_some() && (!lost_its_thing || self.stage == Stage::Rebuilding);
+        self.had_its_thing |= was_heard && (!lost_its_thing || self.stage == Stage::Rebuilding);
         match self.stage {
             Stage::Confirming | Stage::Rebuilding | Stage::StandingIn if outcome == Outcome::Shown => {
                 self.came_back(run, attempt)
