@@ -90,8 +90,7 @@ async fn every_part_that_is_stored_apart_is_put_back() {
         let mut case = TestCase::clone(&exchange(id, Some(&source), 0).case);
         case.derivations.push(Derivation { place: Place::in_body("/a"), ..case.derivations[0].clone() });
         case.fresh = vec![Place::in_body("/a/0")];
-        let (media_type, value) = ("application/json".to_owned(), value.clone());
-        case.body = Some(BodyValue::new(&media_type, value, Origin::RANDOM));
+        case.body = Some(BodyValue::new("application/json", value.clone(), Origin::RANDOM));
         let request = HttpRequest { body: Some(text.clone().into()), ..HttpRequest::default() };
         let ending = match text.as_str() {
             "" => Ending::Malformed { reason: "no status line".to_owned() },

@@ -1,4 +1,4 @@
-//! The bulk of a report, held as compressed JSON: a thousand problems then take a quarter of the memory.
+//! The bulk of a report, held as compressed JSON: a thousand problems then take about a third of the memory.
 
 use std::fmt;
 use std::ops::Deref;

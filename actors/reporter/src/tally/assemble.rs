@@ -35,7 +35,7 @@ impl Tally {
     }
 
     fn excerpt(&self) -> Value {
-        let (ids, sign_in) = (Vec::from_iter(self.problems.operations()), &self.options.sign_in_operations[..]);
+        let (ids, sign_in) = (Vec::from_iter(self.problems.operations().iter()), &self.options.sign_in_operations[..]);
         if ids.is_empty() { Value::Null } else { self.run.api.excerpt(&[&ids, sign_in].concat()) }
     }
 

@@ -1,9 +1,7 @@
 //! The distinct problems, each with the smallest exchange that shows it.
 
-use std::collections::BTreeSet;
-
 use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
-use restest_openapi::OperationId;
+use restest_openapi::{OperationId, OperationSet};
 use restest_report::{Kind, Problem};
 use rustc_hash::FxHashMap;
 
@@ -34,7 +32,7 @@ impl Problems {
     }
 
     /// Those that any step goes to.
-    pub fn operations(&self) -> BTreeSet<OperationId> {
+    pub fn operations(&self) -> OperationSet {
         self.operations.values().flatten().copied().collect()
     }
 

@@ -31,12 +31,13 @@ pub(super) fn section(report: &Report) -> impl fmt::Display {
 
 fn card(report: &Report, problem: &Problem, open: bool) -> Html {
     let route = report.operation(&problem.operation).map(|row| html!("{} {}", method(&row.method), row.path));
+    let gist = brief(&words::gist(problem), LONGEST_GIST);
     let summary = html!(
         "<summary><span class=\"badge {0}\">{0}</span><span class=what><span class=route>{1}</span> \
          <span class=gist>{2}</span></span><span class=count>{3}×</span><code class=id>{4}</code></summary>",
         words::standing(problem),
         route,
-        brief(&words::gist(problem), LONGEST_GIST),
+        gist,
         words::number(problem.count),
         problem.id,
     );
@@ -47,15 +48,14 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         problem.id,
         open.then_some(" open"),
         summary,
-        description(problem),
+        description(problem, &gist),
         steps,
         reply(&problem.interaction),
         facts(report, problem),
     )
 }
 
-fn description(problem: &Problem) -> Html {
-    let gist = brief(&words::gist(problem), LONGEST_GIST);
+fn description(problem: &Problem, gist: &str) -> Html {
     let is_news = |line: &String| !gist.ends_with(line.trim_start_matches(words::QUOTING));
     let lines = words::description(problem, usize::MAX).into_iter().filter(is_news);
     let lines: Html = lines.map(|line| html!("<li>{}</li>", line)).collect();
