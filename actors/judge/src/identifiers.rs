@@ -15,8 +15,6 @@ use serde_json::Value;
 const MOST_IDENTIFIERS: usize = 32;
 const USUAL_IDENTIFIERS: usize = 12;
 const LONGEST_BODY_KEPT: usize = 512;
-/// Parsed JSON takes ten times the room of its text, and a sequence may hold on to the exchange.
-const LONGEST_BODY_LEFT_PARSED: usize = 32 * 1024;
 const LONGEST_IDENTIFIER: usize = 128;
 /// Set in a small letter, and not in its capital.
 const CASE_BIT: u8 = 0x20;
@@ -76,10 +74,7 @@ impl Identifiers {
         let mut unread = None;
         match interaction.reply() {
             Some(reply) if reply.body.len() <= LONGEST_BODY_KEPT => unread = Some(reply.body.clone()),
-            Some(reply) if reply.body.len() > LONGEST_BODY_LEFT_PARSED && reply.parsed.get().is_none() => {
-                identifiers.add_body(reply.body.clone());
-            }
-            _ => identifiers.add_reply(interaction.json()),
+            reply => identifiers.add_reply(reply.and_then(Reply::json_in_passing).as_deref()),
         }
         Self { found: identifiers, unread, of_the_unread: OnceCell::new() }
     }

@@ -100,6 +100,7 @@ impl State {
             ToReporter::Note(note) => self.tally.note(note),
             ToReporter::Tick => {
                 let elapsed = self.elapsed();
+                self.tally.catch_up();
                 self.console.refresh(&self.tally, elapsed, self.run.budget);
                 self.save_checkpoint_if_due(elapsed);
             }
@@ -123,6 +124,7 @@ impl State {
     }
 
     fn conclude(&mut self) -> Report {
+        self.tally.catch_up();
         self.console.show_awaited(&self.tally, None);
         self.tally.report(self.elapsed())
     }

@@ -130,7 +130,7 @@ async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox) -> Result<(
 
 fn describe(run: &Run) -> (serde_json::Result<String>, String) {
     let operations: Vec<_> = run.api.operations.iter().map(|operation| operation.id).collect();
-    (serde_json::to_string(&Description::of(run)), run.api.excerpt(&operations).to_string())
+    (serde_json::to_string(&Description::of(run)), run.api.excerpt(&operations))
 }
 
 /// A file without a name, whose room is free again as soon as it is dropped or the process ends.

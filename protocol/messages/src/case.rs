@@ -8,7 +8,7 @@ use restest_openapi::{Location, OperationId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Place, Step, at_pointer, at_pointer_mut};
+use crate::{Foldable, Place, Step, at_pointer, at_pointer_mut};
 
 /// The number of the turn that a request was made on. A test case and its interaction share it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,8 +27,8 @@ pub struct TestCase {
     pub intent: Intent,
     pub purpose: Purpose,
     pub identity: Identity,
-    pub mutation: Option<Mutation>,
-    pub step: Option<Step>,
+    pub mutation: Option<Box<Mutation>>,
+    pub step: Option<Box<Step>>,
 }
 
 impl TestCase {
@@ -73,6 +73,16 @@ impl TestCase {
         Self { purpose, step: None, ..self.clone() }
     }
 
+    /// The same case in the form that is cheapest to keep.
+    pub fn folded(self: &Arc<Self>) -> Arc<Self> {
+        if !self.body.as_ref().is_some_and(|body| body.value.has_a_tree()) {
+            return Arc::clone(self);
+        }
+        let mut folded = Self::clone(self);
+        folded.body.iter_mut().for_each(|body| body.value = body.value.folded());
+        Arc::new(folded)
+    }
+
     /// The requests that supplied its values, and theirs, oldest first.
     pub fn prerequisites(&self) -> Vec<Arc<Self>> {
         let mut found = BTreeMap::new();
@@ -98,8 +108,7 @@ pub struct ParameterValue {
 pub struct BodyValue {
     pub media_type: String,
     /// A `binary` string holds text to send; the wire makes a real file of it where the media type asks for one.
-    /// Shared, since shrinking keeps many copies of a case.
-    pub value: Arc<Value>,
+    pub value: Foldable,
     pub origin: Origin,
     /// These bytes go out in place of the value.
     pub sent_as: Option<Bytes>,
@@ -107,11 +116,11 @@ pub struct BodyValue {
 
 impl BodyValue {
     pub fn new(media_type: &str, value: Value, origin: Origin) -> Self {
-        Self { media_type: media_type.to_owned(), value: Arc::new(value), origin, sent_as: None }
+        Self { media_type: media_type.to_owned(), value: value.into(), origin, sent_as: None }
     }
 
     pub fn value_mut(&mut self) -> &mut Value {
-        Arc::make_mut(&mut self.value)
+        self.value.to_mut()
     }
 }
 

@@ -1,5 +1,6 @@
 //! One request that went out, and how it ended. Keys are already masked.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -12,6 +13,9 @@ use crate::TestCase;
 
 /// What stands in place of a key.
 pub const MASK: &str = "REDACTED-AUTH";
+
+/// Parsed JSON takes ten times the room of its text, and many exchanges are alive at once.
+const LONGEST_BODY_LEFT_PARSED: usize = 8 * 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct HttpRequest {
@@ -149,7 +153,19 @@ impl Reply {
 
     /// The body as JSON, whatever type it claims. It is parsed once for all readers.
     pub fn json(&self) -> Option<&Value> {
+        self.parsed.get_or_init(|| self.parse()).as_ref()
+    }
+
+    /// As [`Self::json`], but the tree of a long body is the caller's own, and is freed with it.
+    pub fn json_in_passing(&self) -> Option<Cow<'_, Value>> {
+        if self.body.len() > LONGEST_BODY_LEFT_PARSED && self.parsed.get().is_none() {
+            return self.parse().map(Cow::Owned);
+        }
+        self.json().map(Cow::Borrowed)
+    }
+
+    fn parse(&self) -> Option<Value> {
         let text = self.body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.body);
-        self.parsed.get_or_init(|| if text.is_empty() { None } else { serde_json::from_slice(text).ok() }).as_ref()
+        if text.is_empty() { None } else { serde_json::from_slice(text).ok() }
     }
 }

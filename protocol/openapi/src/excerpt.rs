@@ -1,7 +1,10 @@
 //! Writing part of the model back as a small OpenAPI document.
 
+use indexmap::IndexMap;
 use restest_schema::SchemaExport;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 use crate::{Api, Content, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind, Serialization};
 use crate::{StatusRange, Style};
@@ -11,23 +14,52 @@ pub(crate) const UNTESTABLE_KEY: &str = "x-restest-untestable";
 /// Stands for a range of media types that was made concrete.
 pub(crate) const ANY_MEDIA_TYPE_KEY: &str = "x-restest-any-media-type";
 
+/// The large parts become text one by one, as the tree of a whole document takes megabytes.
+type Written = Box<RawValue>;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    openapi: &'static str,
+    info: Value,
+    servers: Value,
+    paths: IndexMap<&'a str, PathItem<'a>>,
+    components: Components,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PathItem<'a> {
+    additional_operations: IndexMap<&'a str, Written>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Components {
+    schemas: IndexMap<String, Written>,
+    security_schemes: Value,
+}
+
 impl Api {
-    /// A self-contained document of just these operations, without descriptions and examples.
+    /// A self-contained JSON document of just these operations, without descriptions and examples.
     /// It reads back to the same names, requests and verdicts.
-    pub fn excerpt(&self, ids: &[OperationId]) -> Value {
+    pub fn excerpt(&self, ids: &[OperationId]) -> String {
+        let written = |part: Value| to_raw_value(&part).unwrap_or_default();
         let mut writer = Writer { api: self, chosen: ids.iter().copied().collect(), schemas: self.schemas.export() };
-        let mut paths = json!({});
+        let mut paths: IndexMap<_, PathItem> = IndexMap::new();
         for operation in writer.chosen.clone().iter().map(|id| self.operation(id)) {
-            paths[&operation.path]["additionalOperations"][operation.method.as_str()] = writer.operation(operation);
+            let item = paths.entry(operation.path.as_str()).or_default();
+            item.additional_operations.insert(operation.method.as_str(), written(writer.operation(operation)));
         }
         let schemes = self.security_schemes.iter().map(|scheme| (scheme.name.clone(), security_scheme(&scheme.kind)));
-        json!({
-            "openapi": "3.2.0",
-            "info": {"title": self.title, "version": "excerpt"},
-            "servers": self.servers.iter().map(|url| json!({"url": url})).collect::<Value>(),
-            "paths": paths,
-            "components": {"schemas": writer.schemas.components(), "securitySchemes": schemes.collect::<Map<_, _>>()},
-        })
+        let schemas = writer.schemas.components().map(|(key, schema)| (key, written(schema)));
+        let document = Document {
+            openapi: "3.2.0",
+            info: json!({"title": self.title, "version": "excerpt"}),
+            servers: self.servers.iter().map(|url| json!({"url": url})).collect(),
+            paths,
+            components: Components { schemas: schemas.collect(), security_schemes: schemes.collect() },
+        };
+        serde_json::to_string(&document).unwrap_or_default()
     }
 }
 

@@ -133,8 +133,8 @@ impl<'a> CaseRecord<'a> {
             parameters: case.parameters.iter().map(parameter).collect(),
             body: case.body.as_ref().map(|body| BodyValueRecord::of(api, case, body)),
             intent: case.intent,
-            mutation: case.mutation.as_ref().map(MutationRecord::of),
-            sequence: case.step.as_ref().map(SequenceRecord::of),
+            mutation: case.mutation.as_deref().map(MutationRecord::of),
+            sequence: case.step.as_deref().map(SequenceRecord::of),
             purpose: case.purpose,
             identity: case.identity,
             derivations: case.derivations.iter().map(derivation).collect(),
@@ -165,8 +165,8 @@ impl<'a> CaseRecord<'a> {
             intent: self.intent,
             purpose: self.purpose,
             identity: self.identity,
-            mutation: self.mutation.as_ref().map(MutationRecord::to_mutation),
-            step: self.sequence.as_ref().map(|sequence| sequence.to_step(earlier)),
+            mutation: self.mutation.as_ref().map(|mutation| Box::new(mutation.to_mutation())),
+            step: self.sequence.as_ref().map(|sequence| Box::new(sequence.to_step(earlier))),
         })
     }
 
@@ -194,7 +194,7 @@ impl<'a> BodyValueRecord<'a> {
     fn to_body(&self) -> Result<BodyValue, RecordError> {
         Ok(BodyValue {
             media_type: self.media_type.to_string(),
-            value: Arc::new(self.value.as_ref().clone()),
+            value: self.value.as_ref().clone().into(),
             origin: self.origin.to_origin(),
             sent_as: bytes_of(self.sent_as.as_deref(), self.sent_as_bytes.as_deref())?,
         })

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    CategoryCount, Classes, NotCheckedRow, OperationFaults, OperationRow, Problem, Replies, ServerErrors,
+    CategoryCount, Classes, NotCheckedRow, OperationFaults, OperationRow, Packed, Problem, Replies, ServerErrors,
     SkippedOperation, Span, StatusFaults, StoppedBy, Timeline, Totals, Verdict, WriteUp,
 };
 
@@ -51,7 +51,7 @@ pub struct Report {
     pub outages: Vec<OutageRow>,
     pub merged: Option<Merged>,
     /// An OpenAPI document of the operations in the problems' steps; null when there are none.
-    pub excerpt: Value,
+    pub excerpt: Packed<Value>,
 }
 
 impl Report {

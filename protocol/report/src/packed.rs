@@ -1,12 +1,32 @@
-//! The bulk of a report, held as compressed JSON: a thousand problems then take about a third of the memory.
+//! The bulk of a report, held as compressed JSON: a thousand problems then take about a quarter of the memory.
 
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 use serde_json::de::SliceRead;
+
+/// What most records spell. A short one has too few repeats of its own to be compressed well.
+const COMMON_TEXT: &[u8] = concat!(
+    r#"{"name":"cache-control","value":"no-store"},{"name":"authorization","value":"Bearer REDACTED-AUTH"},"#,
+    r#""intent":"refusalExpected","mutation":{"of":"","operator":"","in":"QUERY","path":"body.","description":"body."#,
+    r#"[{"curl":"curl -X POST 'http://' -H 'accept: application/json' -H 'content-type: application/json' --data-raw '"#,
+    r#"{"id":"","sentAt":"20Z","elapsed":"PT0.00S","testCase":{"id":"","operation":"","parameters":[{"name":"","#,
+    r#""in":"PATH","value":"","origin":{"kind":"derived","from":"","description":"/id in the reply to "}}],"#,
+    r#""body":{"mediaType":"application/json","value":{"},"origin":{"kind":"generated","source":"random"}},"#,
+    r#""intent":"acceptable","purpose":"prerequisite","derivations":[{"place":{"in":"PATH","name":"","pointer":""},"#,
+    r#""from":"","spot":{"replyBody":"/id"}}],"fresh":[{"in":"BODY","name":"","pointer":"/name"}]},"#,
+    r#""request":{"method":"GET","url":"http://","headers":[{"name":"accept","value":"application/json"},"#,
+    r#"{"name":"user-agent","value":"restest/"},{"name":"host","value":""}]},"outcome":{"kind":"answered","status":200,"#,
+    r#""statusText":"OK","protocol":"HTTP/1.1","headers":[{"name":"content-type","value":"application/json"},"#,
+    r#"{"name":"content-length","value":""},{"name":"date","value":" GMT"}],"body":{"mediaType":"application/json","#,
+    r#""text":"{\""#,
+)
+.as_bytes();
 
 /// Reads as a `T`, which is unpacked on first use and then kept. A clone shares the bytes and not the `T`, so whoever
 /// goes through many should read a clone of each.
@@ -18,8 +38,11 @@ pub struct Packed<T> {
 impl<T> Packed<T> {
     /// `record` is a `T`, though it may borrow its parts.
     pub fn of(record: &impl Serialize) -> serde_json::Result<Self> {
-        let bytes = lz4_flex::compress_prepend_size(&serde_json::to_vec(record)?).into();
-        Ok(Self { bytes, unpacked: OnceLock::new() })
+        Ok(Self::from_json(&serde_json::to_vec(record)?))
+    }
+
+    pub fn from_json(json: &[u8]) -> Self {
+        Self { bytes: compress_prepend_size_with_dict(json, COMMON_TEXT).into(), unpacked: OnceLock::new() }
     }
 
     /// Whether any of its texts holds `word`, which JSON must spell without escapes.
@@ -28,7 +51,7 @@ impl<T> Packed<T> {
     }
 
     fn json(&self) -> Vec<u8> {
-        lz4_flex::decompress_size_prepended(&self.bytes).unwrap_or_default()
+        decompress_size_prepended_with_dict(&self.bytes, COMMON_TEXT).unwrap_or_default()
     }
 }
 
@@ -59,6 +82,12 @@ impl<'de, T: Deserialize<'de> + Serialize> Deserialize<'de> for Packed<T> {
     }
 }
 
+impl Default for Packed<Value> {
+    fn default() -> Self {
+        Self::from_json(b"null")
+    }
+}
+
 impl<T> Clone for Packed<T> {
     fn clone(&self) -> Self {
         Self { bytes: Arc::clone(&self.bytes), unpacked: OnceLock::new() }
@@ -79,7 +108,7 @@ impl<T> fmt::Debug for Packed<T> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

@@ -45,7 +45,7 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
         parameters: vec![ParameterValue { name: "id".to_owned(), location: Location::Path, value: json!(7), origin }],
         body: Some(BodyValue {
             media_type: "application/json".to_owned(),
-            value: Arc::new(json!({"name": null, "weight": 0.1})),
+            value: json!({"name": null, "weight": 0.1}).into(),
             origin: Origin::Declared(Stated::Example),
             sent_as: Some(Bytes::from_static(b"\xff\x00")),
         }),
@@ -54,20 +54,20 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
         intent: Intent::RefusalExpected,
         purpose: Purpose::Shrink,
         identity: Identity::User(1),
-        mutation: Some(Mutation {
+        mutation: Some(Box::new(Mutation {
             of: CaseId(2),
             operator: "sendNull".to_owned(),
             place: Place::in_body("/name"),
             description: "null".to_owned(),
             coercible: true,
-        }),
-        step: Some(Step {
+        })),
+        step: Some(Box::new(Step {
             shape: "readAfterDelete".to_owned(),
             number: 2,
             description: "read".to_owned(),
             earlier: vec![Arc::clone(creation)],
             expectation: Some(Expectation::Gone),
-        }),
+        })),
         ..TestCase::default()
     }
 }

@@ -33,15 +33,14 @@ impl<'s> SchemaExport<'s> {
     }
 
     /// The content of `components.schemas`: all that the references lead to.
-    pub fn components(mut self) -> Map<String, Value> {
-        let mut components = Map::new();
-        while let Some(id) = self.used.get_index(components.len()).copied() {
+    pub fn components(mut self) -> impl Iterator<Item = (String, Value)> {
+        (0..).map_while(move |position| {
+            let id = *self.used.get_index(position)?;
             let node = self.store.node(id);
             let mut schema = self.schema(node);
             schema[NAME_KEY] = json!(node.own.name.as_deref().unwrap_or_default());
-            components.insert(format!("s{}", id.0), schema);
-        }
-        components
+            Some((format!("s{}", id.0), schema))
+        })
     }
 
     fn pointer(&mut self, id: SchemaId) -> String {

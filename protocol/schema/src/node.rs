@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{Additional, Bound, SchemaId, Shape};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Node {
     /// Its own keywords. `nullable` here means that `type` lists null.
     pub own: Shape,
@@ -24,13 +24,13 @@ pub(crate) struct Node {
     pub wanted: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Choice {
     pub exactly_one: bool,
     pub branches: Vec<SchemaId>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Discriminator {
     pub property: String,
     /// Tags and their schemas: those of `mapping`, then the schemas that extend this one.

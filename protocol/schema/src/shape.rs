@@ -1,6 +1,7 @@
 //! What a schema demands, with references followed and `allOf` merged.
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde_json::{Number, Value};
 
 /// A schema of one document; [`crate::Schemas`] holds what it says.
@@ -61,7 +62,7 @@ impl JsonType {
 }
 
 /// One end of a range of numbers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Bound {
     pub limit: Number,
     pub exclusive: bool,
@@ -95,7 +96,7 @@ pub struct XmlHints {
 }
 
 /// A guide for building values. The validator has the last word: see [`Shape::needs_validator`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shape {
     /// The name under which the document defines it.
     pub name: Option<String>,
@@ -133,7 +134,7 @@ pub struct Shape {
     pub max_items: Option<u64>,
     pub unique_items: bool,
 
-    pub properties: IndexMap<String, SchemaId>,
+    pub properties: IndexMap<String, SchemaId, FxBuildHasher>,
     pub required: Vec<String>,
     pub additional: Additional,
     pub pattern_properties: Vec<(String, SchemaId)>,

@@ -1,5 +1,6 @@
 //! The nodes, and what has been made of them so far. It only grows, so it is read without a lock.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use indexmap::IndexSet;
@@ -16,7 +17,7 @@ use crate::{SchemaId, Shape, Undecided, merge, validate};
 pub(crate) type Parts = IndexSet<SchemaId, FxBuildHasher>;
 
 pub(crate) struct Store {
-    entries: boxcar::Vec<Entry>,
+    entries: boxcar::Vec<Arc<Entry>>,
     derived: Mutex<FxHashMap<Derived, SchemaId>>,
     pub matchers: Matchers,
     /// For validators, which call back into the store that owns them.
@@ -25,7 +26,8 @@ pub(crate) struct Store {
 
 struct Entry {
     node: Node,
-    shape: OnceLock<Box<Shape>>,
+    /// None inside where merging leaves the node's own as it is.
+    shape: OnceLock<Option<Box<Shape>>>,
     validators: [OnceLock<Result<Box<Validator>, Undecided>>; Reading::COUNT],
 }
 
@@ -42,10 +44,28 @@ impl From<Node> for Entry {
     }
 }
 
+/// Most schemas of a document are a few leaves over and over. Equal ones share their shape and their validators.
+fn entries_of(nodes: Vec<Node>) -> impl Iterator<Item = Arc<Entry>> {
+    let mut leaves: FxHashMap<u64, Arc<Entry>> = FxHashMap::default();
+    nodes.into_iter().map(move |node| {
+        if !node.is_leaf() {
+            return Arc::new(node.into());
+        }
+        let Shape { name, description, types, format, enumeration, examples, default, .. } = &node.own;
+        let Shape { patterns, min_length, max_length, minimum, maximum, nullable, read_only, .. } = &node.own;
+        let limits = (patterns, min_length, max_length, minimum, maximum, nullable, read_only, node.marked_nullable);
+        let key = FxBuildHasher.hash_one((name, description, types, format, enumeration, examples, default, limits));
+        match leaves.get(&key).filter(|known| known.node == node) {
+            Some(known) => Arc::clone(known),
+            None => Arc::clone(leaves.entry(key).insert_entry(Arc::new(node.into())).get()),
+        }
+    })
+}
+
 impl Store {
     pub fn new(nodes: Vec<Node>) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
-            entries: nodes.into_iter().map(Entry::from).collect(),
+            entries: entries_of(nodes).collect(),
             derived: Mutex::default(),
             matchers: Matchers::default(),
             this: Weak::clone(this),
@@ -57,7 +77,9 @@ impl Store {
     }
 
     pub fn shape(&self, id: SchemaId) -> &Shape {
-        self.entry(id).shape.get_or_init(|| Box::new(merge::shape_of(self, id)))
+        let Entry { node, shape, .. } = self.entry(id);
+        let merged = || Some(merge::shape_of(self, id)).filter(|merged| *merged != node.own).map(Box::new);
+        shape.get_or_init(merged).as_deref().unwrap_or(&node.own)
     }
 
     pub fn validator(&self, id: SchemaId, reading: Reading) -> Result<&Validator, &Undecided> {
@@ -102,6 +124,6 @@ impl Store {
 
     fn derive(&self, key: Derived, node: impl FnOnce() -> Node) -> SchemaId {
         let mut derived = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
-        *derived.entry(key).or_insert_with(|| SchemaId(self.entries.push(node().into()) as u32))
+        *derived.entry(key).or_insert_with(|| SchemaId(self.entries.push(Arc::new(node().into())) as u32))
     }
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::address::{Address, Known, Print};
+use crate::compact::Compact;
 use crate::topology::KindId;
 use crate::words::{Name, Noun, Word};
 
@@ -22,7 +23,7 @@ const KEEPERS: usize = 4;
 pub struct PoolId(usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FieldId(usize);
+pub struct FieldId(u32);
 
 impl FieldId {
     pub(crate) fn bit(self) -> u64 {
@@ -90,11 +91,11 @@ pub struct Thing {
     pub(crate) scope: Address,
     /// Of the object in the reply.
     pub(crate) pointer: Box<str>,
-    pub(crate) values: Box<[(FieldId, Value, Seen)]>,
+    pub(crate) values: Box<[(FieldId, Compact, Seen)]>,
     /// A bit for each of its fields, so that a search passes most other things without reading them.
     pub(crate) field_bits: u64,
     /// Its own identifiers, each with its noun.
-    pub(crate) prints: Vec<Print>,
+    pub(crate) prints: Box<[Print]>,
     /// Those of its scope: it is gone with any of them.
     pub(crate) lifelines: Box<[Print]>,
     pub(crate) is_made: bool,
@@ -114,8 +115,8 @@ impl Thing {
         self.field_bits & field.bit() != 0
     }
 
-    pub(crate) fn get(&self, field: FieldId) -> Option<(&Value, &Seen)> {
-        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, seen)| (value, seen))
+    pub(crate) fn get(&self, field: FieldId) -> Option<(Value, &Seen)> {
+        self.values.iter().find(|(id, ..)| *id == field).map(|(_, value, seen)| (value.to_value(), seen))
     }
 }
 
@@ -185,12 +186,12 @@ impl Catalogue {
     }
 
     pub fn field(&self, id: FieldId) -> &Field {
-        &self.fields[id.0]
+        &self.fields[id.0 as usize]
     }
 
     /// The fields that were first seen after `count` others.
     pub fn fields_after(&self, count: usize) -> impl Iterator<Item = FieldId> + use<> {
-        (count..self.fields.len()).map(FieldId)
+        (count as u32..self.fields.len() as u32).map(FieldId)
     }
 
     pub fn field_count(&self) -> usize {
@@ -207,7 +208,7 @@ impl Catalogue {
             None => {
                 let name = Name::of(label);
                 let is_wanted = name.identifies() || sort == Sort::Object || self.wanted.contains(&name.head);
-                let field = is_wanted.then_some(FieldId(self.fields.len()));
+                let field = is_wanted.then_some(FieldId(self.fields.len() as u32));
                 self.fields.extend(is_wanted.then(|| Field {
                     pool,
                     label: label.to_owned(),
@@ -219,7 +220,7 @@ impl Catalogue {
                 field
             }
         }?;
-        self.touch(self.fields[field.0].name.whole);
+        self.touch(self.field(field).name.whole);
         Some(field)
     }
 

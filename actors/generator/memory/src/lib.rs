@@ -2,6 +2,7 @@
 
 mod address;
 mod catalogue;
+mod compact;
 mod complaints;
 mod declared;
 mod ledger;
@@ -19,6 +20,7 @@ mod words;
 
 pub use address::{Known, Print};
 pub use catalogue::Thing;
+pub use compact::Compact;
 pub use complaints::{Complaint, Hint, Rule, complaints_in};
 pub use declared::InferredLink;
 pub use links::STRONG;

@@ -15,7 +15,13 @@ use crate::topology::{KindId, Topology};
 use crate::words::{Name, Noun, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct LinkSetId(usize);
+pub struct LinkSetId(u32);
+
+impl LinkSetId {
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// One link that a request used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,8 +91,8 @@ impl Memory {
             Some(kind) => SetKey::Variable(kind, wanted.sort),
             None => SetKey::Other(wanted.name.whole, wanted.context, wanted.sort, wanted.as_text),
         };
-        let id = *self.set_of.entry(key).or_insert(LinkSetId(self.sets.len()));
-        match self.sets.get_mut(id.0) {
+        let id = *self.set_of.entry(key).or_insert(LinkSetId(self.sets.len() as u32));
+        match self.sets.get_mut(id.index()) {
             Some(set) if wanted.declared.iter().all(|link| set.wanted.declared.contains(link)) => {}
             Some(set) => {
                 *set =
@@ -105,7 +111,7 @@ impl Memory {
 
     /// Counts what became of a request that used a link; `blame` is None when it was accepted.
     pub fn judge_link(&mut self, used: LinkUse, blame: Option<f32>) {
-        if let Some(link) = self.sets[used.set.0].links.iter_mut().find(|link| link.field == used.field) {
+        if let Some(link) = self.sets[used.set.index()].links.iter_mut().find(|link| link.field == used.field) {
             match blame {
                 None => link.tally.accept(),
                 Some(blame) => link.tally.refuse(blame),
@@ -114,13 +120,13 @@ impl Memory {
     }
 
     pub(crate) fn set(&self, id: LinkSetId) -> &LinkSet {
-        &self.sets[id.0]
+        &self.sets[id.index()]
     }
 
     pub(crate) fn catch_up(&mut self, id: LinkSetId) {
         let scorer =
             Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory };
-        self.sets[id.0].catch_up(&scorer);
+        self.sets[id.index()].catch_up(&scorer);
     }
 
     pub(crate) fn scorer(&self) -> Scorer<'_> {

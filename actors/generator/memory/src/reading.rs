@@ -6,12 +6,13 @@ use std::sync::Arc;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
 use restest_config::MemorySettings;
-use restest_messages::{Interaction, MASK, Place, Spot, pointer_to};
+use restest_messages::{Interaction, MASK, Place, Spot, TestCase, pointer_to};
 use restest_openapi::Location;
 use serde_json::{Map, Value};
 
 use crate::address::{Address, Print};
 use crate::catalogue::{Catalogue, FieldId, PoolId, Seen, Side, Sort, Thing};
+use crate::compact::Compact;
 use crate::ledger::lifelines;
 use crate::topology::{Facts, Role, Topology};
 use crate::words::{Name, is_on, words_of};
@@ -27,12 +28,14 @@ const USUAL_MOST_VALUES: usize = 16;
 /// Objects of longer replies are not kept whole.
 const LONGEST_OBJECT_KEPT: usize = 8 * 1024;
 
-type Values = Vec<(FieldId, Value, Seen)>;
+type Values = Vec<(FieldId, Compact, Seen)>;
 
 pub(crate) struct Reader<'a> {
     pub catalogue: &'a mut Catalogue,
     pub settings: &'a MemorySettings,
     pub interaction: &'a Interaction,
+    /// Its case, in the form to keep.
+    pub kept: &'a Arc<TestCase>,
     pub topology: &'a Topology,
     pub facts: &'a Facts,
     pub scope: Address,
@@ -64,7 +67,9 @@ impl Reader<'_> {
                 let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
                 if is_first && is_unmasked && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
                     let whole = self.catalogue.admit(pool, WHOLE, Sort::Object, Side::Reply);
-                    values.extend(whole.map(|field| (field, content.clone(), Spot::ReplyBody(pointer.clone()).into())));
+                    values.extend(
+                        whole.map(|field| (field, Compact::of(content), Spot::ReplyBody(pointer.clone()).into())),
+                    );
                 }
             }
             scalar => self.keep(&mut values, pool, "id", scalar, || Spot::ReplyBody(pointer.clone()).into()),
@@ -175,12 +180,12 @@ impl Reader<'_> {
 
     fn keep(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, seen: impl FnOnce() -> Seen) {
         let field = self.new_field(values, pool, label, value, Side::Reply);
-        values.extend(field.map(|field| (field, value.clone(), seen())));
+        values.extend(field.map(|field| (field, Compact::of(value), seen())));
     }
 
     fn keep_sent(&mut self, values: &mut Values, pool: PoolId, label: &str, value: &Value, at: impl FnOnce() -> Place) {
         let field = self.new_field(values, pool, label, value, Side::Request);
-        values.extend(field.map(|field| (field, value.clone(), Spot::Request(at()).into())));
+        values.extend(field.map(|field| (field, Compact::of(value), Spot::Request(at()).into())));
     }
 
     /// The field for a value that is worth keeping, unless `values` has one there already.
@@ -196,10 +201,10 @@ impl Reader<'_> {
     fn thing(&self, pool: PoolId, pointer: &str, values: Values, is_made: bool) -> Thing {
         let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
         let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
-        let prints = own.map(|(_, value, _)| Print::default().then(noun, value)).collect();
+        let prints = own.map(|(_, value, _)| Print::default().then(noun, &value.to_value())).collect();
         Thing {
             pool,
-            case: Arc::clone(&self.interaction.case),
+            case: Arc::clone(self.kept),
             scope: Arc::clone(&self.scope),
             pointer: pointer.into(),
             field_bits: values.iter().fold(0, |bits, (field, ..)| bits | field.bit()),

@@ -135,7 +135,7 @@ impl Memory {
     /// Stands for each of the thing's own identifiers.
     pub fn identifiers_of(&self, thing: &Thing) -> Vec<Print> {
         let own = thing.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
-        own.map(|(_, value, _)| Print::of(value)).collect()
+        own.map(|(_, value, _)| Print::of(&value.to_value())).collect()
     }
 
     fn recall_unproven(&mut self, kind: KindId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
@@ -184,7 +184,7 @@ impl Memory {
         };
         // What the run made can be made again on a fresh server; what it only saw may not be there.
         let is_made =
-            |thing: &&Arc<Thing>| thing.get(field).is_some_and(|(value, _)| self.trace(thing, field, value).1);
+            |thing: &&Arc<Thing>| thing.get(field).is_some_and(|(value, _)| self.trace(thing, field, &value).1);
         let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(is_made);
         Some((made.filter_map(take).next().unwrap_or(first), true))
     }
@@ -225,10 +225,10 @@ impl Memory {
 
     fn take(&self, thing: &Arc<Thing>, field: FieldId, ask: &Ask<'_>) -> Option<Recalled> {
         let (value, seen) = thing.get(field)?;
-        let (origin, is_made) = self.trace(thing, field, value);
+        let (origin, is_made) = self.trace(thing, field, &value);
         let seen = || self.catalogue.provenance(thing, field, seen);
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
-        let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value.clone() };
+        let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value };
         let known = Known { value, from: Some(origin.cloned().unwrap_or_else(seen)), is_made };
         (self.allows(&known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
             known,

@@ -30,10 +30,14 @@ pub struct Occasion {
 }
 
 impl Memory {
-    /// Learns from an exchange, and returns the thing that it created, if any.
-    pub fn remember(&mut self, interaction: &Interaction, occasion: Occasion) -> Option<Arc<Thing>> {
+    /// Learns from an exchange, and returns the thing that it created, if any. `case` is the form to keep.
+    pub fn remember(
+        &mut self,
+        interaction: &Interaction,
+        case: &Arc<TestCase>,
+        occasion: Occasion,
+    ) -> Option<Arc<Thing>> {
         let topology = Arc::clone(&self.topology);
-        let case = &interaction.case;
         let facts = topology.facts(case.operation);
         let is_ordinary = case.intent == Intent::Acceptable && case.identity == Default::default();
         if !interaction.succeeded() {
@@ -71,7 +75,7 @@ impl Memory {
         } else if facts.role == Role::Read || !(occasion.in_a_job || self.run.settings.schedule.clean_up) {
             return None;
         }
-        let thing = self.read(interaction, address, !is_reusable || occasion.in_a_job)?;
+        let thing = self.read(interaction, case, address, !is_reusable || occasion.in_a_job)?;
         if occasion.in_a_job {
             self.held.insert(case.id, Arc::clone(&thing));
         } else if is_reusable {
@@ -121,7 +125,13 @@ impl Memory {
         address_of(case, self.topology.facts(case.operation), |from, value| self.ledger.is_made(from, value))
     }
 
-    fn read(&mut self, interaction: &Interaction, scope: Address, main_only: bool) -> Option<Arc<Thing>> {
+    fn read(
+        &mut self,
+        interaction: &Interaction,
+        kept: &Arc<TestCase>,
+        scope: Address,
+        main_only: bool,
+    ) -> Option<Arc<Thing>> {
         self.survey_inputs();
         let topology = Arc::clone(&self.topology);
         let facts = topology.facts(interaction.case.operation);
@@ -140,6 +150,7 @@ impl Memory {
             catalogue,
             settings,
             interaction,
+            kept,
             topology: &topology,
             facts,
             scope,
@@ -152,6 +163,7 @@ impl Memory {
         let main = main?;
         let own = main.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         for ((field, value, seen), print) in own.zip(&main.prints) {
+            let value = &value.to_value();
             if main.is_made {
                 self.ledger.record_made(*print, value, self.catalogue.provenance(&main, *field, seen));
             } else if facts.is_about_self && facts.role == Role::Read {

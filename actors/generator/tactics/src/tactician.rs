@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use restest_messages::{
-    CaseId, GenerationFigures, HttpRequest, Lesson, Note, Pcg, Purpose, Run, Standing, TestCase, Turn, TurnKind,
+    CaseId, GenerationFigures, HttpRequest, Intent, Lesson, Note, Pcg, Purpose, Run, Standing, TestCase, Turn, TurnKind,
 };
 use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
@@ -78,7 +78,9 @@ impl Tactician {
         let operation = interaction.case.operation;
         let Pending { making, task } =
             self.pending.remove(&interaction.case.id).unwrap_or(Pending { making: None, task: None });
-        let progress = self.workshop.learn(interaction, making, task.is_some());
+        let may_be_kept = interaction.succeeded() && interaction.case.intent == Intent::Acceptable;
+        let kept = if may_be_kept { interaction.case.folded() } else { Arc::clone(&interaction.case) };
+        let progress = self.workshop.learn(interaction, &kept, making, task.is_some());
         if progress.is_repairable
             && self.repairs.len() < MOST_REPAIRS_WAITING
             && !self.workshop.lore(operation).has_worked
@@ -92,7 +94,7 @@ impl Tactician {
             task.learn(lesson, &mut self.workshop);
             self.agenda.resume(task);
         }
-        self.agenda.follow_ups.observe(&self.workshop.run, lesson);
+        self.agenda.follow_ups.observe(&self.workshop.run, lesson, &kept);
         let is_a_new_problem = lesson.sightings.iter().any(|sighting| sighting.standing == Standing::New);
         progress.is_novel || is_a_new_problem
     }

@@ -142,9 +142,14 @@ impl Workshop {
         }
     }
 
-    /// `making` holds the request's choices, if it went out as it was composed.
-    pub fn learn(&mut self, interaction: &Interaction, making: Option<Making>, in_a_job: bool) -> Progress {
-        let case = &interaction.case;
+    /// `case` is the exchange's, in the form to keep. `making` holds its choices, if it went out as it was composed.
+    pub fn learn(
+        &mut self,
+        interaction: &Interaction,
+        case: &Arc<TestCase>,
+        making: Option<Making>,
+        in_a_job: bool,
+    ) -> Progress {
         let settings = &self.run.settings;
         let lore = &mut self.lores[case.operation.index()];
         let seconds = interaction.elapsed.as_secs_f32().max(QUICK);
@@ -170,7 +175,7 @@ impl Workshop {
         lore.has_worked |= is_own && interaction.succeeded();
         let is_novel = lore.answers.is_new(interaction);
         let occasion = Occasion { in_a_job, has_worked: had_worked, takes_any_name: lore.takes_any_name };
-        let made = self.memory.remember(interaction, occasion);
+        let made = self.memory.remember(interaction, case, occasion);
         if settings.schedule.clean_up {
             self.litter.observe(interaction, made, &self.topology);
         }

@@ -1,5 +1,7 @@
 //! A body is not the shape that is declared for it.
 
+use std::borrow::Cow;
+
 use http::Method;
 use restest_messages::{Extent, FaultKind, Reply, Unjudgeable};
 use restest_openapi::{MediaKind, media_essence};
@@ -64,7 +66,10 @@ fn fault<'a>(evidence: &Evidence, schema: SchemaId, reply: &'a Reply) -> Result<
     if evidence.conforming.holds(body) {
         return Ok(None);
     }
-    let Some(json) = reply.json() else { return unreadable(schemas, schema, reply).map(Some) };
+    // The generator looks into every reply to a write, and into few others.
+    let is_a_read = evidence.operation.method.is_safe();
+    let json = if is_a_read { reply.json_in_passing() } else { reply.json().map(Cow::Borrowed) };
+    let Some(json) = json.as_deref() else { return unreadable(schemas, schema, reply).map(Some) };
     let undecided = |_| Unjudgeable::ShapeUnusable;
     if schemas.is_valid(schema, json, Direction::Reply).map_err(undecided)? {
         evidence.conforming.add(body);

@@ -123,7 +123,7 @@ pub fn sequence_in(run: Run, expectation: Expectation, steps: impl Fn() -> Vec<D
         }
         let expectation = Some(expectation);
         last.case.step =
-            Some(Step { shape: "test".into(), number: 1, description: String::new(), earlier, expectation });
+            Some(Box::new(Step { shape: "test".into(), number: 1, description: String::new(), earlier, expectation }));
         judge.judge(last.done()).judged
     });
     assert!(first.findings.is_empty(), "reported before it was confirmed");

@@ -24,19 +24,24 @@ impl Tally {
             Some(StopReason::StoppedAnswering) => StoppedBy::StoppedAnswering,
             Some(StopReason::LockedOut) => StoppedBy::LockedOut,
         };
+        self.catch_up();
         let (excerpt, problems, findings) = (self.excerpt(), self.problems.take(), self.write_ups.take());
         Report { excerpt, ..self.assemble(elapsed, stopped_by, problems, findings) }
     }
 
     /// The report of a run that goes on.
-    pub fn checkpoint(&self, elapsed: Duration) -> Report {
+    pub fn checkpoint(&mut self, elapsed: Duration) -> Report {
+        self.catch_up();
         let (problems, findings) = (self.problems.all().cloned().collect(), self.write_ups.all().cloned().collect());
         Report { excerpt: self.excerpt(), ..self.assemble(elapsed, StoppedBy::Nothing, problems, findings) }
     }
 
-    fn excerpt(&self) -> Value {
+    fn excerpt(&self) -> Packed<Value> {
         let (ids, sign_in) = (Vec::from_iter(self.problems.operations().iter()), &self.options.sign_in_operations[..]);
-        if ids.is_empty() { Value::Null } else { self.run.api.excerpt(&[&ids, sign_in].concat()) }
+        if ids.is_empty() {
+            return Packed::default();
+        }
+        Packed::from_json(self.run.api.excerpt(&[&ids, sign_in].concat()).as_bytes())
     }
 
     fn assemble(

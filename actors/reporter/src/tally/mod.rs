@@ -138,9 +138,14 @@ impl Tally {
             Note::Schedule(figures) => self.schedule = figures,
             Note::Engine(figures) => self.engine = figures,
             Note::Generation(figures) => self.generation = figures,
-            Note::Reproduction(reproduction) => self.problems.reproduce(&reproduction, &self.evidence),
+            Note::Reproduction(reproduction) => self.problems.reproduce(reproduction, &self.evidence),
             Note::Remark(_) => {}
         }
+    }
+
+    /// Gives each problem the smallest steps that have been noted for it.
+    pub(crate) fn catch_up(&mut self) {
+        self.problems.write_the_smallest(&self.evidence);
     }
 
     fn interval(&self) -> Duration {

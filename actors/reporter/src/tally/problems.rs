@@ -1,5 +1,7 @@
 //! The distinct problems, each with the smallest exchange that shows it.
 
+use std::sync::Arc;
+
 use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
 use restest_openapi::{OperationId, OperationSet};
 use restest_report::{Kind, Problem};
@@ -10,6 +12,9 @@ use crate::masking::Secrets;
 
 /// For each of new errors, new warnings, known errors and known warnings, so that none crowds out another.
 const MOST_LISTED: usize = 1000;
+const MOST_BYTES_UNWRITTEN: usize = 512 * 1024;
+/// Beyond its bodies. Its headers keep the buffer alive that they were read into.
+const BYTES_OF_AN_EXCHANGE: usize = 10 * 1024;
 
 #[derive(Default)]
 pub(super) struct Problems {
@@ -19,6 +24,8 @@ pub(super) struct Problems {
     room_taken: FxHashMap<(bool, Severity), usize>,
     /// What was found in the latest request that confirmed or shrank each problem.
     found_again: FxHashMap<ProblemId, (CaseId, Finding)>,
+    /// Shrinking soon finds a smaller exchange still, so each waits here before it is written up.
+    unwritten: FxHashMap<ProblemId, (Arc<Interaction>, Option<Finding>)>,
 }
 
 impl Problems {
@@ -86,18 +93,30 @@ impl Problems {
         true
     }
 
-    pub fn reproduce(&mut self, reproduction: &Reproduction, evidence: &Evidence) {
-        let Some(problem) = self.listed.get_mut(&reproduction.problem) else { return };
-        problem.reproduced = Some(reproduction.reproduced);
-        problem.needs_other_state = reproduction.needs_other_state;
-        problem.trigger.clone_from(&reproduction.trigger);
-        let Some(smallest) = &reproduction.smallest else { return };
-        let Some((exhibit, steps)) = evidence.exhibit(smallest).zip(evidence.steps(smallest)) else { return };
-        (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
-        self.operations.insert(reproduction.problem, steps.operations);
-        if let Some((_, finding)) = self.found_again.remove(&reproduction.problem).filter(|it| it.0 == smallest.case.id)
+    pub fn reproduce(&mut self, reproduction: Reproduction, evidence: &Evidence) {
+        let Reproduction { problem: id, reproduced, needs_other_state, smallest, trigger } = reproduction;
+        let Some(problem) = self.listed.get_mut(&id) else { return };
+        (problem.reproduced, problem.needs_other_state, problem.trigger) =
+            (Some(reproduced), needs_other_state, trigger);
+        let Some(smallest) = smallest else { return };
+        let finding = self.found_again.remove(&id).filter(|(case, _)| *case == smallest.case.id).map(|it| it.1);
+        self.unwritten.insert(id, (smallest, finding));
+        if self.unwritten.values().map(|(exchange, _)| BYTES_OF_AN_EXCHANGE + exchange.bytes_held()).sum::<usize>()
+            > MOST_BYTES_UNWRITTEN
         {
-            (problem.summary, problem.details) = told(&finding, &exhibit.secrets);
+            self.write_the_smallest(evidence);
+        }
+    }
+
+    pub fn write_the_smallest(&mut self, evidence: &Evidence) {
+        for (id, (smallest, finding)) in self.unwritten.drain() {
+            let Some(problem) = self.listed.get_mut(&id) else { continue };
+            let Some((exhibit, steps)) = evidence.exhibit(&smallest).zip(evidence.steps(&smallest)) else { continue };
+            (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
+            self.operations.insert(id, steps.operations);
+            if let Some(finding) = finding {
+                (problem.summary, problem.details) = told(&finding, &exhibit.secrets);
+            }
         }
     }
 }

@@ -54,7 +54,7 @@ async fn a_mutation_that_a_key_overwrote_expects_no_refusal() {
         description: String::new(),
         coercible: false,
     };
-    let case = TestCase { mutation: Some(mutation), intent: Intent::RefusalExpected, ..TestCase::default() };
+    let case = TestCase { mutation: Some(Box::new(mutation)), intent: Intent::RefusalExpected, ..TestCase::default() };
     for (keys, intent) in [(&["abcd"][..], Intent::Unknown), (&[], Intent::RefusalExpected)] {
         let rig = Rig::new(&api.url(), &[], keys);
         assert_eq!(rig.send(case.clone(), rig.request("/")).await.unwrap().case.intent, intent);

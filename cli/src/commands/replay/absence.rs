@@ -33,7 +33,7 @@ fn stopped_early(problem: &Problem, last: &Interaction, status: u16) -> Option<&
     let (case, before) = (&last.case, problem.interaction.outcome.status);
     let expects_a_refusal =
         |step: &Step| step.expectation.is_some() || step.earlier.iter().any(|it| it.request.method == "DELETE");
-    let could_be_the_fix = case.step.as_ref().is_some_and(expects_a_refusal)
+    let could_be_the_fix = case.step.as_deref().is_some_and(expects_a_refusal)
         || case.identity != Identity::default()
         || before == Some(status);
     let is_another_reply =

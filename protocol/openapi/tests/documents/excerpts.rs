@@ -36,12 +36,12 @@ components:
     Cat: {type: object, allOf: [{$ref: '#/components/schemas/Pet'}], not: {required: [bark]}}";
 
 fn read_back(api: &Api) -> Api {
-    from_text(&api.excerpt(&[OperationId(1)]).to_string()).unwrap()
+    from_text(&api.excerpt(&[OperationId(1)])).unwrap()
 }
 
 #[test]
 fn an_excerpt_holds_only_what_its_operations_need() {
-    let text = openapi(SHOP).excerpt(&[OperationId(1)]).to_string();
+    let text = openapi(SHOP).excerpt(&[OperationId(1)]);
     assert!(!text.contains("PROSE") && !text.contains("77"), "{text}");
 }
 

@@ -124,7 +124,8 @@ fn a_long_chain_of_schemas_needs_no_deep_stack() {
     let link = |number| format!("s{number}: {{properties: {{next: {{$ref: '#/s{}'}}}}}}\n", (number + 1) % 5000);
     let api = openapi(&(posting("#/s0") + &(0..5000).map(link).collect::<String>()));
     assert_eq!(api.schemas.is_valid(body_schema(&api), &json!({"next": {}}), Direction::Reply), Ok(true));
-    assert_eq!(api.excerpt(&[OperationId(0)])["components"]["schemas"].as_object().unwrap().len(), 5000);
+    let excerpt: serde_json::Value = api.excerpt(&[OperationId(0)]).parse().unwrap();
+    assert_eq!(excerpt["components"]["schemas"].as_object().unwrap().len(), 5000);
 }
 
 #[test]

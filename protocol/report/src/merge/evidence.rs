@@ -6,12 +6,14 @@ use std::mem::{swap, take};
 use serde_json::Value;
 
 use super::sums::join;
-use crate::{Problem, Report};
+use crate::{Packed, Problem, Report};
 
 pub(super) fn add(whole: &mut Report, part: &mut Report) {
     join(&mut whole.problems, take(&mut part.problems), |problem| problem.id.clone(), add_problem);
     whole.findings.append(&mut part.findings);
-    unite(&mut whole.excerpt, part.excerpt.take());
+    let mut excerpt = Value::clone(&whole.excerpt);
+    unite(&mut excerpt, Value::clone(&part.excerpt.clone()));
+    whole.excerpt = Packed::from_json(excerpt.to_string().as_bytes());
     if let Some(more) = part.baseline.take() {
         let baseline = whole.baseline.get_or_insert_with(|| more.clone());
         join(&mut baseline.not_seen_again, more.not_seen_again, |entry| entry.id.clone(), |_, _| ());

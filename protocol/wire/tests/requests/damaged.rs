@@ -70,10 +70,6 @@ fn damage_to_any_part_costs_no_other_operation() {
         let case = TestCase { operation: api.operation_named("sound").unwrap().id, ..TestCase::default() };
         assert_eq!(request(&api, &case).url, "http://h/api/sound", "{junk} at {pointer}");
         let all: Vec<_> = api.operations.iter().map(|operation| operation.id).collect();
-        assert_eq!(
-            from_text(&api.excerpt(&all).to_string()).unwrap().operations.len(),
-            all.len(),
-            "{junk} at {pointer}"
-        );
+        assert_eq!(from_text(&api.excerpt(&all)).unwrap().operations.len(), all.len(), "{junk} at {pointer}");
     }
 }

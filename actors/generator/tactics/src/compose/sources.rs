@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use restest_config::Source;
-use restest_memory::{Class, Role, STRONG, Word, draw};
+use restest_memory::{Class, Compact, Role, STRONG, Word, draw};
 use restest_messages::{Origin, Pcg, Stated};
 use restest_openapi::Location;
 use restest_schema::{Direction, JsonType};
@@ -55,7 +55,7 @@ impl Guide for Composer<'_> {
             slot: id,
             arm,
             link,
-            value: is_repeatable.then(|| Box::new(value.clone())),
+            value: is_repeatable.then(|| Box::new(Compact::of(&value))),
         });
         if mark.is_fresh {
             self.with.lore.slot_mut(id).schema = slot.schema;
@@ -201,8 +201,8 @@ impl<'a> Composer<'a> {
         id: SlotId,
         rng: &mut Pcg,
     ) -> Option<(Arm, Supplied)> {
-        let supplied = match &choice.value {
-            Some(value) if self.fits(slot, value) => Supplied::plain(Value::clone(value), Origin::RANDOM),
+        let supplied = match choice.value.as_deref().map(Compact::to_value) {
+            Some(value) if self.fits(slot, &value) => Supplied::plain(value, Origin::RANDOM),
             _ => self.value_by(choice.arm, name, slot, id, rng)?,
         };
         Some((choice.arm, supplied))

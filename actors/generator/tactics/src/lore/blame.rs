@@ -1,6 +1,6 @@
 //! Shares the credit or the blame for an answer among the choices that made the request.
 
-use restest_memory::{Complaint, Memory, Rule, complaints_in, shows_nothing};
+use restest_memory::{Compact, Complaint, Memory, Rule, complaints_in, shows_nothing};
 use restest_messages::{Interaction, Reply};
 use restest_openapi::Location;
 
@@ -17,7 +17,7 @@ impl Lore {
         self.takes_any_name |= interaction.case.fresh.is_empty()
             && choices
                 .iter()
-                .any(|choice| is_invented(choice) && choice.value.as_ref().is_some_and(|value| value.is_string()));
+                .any(|choice| is_invented(choice) && matches!(choice.value.as_deref(), Some(Compact::Text(_))));
         let is_telling = !self.takes_any_name && !shows_nothing(interaction);
         self.tally.accept();
         self.pairs.record(choices, true);

@@ -9,12 +9,11 @@ mod slot;
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_memory::{LinkUse, Tally};
+use restest_memory::{Compact, LinkUse, Tally};
 use restest_messages::{Pcg, Purpose, TestCase};
 use restest_openapi::Location;
 use restest_values::Slot;
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
 use self::novelty::Answers;
 use self::pairs::Pairs;
@@ -25,7 +24,7 @@ pub(crate) use self::slot::{Arm, DEMANDED, MENTIONED, SlotLore, is_free_form};
 const MOST_SLOTS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct SlotId(usize);
+pub(crate) struct SlotId(u16);
 
 /// One decision that went into a request.
 #[derive(Clone, Debug)]
@@ -34,7 +33,7 @@ pub(crate) struct Choice {
     pub arm: Arm,
     pub link: Option<LinkUse>,
     /// An invented value that may be sent again as it is.
-    pub value: Option<Box<Value>>,
+    pub value: Option<Box<Compact>>,
 }
 
 /// A request that got a 2xx, and its choices in the order of their slots.
@@ -90,10 +89,10 @@ impl Lore {
             return *id;
         }
         if self.slots.len() < MOST_SLOTS {
-            known.insert(slot.path.to_owned(), SlotId(self.slots.len()));
+            known.insert(slot.path.to_owned(), SlotId(self.slots.len() as u16));
             self.slots.push(SlotLore::new(location, slot));
         }
-        SlotId(self.slots.len() - 1)
+        SlotId(self.slots.len() as u16 - 1)
     }
 
     pub fn find(&self, location: Location, path: &str) -> Option<&SlotLore> {
@@ -101,15 +100,15 @@ impl Lore {
     }
 
     pub fn slot(&self, id: SlotId) -> &SlotLore {
-        &self.slots[id.0]
+        &self.slots[usize::from(id.0)]
     }
 
     pub fn slot_mut(&mut self, id: SlotId) -> &mut SlotLore {
-        &mut self.slots[id.0]
+        &mut self.slots[usize::from(id.0)]
     }
 
     pub fn slots(&self) -> impl ExactSizeIterator<Item = (SlotId, &SlotLore)> {
-        self.slots.iter().enumerate().map(|(index, slot)| (SlotId(index), slot))
+        self.slots.iter().enumerate().map(|(index, slot)| (SlotId(index as u16), slot))
     }
 
     /// The first request that was accepted stays; it tends to be the plainest.

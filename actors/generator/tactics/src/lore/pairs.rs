@@ -19,7 +19,7 @@ pub(crate) struct Pairs {
 }
 
 pub(crate) fn bit(slot: SlotId) -> u64 {
-    if slot.0 < WIDTH { 1 << slot.0 } else { 0 }
+    if usize::from(slot.0) < WIDTH { 1 << slot.0 } else { 0 }
 }
 
 impl Pairs {
@@ -73,7 +73,7 @@ impl Pairs {
 mod tests {
     use super::*;
 
-    fn present(slots: &[usize]) -> Vec<Choice> {
+    fn present(slots: &[u16]) -> Vec<Choice> {
         slots.iter().map(|slot| Choice { slot: SlotId(*slot), arm: Arm::Present, link: None, value: None }).collect()
     }
 

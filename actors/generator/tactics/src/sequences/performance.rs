@@ -102,13 +102,13 @@ impl Performance {
         case.intent = if is_plain { case.intent } else { Intent::Unknown };
         case.identity = step.identity;
         case.purpose = self.purpose;
-        case.step = Some(Step {
+        case.step = Some(Box::new(Step {
             shape: self.script.shape.to_owned(),
             number: u32::try_from(self.earlier.len() + 1).unwrap_or(u32::MAX),
             description: step.description.to_owned(),
             earlier: self.earlier.clone(),
             expectation: step.expectation,
-        });
+        }));
         case
     }
 }

@@ -86,9 +86,14 @@ pub(super) fn is_self_made(run: &Run, case: &TestCase) -> bool {
 /// Where `case` has a value from a list, or a guess at an id.
 pub(super) fn borrowed_places<'a>(run: &'a Run, case: &'a TestCase) -> impl Iterator<Item = Place> + 'a {
     let listed = case.derivations.iter().filter(|it| only_found(run, &it.from.case)).map(|it| it.place.clone());
-    let properties = case.body.iter().filter_map(|body| body.value.as_object()).flat_map(|object| object.keys());
-    let properties = properties.map(|name| Place::in_body("").child(name));
-    let guessed = properties.filter(|place| is_a_guess(case, place) && name_at(place).class == Class::Id);
+    // A clone is read, so that a remembered body stays folded.
+    let body = case.body.as_ref().map(|body| body.value.clone());
+    let properties = body.iter().filter_map(|body| body.as_object()).flat_map(|object| object.keys());
+    let ids: Vec<_> = properties
+        .filter(|name| Name::of(name).class == Class::Id)
+        .map(|name| Place::in_body("").child(name))
+        .collect();
+    let guessed = ids.into_iter().filter(|place| is_a_guess(case, place));
     listed.chain(guesses_in_its_path(case)).chain(guessed)
 }
 

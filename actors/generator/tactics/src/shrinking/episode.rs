@@ -144,7 +144,10 @@ impl Episode {
 /// An attempt fills in the step's number, and the exchanges before it.
 fn as_a_step(case: TestCase, shape: &str, description: &str) -> TestCase {
     let (shape, description) = (shape.to_owned(), description.to_owned());
-    TestCase { step: Some(Step { shape, number: 0, description, earlier: Vec::new(), expectation: None }), ..case }
+    TestCase {
+        step: Some(Box::new(Step { shape, number: 0, description, earlier: Vec::new(), expectation: None })),
+        ..case
+    }
 }
 
 fn check_of(expectation: Expectation) -> &'static str {

@@ -16,8 +16,8 @@ const LONGEST_BODY_KEPT: usize = 2048;
 pub(super) struct History(FxHashMap<Print, Vec<Arc<TestCase>>>);
 
 impl History {
-    pub fn note(&mut self, exchange: &Interaction) {
-        let (case, request) = (&exchange.case, &exchange.request);
+    pub fn note(&mut self, exchange: &Interaction, case: &Arc<TestCase>) {
+        let request = &exchange.request;
         let is_ordinary = case.purpose == Purpose::Explore && case.step.is_none();
         let is_small = request.body.as_ref().is_none_or(|body| body.len() <= LONGEST_BODY_KEPT);
         if request.method.is_safe() || !exchange.succeeded() || !is_ordinary || !is_small {
@@ -26,7 +26,7 @@ impl History {
         let Some((thing, _)) = things_in_the_path(case).next_back() else { return };
         let writes = self.0.entry(thing).or_default();
         writes.retain(|write| write.operation != case.operation);
-        writes.extend((writes.len() < MOST_WRITES_OF_A_THING).then(|| Arc::clone(case)));
+        writes.extend((writes.len() < MOST_WRITES_OF_A_THING).then(|| case.folded()));
         if self.0.len() > MOST_THINGS {
             self.forget_the_older_half();
         }

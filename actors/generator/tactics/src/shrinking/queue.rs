@@ -47,8 +47,8 @@ struct Search {
 }
 
 impl FollowUps {
-    pub fn observe(&mut self, run: &Arc<Run>, lesson: &Lesson) {
-        self.history.note(&lesson.interaction);
+    pub fn observe(&mut self, run: &Arc<Run>, lesson: &Lesson, kept: &Arc<TestCase>) {
+        self.history.note(&lesson.interaction, kept);
         self.stand_ins.note(run, &lesson.interaction);
         if is_bare(&lesson.interaction.case) && lesson.interaction.status().is_some_and(|status| status != 429) {
             let problems = || lesson.sightings.iter().map(|sighting| sighting.problem).collect();

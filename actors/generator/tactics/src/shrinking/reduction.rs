@@ -169,9 +169,12 @@ impl Reduction {
         let mut outer: Vec<Site> = Vec::new();
         for (case, Part { place, required, .. }) in scope.parts() {
             let site = (case.id, place);
+            // Outer parts come first, and a long list has hundreds of items beside one another.
+            let depth = |place: &Place| place.pointer.matches('/').count();
+            let mut above = outer.iter().take_while(|(id, place)| *id != site.0 || depth(place) < depth(&site.1));
             let is_spare = (!required || self.cleared.contains(&site))
                 && !self.ruled_out.contains(&Cut::Part(site.clone()))
-                && !outer.iter().any(|(id, place)| *id == site.0 && place.holds(&site.1));
+                && !above.any(|(id, place)| *id == site.0 && place.holds(&site.1));
             outer.extend(is_spare.then_some(site));
         }
         cuts.extend(outer.into_iter().map(Cut::Part));
@@ -280,7 +283,7 @@ paths:
             }
         }
         let trigger = reduction.trigger(&smallest).map(|place| place.pointer);
-        (Arc::unwrap_or_clone(smallest.last.body.unwrap().value), trigger, tries)
+        (Value::clone(&smallest.last.body.unwrap().value), trigger, tries)
     }
 
     #[test]

@@ -109,13 +109,13 @@ impl Changes {
         change.edit.apply(&self.values.run.api, &mut case, place, "mutation")?;
         if self.breaks_the_document(&case, place) && !self.breaks_the_document(base, place) {
             case.intent = Intent::RefusalExpected;
-            case.mutation = Some(Mutation {
+            case.mutation = Some(Box::new(Mutation {
                 of: base.id,
                 operator: operator.to_owned(),
                 place: place.clone(),
                 description: [&place.dotted(), " ", &change.description].concat(),
                 coercible: change.coercible,
-            });
+            }));
         }
         Some(case)
     }
