@@ -101,3 +101,21 @@ fn a_token_is_masked_in_the_reply_and_in_a_request_that_took_it() {
     assert!(!text.contains("-secret"), "{text}");
     assert_eq!(report.problems[0].steps.len(), 2);
 }
+
+#[test]
+fn checkpoints_and_reports_hold_each_problems_latest_smallest_exchange() {
+    const PROBLEMS: u64 = 200;
+    let mut tally = tally(run(&[]), Options::default(), (0..PROBLEMS).map(|problem| error(0, problem)));
+    let shrink = |tally: &mut Tally, status: Option<u16>| {
+        for problem in (0..PROBLEMS).map(ProblemId) {
+            let smallest = status.map(|status| reply(0, status, "smaller").interaction);
+            let news = Reproduction { problem, reproduced: true, needs_other_state: false, smallest, trigger: None };
+            tally.note(Note::Reproduction(news));
+        }
+    };
+    let statuses = |report: Report| Vec::from_iter(report.problems.iter().map(|it| it.interaction.outcome.status));
+    shrink(&mut tally, Some(501));
+    assert_eq!(statuses(tally.checkpoint(LENGTH)), [Some(501); PROBLEMS as usize]);
+    [Some(502), Some(503), None].into_iter().for_each(|status| shrink(&mut tally, status));
+    assert_eq!(statuses(tally.report(LENGTH)), [Some(503); PROBLEMS as usize]);
+}

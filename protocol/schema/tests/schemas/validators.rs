@@ -160,3 +160,12 @@ fn a_place_that_several_parts_describe_is_explained_once() {
     let deep = (0..40).fold(json!(1), |inner, _| json!([inner]));
     assert_eq!(read.schemas.violations(read.id, &deep, Direction::Reply, 5).unwrap().len(), 1);
 }
+
+#[test]
+fn leaves_that_differ_in_any_keyword_keep_their_own_verdicts() {
+    let (any, even) = (json!({"type": "integer"}), json!({"type": "integer", "multipleOf": 2}));
+    let read = read(json!({"properties": {"a": any, "b": even, "c": any, "d": even}}));
+    for (name, expected) in [("a", VALID), ("b", INVALID), ("c", VALID), ("d", INVALID)] {
+        assert_eq!(read.verdicts(json!({name: 3})), expected, "{name}");
+    }
+}
