@@ -6,7 +6,7 @@ use std::sync::Arc;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
 use restest_config::MemorySettings;
-use restest_messages::{Interaction, MASK, Place, Spot, TestCase, pointer_to};
+use restest_messages::{Interaction, MASK, Place, Reply, Spot, TestCase, pointer_to};
 use restest_openapi::Location;
 use serde_json::{Map, Value};
 
@@ -49,8 +49,9 @@ impl Reader<'_> {
     pub fn read(mut self) -> (Option<Thing>, Vec<Thing>) {
         let pool = Catalogue::own_pool(self.interaction.case.operation);
         let length = self.interaction.reply().map_or(0, |reply| reply.body.len());
-        let json = (length <= self.settings.longest_reply_read).then(|| self.interaction.json()).flatten();
-        let (content, pointer) = json.map_or((&Value::Null, String::new()), unwrapped);
+        let readable = self.interaction.reply().filter(|_| length <= self.settings.longest_reply_read);
+        let json = readable.and_then(Reply::json_in_passing);
+        let (content, pointer) = json.as_deref().map_or((&Value::Null, String::new()), unwrapped);
         let mut values = Vec::new();
         match content {
             Value::Array(items) => self.read_list(pool, items, &pointer, 1),
