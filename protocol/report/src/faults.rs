@@ -1,5 +1,7 @@
 //! Faults: their kinds, their counts and their write-ups.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use restest_messages::{FaultKind, Severity, Unjudgeable};
 use serde::{Deserialize, Serialize};
@@ -9,15 +11,15 @@ use crate::PackedInteraction;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Kind {
     pub code: u16,
-    pub id: String,
+    pub id: Cow<'static, str>,
     pub label: String,
     pub severity: Severity,
-    pub title: String,
+    pub title: Cow<'static, str>,
 }
 
 impl Kind {
     pub fn of(kind: &FaultKind, severity: Severity) -> Self {
-        Self { code: kind.code, id: kind.id.to_owned(), label: label(kind), severity, title: kind.title.to_owned() }
+        Self { code: kind.code, id: kind.id.into(), label: label(kind), severity, title: kind.title.into() }
     }
 }
 
@@ -30,16 +32,16 @@ fn label(kind: &FaultKind) -> String {
 pub struct Category {
     #[serde(flatten)]
     pub kind: Kind,
-    pub descriptive_name: String,
-    pub test_case_label: String,
+    pub descriptive_name: Cow<'static, str>,
+    pub test_case_label: Cow<'static, str>,
 }
 
 impl Category {
     pub fn of(kind: &FaultKind, severity: Severity) -> Self {
         Self {
             kind: Kind::of(kind, severity),
-            descriptive_name: kind.descriptive_name.to_owned(),
-            test_case_label: kind.test_case_label.to_owned(),
+            descriptive_name: kind.descriptive_name.into(),
+            test_case_label: kind.test_case_label.into(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The top level of `report.json`. The order of the fields is the order of the keys.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use restest_messages::ToolFailure;
 use restest_openapi::{DocumentIssue, Location};
@@ -42,7 +44,7 @@ pub struct Report {
     pub faults_by_category: Vec<CategoryCount>,
     pub faults_by_status: Vec<StatusFaults>,
     pub faults_by_operation: Vec<OperationFaults>,
-    pub findings: Vec<WriteUp>,
+    pub findings: Vec<Arc<WriteUp>>,
     pub format_version: u32,
     pub tool_failures: Vec<ToolFailure>,
     pub problems: Vec<Problem>,

@@ -1,5 +1,7 @@
 //! A distinct problem, with the requests that show it.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use restest_messages::{Place, Severity};
 use serde::{Deserialize, Serialize};
@@ -65,10 +67,10 @@ impl Problem {
 struct KindBesideAnId {
     code: u16,
     #[serde(rename = "kindId")]
-    id: String,
+    id: Cow<'static, str>,
     label: String,
     severity: Severity,
-    title: String,
+    title: Cow<'static, str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Names taken apart into words, so that `petIds`, `pet_id` and `/pets/{id}` can be compared.
 
+use std::cell::RefCell;
 use std::hash::Hasher;
 use std::sync::LazyLock;
 
@@ -146,8 +147,24 @@ pub struct Name {
     pub noun: Option<Noun>,
 }
 
+const MOST_RECENT_NAMES: usize = 768;
+
+thread_local! {
+    /// The same few names are asked for again and again, and taking one apart makes a dozen allocations.
+    static RECENT_NAMES: RefCell<FxHashMap<Word, Name>> = RefCell::default();
+}
+
 impl Name {
     pub fn of(text: &str) -> Self {
+        RECENT_NAMES.with_borrow_mut(|names| {
+            if names.len() >= MOST_RECENT_NAMES {
+                names.clear();
+            }
+            *names.entry(Word::of(text)).or_insert_with(|| Self::taken_apart(text))
+        })
+    }
+
+    fn taken_apart(text: &str) -> Self {
         let mut words = words_of(text);
         // `AccessorID` is an accessor, and not the id of one.
         if matches!(&words[..], [first, last] if last == "id" && first != "index" && is_on("id", first)) {

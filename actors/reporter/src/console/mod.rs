@@ -129,7 +129,7 @@ impl Console {
         if has_room {
             self.shown += 1;
             self.warnings_shown += usize::from(!problem.is_error());
-            self.print(|page| problem::write(page, problem, self.settings.details_shown_per_fault));
+            self.print(|page| problem::write(page, &problem.clone(), self.settings.details_shown_per_fault));
         } else {
             self.not_shown += 1;
         }

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use percent_encoding::percent_decode_str;
-use restest_report::{BodyRecord, HeaderRecord, InteractionRecord, OutcomeRecord, Report, RequestRecord};
+use restest_report::{
+    BodyRecord, HeaderRecord, InteractionRecord, OutcomeRecord, PackedInteraction, Report, RequestRecord, Versioned,
+};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{Format, write_json};
@@ -14,17 +17,38 @@ pub const FORMAT: Format = Format { file: "report.har", switch: Some("report.har
 /// What the format writes for a size that is not known.
 const UNKNOWN: i8 = -1;
 
+#[derive(Serialize)]
+struct Log<'a> {
+    version: &'static str,
+    creator: &'a Versioned,
+    entries: Vec<Entry<'a>>,
+}
+
+/// Unpacked only while it is written, since the trees of two thousand take tens of megabytes.
+struct Entry<'a> {
+    interaction: &'a PackedInteraction,
+    comment: String,
+}
+
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        entry(&self.interaction.clone(), &self.comment).serialize(serializer)
+    }
+}
+
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let of_problems = report.problems.iter().map(|it| (&it.interaction, &it.id, &it.summary));
     let of_findings = report.findings.iter().map(|it| (&it.interaction, &it.problem, &it.summary));
     let mut exchanges = BTreeMap::new();
     for (interaction, id, summary) in of_problems.chain(of_findings) {
-        let (_, notes) =
-            exchanges.entry((interaction.sent_at, interaction.id)).or_insert((interaction, BTreeMap::new()));
+        let InteractionRecord { sent_at, id: exchange, .. } = *interaction.clone();
+        let (_, notes) = exchanges.entry((sent_at, exchange)).or_insert((interaction, BTreeMap::new()));
         notes.insert(id, format!("{id}: {summary}"));
     }
-    let entries = exchanges.into_values().map(|(it, notes)| entry(it, &Vec::from_iter(notes.into_values()).join("; ")));
-    write_json(&json!({"log": {"version": "1.2", "creator": report.tool, "entries": entries.collect::<Value>()}}), out)
+    let comment = |notes: BTreeMap<_, _>| Vec::from_iter(notes.into_values()).join("; ");
+    let entries = exchanges.into_values().map(|(interaction, notes)| Entry { interaction, comment: comment(notes) });
+    let log = Log { version: "1.2", creator: &report.tool, entries: entries.collect() };
+    write_json(&BTreeMap::from([("log", log)]), out)
 }
 
 fn entry(interaction: &InteractionRecord, comment: &str) -> Value {

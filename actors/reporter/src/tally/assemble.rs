@@ -1,5 +1,6 @@
 //! The tally as a report.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use restest_messages::{LapFigures, Outage, Phase, StopReason};
@@ -49,7 +50,7 @@ impl Tally {
         elapsed: Duration,
         stopped_by: StoppedBy,
         problems: Vec<Problem>,
-        findings: Vec<WriteUp>,
+        findings: Vec<Arc<WriteUp>>,
     ) -> Report {
         let run = &self.run;
         let (known_errors, known_warnings) = (self.known_errors, self.known_warnings);

@@ -1,5 +1,7 @@
 //! The faults that are written in full. A problem's first takes the place of another's repeat.
 
+use std::sync::Arc;
+
 use restest_config::ReportSettings;
 use restest_messages::Finding;
 use restest_openapi::OperationId;
@@ -19,7 +21,8 @@ pub(super) struct WriteUps {
 struct Kept {
     group: Group,
     is_first: bool,
-    write_up: WriteUp,
+    /// Shared with a checkpoint while it is written.
+    write_up: Arc<WriteUp>,
 }
 
 impl WriteUps {
@@ -32,11 +35,11 @@ impl WriteUps {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &WriteUp> {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<WriteUp>> {
         self.kept.iter().map(|kept| &kept.write_up)
     }
 
-    pub fn take(&mut self) -> Vec<WriteUp> {
+    pub fn take(&mut self) -> Vec<Arc<WriteUp>> {
         std::mem::take(&mut self.kept).into_iter().map(|kept| kept.write_up).collect()
     }
 
@@ -59,7 +62,7 @@ impl WriteUps {
         }
         if let Some(write_up) = write_up() {
             *self.per_group.entry(group).or_default() += 1;
-            self.kept.push(Kept { group, is_first, write_up });
+            self.kept.push(Kept { group, is_first, write_up: Arc::new(write_up) });
         }
     }
 
