@@ -61,7 +61,7 @@ fn may_make_a_thing_of(run: &Run, case: &TestCase, place: &Place) -> bool {
     names_its_own && matches!(operation.method.as_str(), "POST" | "PUT")
 }
 
-fn name_at(place: &Place) -> Name {
+pub(super) fn name_at(place: &Place) -> Name {
     Name::of(label_at(place))
 }
 

@@ -127,7 +127,10 @@ impl Shrinking {
     fn confirmations(&self) -> VecDeque<Attempt> {
         let rebuilt = (!self.episode.earlier.is_empty()).then_some(Way::Rebuilt);
         let ways = [Way::Renewed].into_iter().chain(rebuilt).chain([Way::Unchanged]);
-        ways.map(|way| Attempt::new(Arc::clone(&self.episode), way, Purpose::Confirm)).collect()
+        // A confirmation costs a new connection. What an earlier request left on one cannot explain a success.
+        let is_a_reported_success = self.sighting.standing == Standing::New && matches!(self.status, Some(200..=299));
+        let purpose = if is_a_reported_success { Purpose::Shrink } else { Purpose::Confirm };
+        ways.map(|way| Attempt::new(Arc::clone(&self.episode), way, purpose)).collect()
     }
 
     /// The shortest come first, and last those that add what other requests of the run may have done.
@@ -203,6 +206,7 @@ impl Shrinking {
         let was_heard = attempt.answer.as_ref().is_some_and(|it| !it.looks_away() && !it.is_told_to_wait());
         // A thing that was made just now is not lost, but lacks something.
         self.had_its_thing |= was_heard && (!lost_its_thing || self.stage == Stage::Rebuilding);
+        let was_disturbed = attempt.was_disturbed() || (lost_its_thing && attempt.way == Way::Rebuilt);
         match self.stage {
             Stage::Confirming | Stage::Rebuilding | Stage::StandingIn if outcome == Outcome::Shown => {
                 self.came_back(run, attempt)
@@ -213,6 +217,10 @@ impl Shrinking {
             Stage::ReducingTheLast(Way::Renewed) if lost_its_thing && self.may_rebuild(&attempt) => {
                 self.stage = Stage::ReducingTheLast(Way::Rebuilt);
                 self.planned.push_back(attempt.repeated(Way::Rebuilt));
+                None
+            }
+            _ if outcome != Outcome::Shown && was_disturbed && self.reduction.takes_a_second_try() => {
+                self.planned.push_back(attempt.repeated(attempt.way));
                 None
             }
             _ if self.reduction.learn(outcome) => self.adopt(run, attempt),
@@ -263,6 +271,79 @@ impl Shrinking {
             needs_other_state: false,
             smallest: None,
             trigger: self.reduction.trigger(&self.episode),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use restest_messages::{BodyValue, Ending, FaultKind, Origin, ProblemId, Reply};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    const DOCUMENT: &str = "{openapi: 3.0.3, paths: {/notes: {post: {requestBody: {required: true,
+        content: {application/json: {schema: {properties: {size: {type: integer}, spare: {type: boolean}}}}}}}}}}";
+    static KIND: FaultKind =
+        FaultKind { check: "", code: 1, id: "", descriptive_name: "", test_case_label: "", title: "", advice: "" };
+
+    fn answered(case: TestCase, status: u16) -> Arc<Interaction> {
+        let (ending, zero) = (Ending::Answered(Reply { status, ..Reply::default() }), Duration::ZERO);
+        Arc::new(Interaction { case: Arc::new(case), sent: zero, elapsed: zero, request: Default::default(), ending })
+    }
+
+    /// The requests sent for a problem that shows in the status `faulty`, and the smallest body found.
+    fn followed_up(faulty: u16, standing: Standing, mut api: impl FnMut(&Value) -> u16) -> (Vec<TestCase>, Value) {
+        let run = Arc::new(Run::new(Arc::new(restest_openapi::from_text(DOCUMENT).unwrap()), "http://127.0.0.1:1"));
+        let body = BodyValue::new("application/json", json!({"size": 7, "spare": true}), Origin::RANDOM);
+        let first = answered(TestCase { body: Some(body), ..TestCase::default() }, faulty);
+        let sighting = Sighting { problem: ProblemId(1), kind: &KIND, standing };
+        let mut job = Shrinking::new(&run, &first, sighting, &History::default());
+        let (mut sent, mut rng) = (Vec::new(), run.stream("test", 0));
+        while job.stage != Stage::Over {
+            while let Some(case) = job.next(&run, &mut rng) {
+                let status = api(&case.body.as_ref().unwrap().value);
+                let sightings = Vec::from_iter((status == faulty).then_some(sighting));
+                job.learn(&Lesson { interaction: answered(case.clone(), status), sightings });
+                sent.push(case);
+            }
+            job.end_attempt(&run);
+        }
+        (sent, Value::clone(&job.episode.last.body.as_ref().unwrap().value))
+    }
+
+    #[test]
+    fn a_field_is_not_kept_on_the_word_of_a_busy_api() {
+        let mut seen = Vec::new();
+        let (_, smallest) = followed_up(500, Standing::New, |body| {
+            let is_busy = body["spare"].is_null() && !seen.contains(body);
+            seen.push(body.clone());
+            match body["size"] == 7 {
+                true if is_busy => 503,
+                true => 500,
+                false => 200,
+            }
+        });
+        assert_eq!(smallest, json!({"size": 7}));
+    }
+
+    #[test]
+    fn an_api_that_stays_busy_is_asked_only_twice_for_each_cut() {
+        let (sent, smallest) = followed_up(500, Standing::New, |body| if body["spare"].is_null() { 503 } else { 500 });
+        let has_only_size = |case: &&TestCase| *case.body.as_ref().unwrap().value == json!({"size": 7});
+        assert_eq!(smallest, json!({"spare": true}));
+        assert!(sent.iter().filter(has_only_size).count() <= 2 && sent.len() < 10, "{sent:#?}");
+    }
+
+    #[test]
+    fn only_a_reported_success_is_tried_again_without_a_connection_of_its_own() {
+        for (status, standing, purpose) in [
+            (200, Standing::New, Purpose::Shrink),
+            (200, Standing::Suspected, Purpose::Confirm),
+            (400, Standing::New, Purpose::Confirm),
+            (500, Standing::New, Purpose::Confirm),
+        ] {
+            assert_eq!(followed_up(status, standing, |_| status).0[0].purpose, purpose, "{status} {standing:?}");
         }
     }
 }

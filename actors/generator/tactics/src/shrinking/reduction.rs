@@ -47,6 +47,7 @@ pub(super) struct Reduction {
     /// The same for derived values.
     detached_at_once: Option<usize>,
     trial: Option<Trial>,
+    has_had_a_second_try: bool,
     needs_two_tries: bool,
     /// The parts without which, or with a plain value in which, the last request was accepted.
     blamed: Vec<Site>,
@@ -78,7 +79,7 @@ impl Reduction {
                 .or_else(|| self.shorter(&scope))
                 .or_else(|| self.other_choice(&scope))
                 .or_else(|| self.control(&scope))?;
-            self.trial = Some(trial);
+            (self.trial, self.has_had_a_second_try) = (Some(trial), false);
             if candidate.requests().all(|case| restest_wire::encode(&run.api, &run.base_url, case).is_ok()) {
                 return Some(candidate);
             }
@@ -91,6 +92,11 @@ impl Reduction {
         let scope = Scope { run, episode, reaches_back: true };
         let detached = self.detached(&scope, &mut run.stream("shrinking", episode.last.id.0));
         self.fewer(&scope).into_iter().chain(detached).map(|(_, leap)| leap).collect()
+    }
+
+    /// True once for a candidate that only leaves things out: that seldom explains a lost thing or a lost reply.
+    pub fn takes_a_second_try(&mut self) -> bool {
+        matches!(self.trial, Some(Trial::Without(_))) && !std::mem::replace(&mut self.has_had_a_second_try, true)
     }
 
     /// Takes in what became of the candidate. True if that is now the smallest.
