@@ -33,8 +33,10 @@ impl Tally {
     /// The report of a run that goes on.
     pub fn checkpoint(&mut self, elapsed: Duration) -> Report {
         self.catch_up();
+        // First, so that the copies can use the room that it frees.
+        let excerpt = self.excerpt();
         let (problems, findings) = (self.problems.all().cloned().collect(), self.write_ups.all().cloned().collect());
-        Report { excerpt: self.excerpt(), ..self.assemble(elapsed, StoppedBy::Nothing, problems, findings) }
+        Report { excerpt, ..self.assemble(elapsed, StoppedBy::Nothing, problems, findings) }
     }
 
     fn excerpt(&self) -> Packed<Value> {

@@ -18,7 +18,8 @@ const BYTES_OF_AN_EXCHANGE: usize = 10 * 1024;
 
 #[derive(Default)]
 pub(super) struct Problems {
-    listed: FxHashMap<ProblemId, Problem>,
+    /// Boxed, as up to half of a table is empty.
+    listed: FxHashMap<ProblemId, Box<Problem>>,
     /// Those that each problem's steps go to.
     operations: FxHashMap<ProblemId, Vec<OperationId>>,
     room_taken: FxHashMap<(bool, Severity), usize>,
@@ -30,12 +31,12 @@ pub(super) struct Problems {
 
 impl Problems {
     pub fn get(&self, id: ProblemId) -> Option<&Problem> {
-        self.listed.get(&id)
+        self.listed.get(&id).map(Box::as_ref)
     }
 
     /// In no order.
     pub fn all(&self) -> impl Iterator<Item = &Problem> {
-        self.listed.values()
+        self.listed.values().map(Box::as_ref)
     }
 
     /// Those that any step goes to.
@@ -44,7 +45,7 @@ impl Problems {
     }
 
     pub fn take(&mut self) -> Vec<Problem> {
-        std::mem::take(self).listed.into_values().collect()
+        std::mem::take(self).listed.into_values().map(|problem| *problem).collect()
     }
 
     pub fn count_again(&mut self, finding: &Finding, interaction: &Interaction) -> Option<&Problem> {
@@ -88,7 +89,7 @@ impl Problems {
             first_found_by: None,
             interaction: interaction.clone(),
         };
-        self.listed.insert(finding.problem, problem);
+        self.listed.insert(finding.problem, Box::new(problem));
         self.operations.insert(finding.problem, steps.operations);
         true
     }
