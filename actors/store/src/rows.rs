@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::mem::take;
 
 use restest_messages::{Judged, Run};
-use restest_report::{BodyRecord, CaseRecord, HeaderRecord, InteractionRecord};
+use restest_report::{BodyRecord, CaseRecord, InteractionRecord};
 
 use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
@@ -99,11 +99,8 @@ fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Ro
         sent_at_nanos: i64::try_from(record.sent_at.as_nanosecond()).unwrap_or(i64::MAX),
         elapsed_nanos: i64::try_from(interaction.elapsed.as_nanos()).unwrap_or(i64::MAX),
         during_outage: judged.during_outage,
-        request_headers: shared.number(&HeaderRecord::all(&interaction.request.headers))?,
-        reply_headers: interaction
-            .reply()
-            .map(|reply| shared.number(&HeaderRecord::all(&reply.headers)))
-            .transpose()?,
+        request_headers: shared.number_of_headers(&interaction.request.headers)?,
+        reply_headers: interaction.reply().map(|reply| shared.number_of_headers(&reply.headers)).transpose()?,
         fresh: (!fresh.is_empty()).then(|| shared.number(&fresh)).transpose()?,
         derivations: take_derivations(&mut record.test_case, shared)?,
         text_is_value: take_value_if_it_is(request_text.as_deref(), &mut record.test_case)?,

@@ -1,5 +1,7 @@
 //! JSON that recurs from one exchange to the next is stored once, and referred to by number.
 
+use http::HeaderMap;
+use restest_report::HeaderRecord;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -23,15 +25,50 @@ impl Shared {
         if let Some(number) = self.known.get(self.scratch.as_slice()) {
             return Ok(*number);
         }
-        let text = String::from_utf8_lossy(&self.scratch).into_owned();
+        Ok(self.add(String::from_utf8_lossy(&self.scratch).into_owned()))
+    }
+
+    /// Headers are known by their bytes, which spares making their JSON. No header and no JSON holds a NUL.
+    pub(crate) fn number_of_headers(&mut self, headers: &HeaderMap) -> serde_json::Result<i64> {
+        self.scratch.clear();
+        for part in headers.iter().flat_map(|(name, value)| [name.as_ref(), value.as_bytes()]) {
+            self.scratch.extend_from_slice(part);
+            self.scratch.push(0);
+        }
+        match self.known.get(self.scratch.as_slice()) {
+            Some(number) => Ok(*number),
+            None => Ok(self.add(serde_json::to_string(&HeaderRecord::all(headers))?)),
+        }
+    }
+
+    /// From now on, `text` is known by what is in `scratch`.
+    fn add(&mut self, text: String) -> i64 {
         if self.bytes_known > MOST_BYTES_KNOWN {
             self.known.clear();
             self.bytes_known = 0;
         }
         self.last += 1;
-        self.bytes_known += text.len();
-        self.known.insert(text.as_bytes().into(), self.last);
+        self.bytes_known += self.scratch.len();
+        self.known.insert(self.scratch.as_slice().into(), self.last);
         self.new.push((self.last, text));
-        Ok(self.last)
+        self.last
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_headers_share_a_number_and_others_do_not() {
+        let mut shared = Shared::default();
+        let sets: [&[_]; 5] = [&[("a", "bc")], &[("ab", "c")], &[("a", "b"), ("a", "c")], &[], &[("a", "bc")]];
+        let numbers = sets.map(|set| {
+            let headers = set.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+            shared.number_of_headers(&headers).unwrap()
+        });
+        assert_eq!(numbers, [1, 2, 3, 4, 1]);
+        assert_eq!(shared.new[1], (2, r#"[{"name":"ab","value":"c"}]"#.to_owned()));
+        assert_eq!(shared.new[3], (4, "[]".to_owned()));
     }
 }
