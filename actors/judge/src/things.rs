@@ -1,7 +1,7 @@
 //! Compares what requests wrote and reads showed of one thing, leaving out what moves by itself.
 
 use heck::ToSnakeCase;
-use restest_messages::{Interaction, at_pointer, pointer_to};
+use restest_messages::{Interaction, Text, at_pointer, pointer_to};
 use serde_json::Value;
 
 use crate::check::shortened;
@@ -52,7 +52,7 @@ const MOVING_WORDS: &[&str] = &[
 /// A field that a request wrote, with what two reads showed of it.
 #[derive(Debug)]
 pub(crate) struct Change<'a> {
-    pub pointer: String,
+    pub pointer: Text,
     pub written: &'a Value,
     pub before: &'a Value,
     pub after: &'a Value,
@@ -82,13 +82,13 @@ pub(crate) fn changes<'a>(write: &'a Interaction, before: &'a Interaction, after
 }
 
 /// The scalars and lists of an object that do not move by themselves, by pointer.
-pub(crate) fn steady_fields(value: &Value) -> Vec<(String, &Value)> {
+pub(crate) fn steady_fields(value: &Value) -> Vec<(Text, &Value)> {
     let mut found = Vec::new();
     collect_fields(value, "", DEEPEST, &mut found);
     found
 }
 
-fn collect_fields<'a>(value: &'a Value, at: &str, depth: usize, found: &mut Vec<(String, &'a Value)>) {
+fn collect_fields<'a>(value: &'a Value, at: &str, depth: usize, found: &mut Vec<(Text, &'a Value)>) {
     for (name, field) in value.as_object().into_iter().flatten().filter(|(name, _)| !moves_alone(name)) {
         if !field.is_object() {
             found.push((pointer_to(at, name), field));
@@ -103,12 +103,12 @@ fn moves_alone(name: &str) -> bool {
 }
 
 /// The pointer of the object in `reply` that has most of `fields`: the root, or a wrapper's member such as `data`.
-pub(crate) fn envelope_of(reply: &Value, fields: &[(String, &Value)]) -> String {
+pub(crate) fn envelope_of(reply: &Value, fields: &[(Text, &Value)]) -> Text {
     let held = |object: &Value| fields.iter().filter(|(pointer, _)| at_pointer(object, pointer).is_some()).count();
     let members = reply.as_object().into_iter().flatten().filter(|(_, member)| member.is_object() || member.is_array());
     let members = members.map(|(name, member)| (held(member), name));
     let best = members.max_by_key(|(count, _)| *count).filter(|(count, _)| *count > held(reply));
-    best.map_or_else(String::new, |(_, name)| pointer_to("", name))
+    best.map_or_else(Text::default, |(_, name)| pointer_to("", name))
 }
 
 /// Equal, but for the spelling of numbers and the order of lists. Objects in lists may get new ids, so only count.

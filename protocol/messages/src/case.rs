@@ -8,7 +8,7 @@ use restest_openapi::{Location, OperationId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Foldable, Place, Step, at_pointer, at_pointer_mut};
+use crate::{Foldable, Place, Step, Text, at_pointer, at_pointer_mut};
 
 /// The number of the turn that a request was made on. A test case and its interaction share it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -98,7 +98,7 @@ impl TestCase {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParameterValue {
-    pub name: String,
+    pub name: Text,
     pub location: Location,
     pub value: Value,
     pub origin: Origin,
@@ -106,7 +106,7 @@ pub struct ParameterValue {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyValue {
-    pub media_type: String,
+    pub media_type: Text,
     /// A `binary` string holds text to send; the wire makes a real file of it where the media type asks for one.
     pub value: Foldable,
     pub origin: Origin,
@@ -116,7 +116,7 @@ pub struct BodyValue {
 
 impl BodyValue {
     pub fn new(media_type: &str, value: Value, origin: Origin) -> Self {
-        Self { media_type: media_type.to_owned(), value: value.into(), origin, sent_as: None }
+        Self { media_type: media_type.into(), value: value.into(), origin, sent_as: None }
     }
 
     pub fn value_mut(&mut self) -> &mut Value {
@@ -163,10 +163,10 @@ pub struct Provenance {
 #[serde(rename_all = "camelCase")]
 pub enum Spot {
     /// A JSON pointer into the reply.
-    ReplyBody(String),
+    ReplyBody(Text),
     /// The last path segment of the reply's `Location`.
     ReplyLocation,
-    ReplyHeader(String),
+    ReplyHeader(Text),
     /// The request itself chose the value, and the API accepted it.
     Request(Place),
 }
@@ -221,7 +221,7 @@ impl Default for Identity {
 pub struct Mutation {
     pub of: CaseId,
     /// Its name in the settings, such as `dropRequired`.
-    pub operator: String,
+    pub operator: Text,
     pub place: Place,
     pub description: String,
     /// Common frameworks turn the value into a valid one, so its acceptance is only a warning.

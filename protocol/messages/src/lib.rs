@@ -31,3 +31,6 @@ pub use ring::*;
 pub use run::*;
 pub use step::*;
 pub use tool_failures::*;
+
+/// A name or a pointer. Every request holds many, and one of up to 24 bytes needs no allocation.
+pub type Text = compact_str::CompactString;

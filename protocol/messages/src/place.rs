@@ -3,7 +3,7 @@
 use restest_openapi::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::{key_in_pointer, pointer_to};
+use crate::{Text, key_in_pointer, pointer_to};
 
 /// One exact spot in a request.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -11,18 +11,18 @@ pub struct Place {
     #[serde(rename = "in")]
     pub location: Location,
     /// The parameter's name; empty in a body.
-    pub name: String,
+    pub name: Text,
     /// A JSON pointer into the parameter or the body; empty for the whole.
-    pub pointer: String,
+    pub pointer: Text,
 }
 
 impl Place {
     pub fn parameter(location: Location, name: &str) -> Self {
-        Self { location, name: name.to_owned(), pointer: String::new() }
+        Self { location, name: name.into(), pointer: Text::default() }
     }
 
     pub fn in_body(pointer: &str) -> Self {
-        Self { location: Location::Body, name: String::new(), pointer: pointer.to_owned() }
+        Self { location: Location::Body, name: Text::default(), pointer: pointer.into() }
     }
 
     /// The place of a property or an item of the value here.
@@ -32,7 +32,7 @@ impl Place {
 
     /// Whether `other` is this place or lies below it.
     pub fn holds(&self, other: &Self) -> bool {
-        let below = other.pointer.strip_prefix(&self.pointer);
+        let below = other.pointer.strip_prefix(&*self.pointer);
         self.location == other.location
             && self.name == other.name
             && below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))

@@ -4,19 +4,21 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use crate::Text;
+
 /// Up to this size, comparing an object's keys is quicker than hashing one.
 const SMALL_OBJECT: usize = 16;
 
 /// The JSON pointer of `key` inside `parent`.
-pub fn pointer_to(parent: &str, key: &str) -> String {
-    let mut pointer = String::with_capacity(parent.len() + 1 + key.len());
+pub fn pointer_to(parent: &str, key: &str) -> Text {
+    let mut pointer = Text::with_capacity(parent.len() + 1 + key.len());
     pointer.push_str(parent);
     extend_pointer(&mut pointer, key);
     pointer
 }
 
 /// Makes `pointer` lead on to `key`.
-pub fn extend_pointer(pointer: &mut String, key: &str) {
+pub fn extend_pointer(pointer: &mut Text, key: &str) {
     pointer.push('/');
     if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
         pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));

@@ -145,7 +145,7 @@ impl<'a> CaseRecord<'a> {
     pub fn to_case(&self, api: &Api, earlier: Earlier) -> Result<TestCase, RecordError> {
         let operation = api.operation_named(&self.operation);
         let parameter = |record: &ParameterRecord| ParameterValue {
-            name: record.name.to_string(),
+            name: record.name.as_ref().into(),
             location: record.location,
             value: record.value.as_ref().clone(),
             origin: record.origin.to_origin(),
@@ -193,7 +193,7 @@ impl<'a> BodyValueRecord<'a> {
 
     fn to_body(&self) -> Result<BodyValue, RecordError> {
         Ok(BodyValue {
-            media_type: self.media_type.to_string(),
+            media_type: self.media_type.as_ref().into(),
             value: self.value.as_ref().clone().into(),
             origin: self.origin.to_origin(),
             sent_as: bytes_of(self.sent_as.as_deref(), self.sent_as_bytes.as_deref())?,
@@ -243,7 +243,7 @@ impl<'a> MutationRecord<'a> {
     fn to_mutation(&self) -> Mutation {
         Mutation {
             of: self.of.0,
-            operator: self.operator.to_string(),
+            operator: self.operator.as_ref().into(),
             place: self.place.as_ref().clone(),
             description: self.description.to_string(),
             coercible: self.coercible,

@@ -38,13 +38,13 @@ fn answered(extent: Extent) -> Ending {
 
 fn case_after(creation: &Arc<Interaction>) -> TestCase {
     let id = Place::parameter(Location::Path, "id");
-    let from = Provenance { case: Arc::clone(&creation.case), spot: Spot::ReplyBody("/id".to_owned()) };
+    let from = Provenance { case: Arc::clone(&creation.case), spot: Spot::ReplyBody("/id".into()) };
     let origin = Origin::Derived(creation.case.id);
     TestCase {
         id: CaseId(9),
-        parameters: vec![ParameterValue { name: "id".to_owned(), location: Location::Path, value: json!(7), origin }],
+        parameters: vec![ParameterValue { name: "id".into(), location: Location::Path, value: json!(7), origin }],
         body: Some(BodyValue {
-            media_type: "application/json".to_owned(),
+            media_type: "application/json".into(),
             value: json!({"name": null, "weight": 0.1}).into(),
             origin: Origin::Declared(Stated::Example),
             sent_as: Some(Bytes::from_static(b"\xff\x00")),
@@ -56,7 +56,7 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
         identity: Identity::User(1),
         mutation: Some(Box::new(Mutation {
             of: CaseId(2),
-            operator: "sendNull".to_owned(),
+            operator: "sendNull".into(),
             place: Place::in_body("/name"),
             description: "null".to_owned(),
             coercible: true,

@@ -7,6 +7,7 @@ use restest_messages::{Provenance, Spot, TestCase};
 use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::topology::{Facts, KindId};
 
@@ -26,6 +27,9 @@ pub type Address = Arc<[(KindId, Known)]>;
 /// Stands for a value, alone or after others. `7` and `"7"` are the same in a path, so they are here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Print(u64);
+
+/// Searches go through many things, and two prints are read without a jump to another place in memory.
+pub(crate) type Prints = SmallVec<[Print; 2]>;
 
 impl Print {
     pub fn of(value: &Value) -> Self {

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{Provenance, Spot, TestCase, pointer_to};
+use restest_messages::{Provenance, Spot, TestCase, Text, pointer_to};
 use restest_openapi::OperationId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::address::{Address, Known, Print};
+use crate::address::{Address, Known, Prints};
 use crate::compact::Compact;
 use crate::topology::KindId;
 use crate::words::{Name, Noun, Word};
@@ -90,14 +90,14 @@ pub struct Thing {
     /// Where the request that showed it went.
     pub(crate) scope: Address,
     /// Of the object in the reply.
-    pub(crate) pointer: Box<str>,
+    pub(crate) pointer: Text,
     pub(crate) values: Box<[(FieldId, Compact, Seen)]>,
     /// A bit for each of its fields, so that a search passes most other things without reading them.
     pub(crate) field_bits: u64,
     /// Its own identifiers, each with its noun.
-    pub(crate) prints: Box<[Print]>,
+    pub(crate) prints: Prints,
     /// Those of its scope: it is gone with any of them.
-    pub(crate) lifelines: Box<[Print]>,
+    pub(crate) lifelines: Prints,
     pub(crate) is_made: bool,
 }
 

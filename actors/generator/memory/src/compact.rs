@@ -1,11 +1,12 @@
 //! A remembered value, in a third of the room of a [`Value`]. Nearly all are numbers and texts.
 
+use restest_messages::Text;
 use serde_json::{Number, Value};
 
 #[derive(Clone, Debug)]
 pub enum Compact {
     Number(Number),
-    Text(Box<str>),
+    Text(Text),
     Other(Box<Value>),
 }
 

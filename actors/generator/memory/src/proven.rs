@@ -3,7 +3,7 @@
 use restest_messages::Pcg;
 use rustc_hash::FxHashMap;
 
-use crate::address::{Address, Known, Print};
+use crate::address::{Address, Known, Print, Prints};
 use crate::ledger::lifelines;
 use crate::tally::{Tally, draw};
 use crate::topology::{KindId, Topology};
@@ -16,7 +16,7 @@ const MOST_RICHNESS: f32 = 30.0;
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub address: Address,
-    pub lifelines: Box<[Print]>,
+    pub lifelines: Prints,
     print: Print,
     tally: Tally,
     misses: u8,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
 use restest_config::MemorySettings;
-use restest_messages::{Interaction, MASK, Place, Reply, Spot, TestCase, pointer_to};
+use restest_messages::{Interaction, MASK, Place, Reply, Spot, TestCase, Text, pointer_to};
 use restest_openapi::Location;
 use serde_json::{Map, Value};
 
@@ -51,7 +51,7 @@ impl Reader<'_> {
         let length = self.interaction.reply().map_or(0, |reply| reply.body.len());
         let readable = self.interaction.reply().filter(|_| length <= self.settings.longest_reply_read);
         let json = readable.and_then(Reply::json_in_passing);
-        let (content, pointer) = json.as_deref().map_or((&Value::Null, String::new()), unwrapped);
+        let (content, pointer) = json.as_deref().map_or((&Value::Null, Text::default()), unwrapped);
         let mut values = Vec::new();
         match content {
             Value::Array(items) => self.read_list(pool, items, &pointer, 1),
@@ -93,7 +93,7 @@ impl Reader<'_> {
     fn read_list(&mut self, pool: PoolId, items: &[Value], pointer: &str, depth: usize) {
         let is_near_an_end = |index: usize| index < ITEMS_FROM_EACH_END || index + ITEMS_FROM_EACH_END >= items.len();
         for (index, item) in items.iter().enumerate().filter(|(index, _)| is_near_an_end(*index)) {
-            self.read_other(pool, item, &format!("{pointer}/{index}"), depth + 1);
+            self.read_other(pool, item, &pointer_to(pointer, &index.to_string()), depth + 1);
         }
     }
 
@@ -105,7 +105,7 @@ impl Reader<'_> {
             return;
         }
         let mut values = Vec::new();
-        let spot = || Spot::ReplyBody(pointer.to_owned()).into();
+        let spot = || Spot::ReplyBody(pointer.into()).into();
         match value {
             Value::Object(object) => values = self.read_object(pool, object, pointer, depth),
             Value::Array(items) => self.read_list(pool, items, pointer, depth - 1),
@@ -131,7 +131,7 @@ impl Reader<'_> {
                 Value::Object(inner) => {
                     for (inner_key, value) in inner.iter().filter(|(key, _)| is_an_identifier(key)) {
                         let spot = || Spot::ReplyBody(pointer_to(&here, inner_key)).into();
-                        self.keep(&mut values, pool, &[key, ".", inner_key].concat(), value, spot);
+                        self.keep(&mut values, pool, &Text::from_iter([key, ".", inner_key]), value, spot);
                     }
                 }
                 _ => self.keep(&mut values, pool, key, &value[0], || Spot::ReplyBody(pointer_to(&here, "0")).into()),
@@ -161,7 +161,8 @@ impl Reader<'_> {
         let case = &self.interaction.case;
         let own_variable = self.facts.own.and(self.facts.variables.last()).map(|(name, _)| name);
         for parameter in &case.parameters {
-            let is_own = parameter.location == Location::Path && Some(&parameter.name) == own_variable;
+            let is_own =
+                parameter.location == Location::Path && own_variable.is_some_and(|name| parameter.name == name);
             if is_own || (parameter.location == Location::Query && self.settings.remember_accepted_requests) {
                 let place = || Place::parameter(parameter.location, &parameter.name);
                 self.keep_sent(values, pool, &parameter.name, &parameter.value, place);
@@ -171,7 +172,7 @@ impl Reader<'_> {
         let (content, pointer) =
             match body.value.as_object().filter(|object| object.len() == 1).and_then(|one| one.iter().next()) {
                 Some((key, inner)) if inner.is_object() => (inner, pointer_to("", key)),
-                _ => (&*body.value, String::new()),
+                _ => (&*body.value, Text::default()),
             };
         for (key, value) in content.as_object().into_iter().flatten() {
             let (value, index) = if value.is_array() { (&value[0], "/0") } else { (value, "") };
@@ -234,8 +235,8 @@ fn is_an_identifier(key: &str) -> bool {
 }
 
 /// What an envelope holds: `{"data": …}`, or `{"pets": […], "total": 2}`.
-fn unwrapped(mut value: &Value) -> (&Value, String) {
-    let mut pointer = String::new();
+fn unwrapped(mut value: &Value) -> (&Value, Text) {
+    let mut pointer = Text::default();
     while let Some((key, inner)) = value.as_object().and_then(content_of) {
         pointer = pointer_to(&pointer, key);
         value = inner;

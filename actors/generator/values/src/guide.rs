@@ -1,6 +1,6 @@
 //! How a caller steers the building of a value: it is asked at every slot, and chance decides what it leaves open.
 
-use restest_messages::Pcg;
+use restest_messages::{Pcg, Text};
 use restest_schema::{SchemaId, Shape};
 use serde_json::Value;
 
@@ -54,5 +54,5 @@ pub trait Guide {
 pub struct Built<M> {
     pub value: Value,
     /// The JSON pointer and the mark of each supplied value that is still in it.
-    pub marks: Vec<(String, M)>,
+    pub marks: Vec<(Text, M)>,
 }

@@ -1,6 +1,6 @@
 //! The API accepted a request that breaks its document in exactly one place.
 
-use restest_messages::{FaultKind, HttpRequest, Intent, Mutation, Place, pointer_to};
+use restest_messages::{FaultKind, HttpRequest, Intent, Mutation, Place, Text, pointer_to};
 use restest_openapi::Location;
 use restest_schema::{Direction, SchemaId};
 
@@ -66,22 +66,22 @@ fn schema_of(evidence: &Evidence, place: &Place) -> Option<SchemaId> {
     if place.location != Location::Body {
         return Some(evidence.operation.parameter(place.location, &place.name)?.schema);
     }
-    let sent = &evidence.interaction.case.body.as_ref().map(|body| &body.media_type);
+    let sent = evidence.interaction.case.body.as_ref().map(|body| body.media_type.as_str());
     let contents = &evidence.operation.body.as_ref()?.contents;
-    contents.iter().find(|content| Some(&content.media_type) == *sent).or(contents.first())?.schema
+    contents.iter().find(|content| Some(content.media_type.as_str()) == sent).or(contents.first())?.schema
 }
 
 /// An empty value breaks some other operator's rule. This is that rule's pointer and operator.
-fn broken_by_emptiness(evidence: &Evidence, mutation: &Mutation, schema: SchemaId) -> Option<(String, &'static str)> {
+fn broken_by_emptiness(evidence: &Evidence, mutation: &Mutation, schema: SchemaId) -> Option<(Text, &'static str)> {
     let whole =
-        (mutation.operator == "sendEmpty").then(|| Place { pointer: String::new(), ..mutation.place.clone() })?;
+        (mutation.operator == "sendEmpty").then(|| Place { pointer: Text::default(), ..mutation.place.clone() })?;
     let value = evidence.interaction.case.value_at(&whole)?;
     let broken = evidence.run.api.schemas.violations(schema, value, Direction::Request, 1).ok()?.pop()?;
     match broken.keyword.as_str() {
         "required" => Some((pointer_to(&broken.pointer, &broken.property?), "dropRequired")),
-        "enum" | "const" => Some((broken.pointer, "breakAnEnumeration")),
-        "pattern" => Some((broken.pointer, "breakAPattern")),
-        "format" => Some((broken.pointer, "breakAFormat")),
+        "enum" | "const" => Some((broken.pointer.into(), "breakAnEnumeration")),
+        "pattern" => Some((broken.pointer.into(), "breakAPattern")),
+        "format" => Some((broken.pointer.into(), "breakAFormat")),
         _ => None,
     }
 }

@@ -24,7 +24,7 @@ fn unjudged(draft: Draft) -> Vec<(u16, Unjudgeable)> {
 
 pub fn mutated(status: u16, operator: &str, place: Place) -> Draft {
     let mut draft = call("create", status);
-    let (operator, description) = (operator.to_owned(), "changed".to_owned());
+    let (operator, description) = (operator.into(), "changed".to_owned());
     draft.case.intent = Intent::RefusalExpected;
     draft.case.mutation = Some(Box::new(Mutation { of: CaseId(0), operator, place, description, coercible: false }));
     draft

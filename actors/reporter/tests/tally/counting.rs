@@ -87,9 +87,8 @@ fn a_token_is_masked_in_the_reply_and_in_a_request_that_took_it() {
     judged.findings[0].details.push("`issued-secret` is not a number".to_owned());
     let mut interaction = Arc::into_inner(reply(0, 500, r#"{"token":"issued-secret"}"#).interaction).unwrap();
     let location = restest_openapi::Location::Query;
-    let parameter =
-        ParameterValue { name: "t".to_owned(), location, value: "taken-secret".into(), origin: Origin::RANDOM };
-    let from = Provenance { case: Arc::default(), spot: Spot::ReplyBody("/session/token".to_owned()) };
+    let parameter = ParameterValue { name: "t".into(), location, value: "taken-secret".into(), origin: Origin::RANDOM };
+    let from = Provenance { case: Arc::default(), spot: Spot::ReplyBody("/session/token".into()) };
     let derivations = vec![Derivation { place: Place::parameter(location, "t"), from }];
     interaction.case =
         Arc::new(TestCase { id: CaseId(2), parameters: vec![parameter], derivations, ..TestCase::default() });

@@ -49,7 +49,7 @@ async fn a_mutation_that_a_key_overwrote_expects_no_refusal() {
     let api = Server::start(|_| Reply::status(204));
     let mutation = Mutation {
         of: Default::default(),
-        operator: "dropRequired".to_owned(),
+        operator: "dropRequired".into(),
         place: Place::parameter(Location::Header, "x-key"),
         description: String::new(),
         coercible: false,
@@ -66,7 +66,7 @@ async fn a_generated_value_that_equals_a_key_is_masked_in_the_case_too() {
     let api = Server::start(|_| Reply::status(204));
     let rig = Rig::new(&api.url(), &[], &["special-key"]);
     let parameter = ParameterValue {
-        name: "q".to_owned(),
+        name: "q".into(),
         location: Location::Query,
         value: "special-key".into(),
         origin: Origin::RANDOM,

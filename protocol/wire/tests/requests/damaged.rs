@@ -45,7 +45,7 @@ fn exercise(api: &Api, operation: &Operation) {
         let mut case = TestCase { operation: operation.id, ..with_body(&content.media_type, value.clone()) };
         for declared in &operation.parameters {
             let (name, location, origin) = (declared.name.clone(), declared.location, restest_messages::Origin::RANDOM);
-            case.parameters.push(ParameterValue { name, location, value: json!(2), origin });
+            case.parameters.push(ParameterValue { name: name.into(), location, value: json!(2), origin });
             breaks_the_document(api, &case, &Place::parameter(location, &declared.name));
         }
         breaks_the_document(api, &case, &Place::in_body(""));

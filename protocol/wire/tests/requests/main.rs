@@ -34,7 +34,7 @@ fn api_with_body(media_type: &str, content: Value) -> Api {
 }
 
 fn with_parameter(location: Location, value: Value) -> TestCase {
-    let parameter = ParameterValue { name: "p".to_owned(), location, value, origin: Origin::RANDOM };
+    let parameter = ParameterValue { name: "p".into(), location, value, origin: Origin::RANDOM };
     TestCase { parameters: vec![parameter], ..TestCase::default() }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use restest_config::Source;
 use restest_memory::{Facts, KindId, Known, Memory, Print, Role, Thing, draw};
-use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Pcg, Place, Provenance, Run, TestCase};
+use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Pcg, Place, Provenance, Run, TestCase, Text};
 use restest_openapi::{Location, Operation, Parameter};
 use restest_schema::SchemaId;
 use restest_values::{Built, Slot, Values};
@@ -186,7 +186,7 @@ impl<'a> Composer<'a> {
 
     fn add_parameter(&mut self, parameter: &Parameter, built: Built<Mark>) {
         let origin = self.record_marks(parameter.location, &parameter.name, built.marks);
-        let (name, location) = (parameter.name.clone(), parameter.location);
+        let (name, location) = (parameter.name.as_str().into(), parameter.location);
         self.draft.case.parameters.push(ParameterValue { name, location, value: built.value, origin });
     }
 
@@ -225,7 +225,7 @@ impl<'a> Composer<'a> {
     }
 
     /// Returns the origin of the whole value.
-    fn record_marks(&mut self, location: Location, name: &str, marks: Vec<(String, Mark)>) -> Origin {
+    fn record_marks(&mut self, location: Location, name: &str, marks: Vec<(Text, Mark)>) -> Origin {
         let mut origin = Origin::RANDOM;
         // Thousands of cases are remembered, so their lists get no spare room.
         self.draft.case.derivations.reserve_exact(marks.iter().filter(|(_, mark)| mark.from.is_some()).count());
@@ -234,7 +234,7 @@ impl<'a> Composer<'a> {
             if pointer.is_empty() {
                 origin = mark.origin;
             }
-            let place = || Place { location, name: name.to_owned(), pointer };
+            let place = || Place { location, name: name.into(), pointer };
             match mark.from {
                 Some(from) => self.draft.case.derivations.push(Derivation { place: place(), from }),
                 None => self.draft.case.fresh.extend(mark.is_fresh.then(place)),

@@ -37,7 +37,7 @@ impl<'a> Composer<'a> {
             let built = match kind.and_then(|kind| self.settled(kind, parameter, rng)) {
                 Some(known) => {
                     let (value, mark) = Mark::remembered(known);
-                    Built { value, marks: vec![(String::new(), mark)] }
+                    Built { value, marks: vec![("".into(), mark)] }
                 }
                 None if kind.is_some_and(|kind| {
                     self.must_be_the_anchors(kind) && !self.is_pinned_as_known(kind, parameter)

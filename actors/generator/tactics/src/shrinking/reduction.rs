@@ -288,7 +288,7 @@ paths:
                 smallest = candidate;
             }
         }
-        let trigger = reduction.trigger(&smallest).map(|place| place.pointer);
+        let trigger = reduction.trigger(&smallest).map(|place| place.pointer.into());
         (Value::clone(&smallest.last.body.unwrap().value), trigger, tries)
     }
 

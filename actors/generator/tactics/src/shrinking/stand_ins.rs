@@ -114,10 +114,10 @@ mod tests {
     fn update(run: &Run, id: u64, source: Option<&str>) -> TestCase {
         let source = source.map(|operation| Arc::new(case(run, id - 1, operation)));
         let from = source.map(|case| Provenance { case, spot: Spot::ReplyBody("/id".into()) });
-        let (name, location) = ("id".to_owned(), Location::Path);
+        let (name, location) = ("id", Location::Path);
         TestCase {
-            derivations: Vec::from_iter(from.map(|from| Derivation { place: Place::parameter(location, &name), from })),
-            parameters: vec![ParameterValue { name, location, value: id.into(), origin: Origin::RANDOM }],
+            derivations: Vec::from_iter(from.map(|from| Derivation { place: Place::parameter(location, name), from })),
+            parameters: vec![ParameterValue { name: name.into(), location, value: id.into(), origin: Origin::RANDOM }],
             ..case(run, id, "PUT /boxes/{id}")
         }
     }

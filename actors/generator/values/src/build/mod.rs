@@ -5,7 +5,7 @@ mod number;
 mod object;
 mod string;
 
-use restest_messages::{Pcg, extend_pointer, pointer_to};
+use restest_messages::{Pcg, Text, extend_pointer, pointer_to};
 use restest_schema::{Alternative, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
 
@@ -23,8 +23,6 @@ const MOST_SLOTS: usize = 20_000;
 const CHECKED_ATTEMPTS: usize = 9;
 /// Alternatives can lead back to their own schema without going any deeper into the value.
 const MOST_NESTED_CHOICES: usize = 48;
-/// Room that is made at once, as growing step by step costs more than the values do.
-const USUAL_NAME_LENGTH: usize = 32;
 
 /// How many optional properties to add. The extremes tell the branches of a `oneOf` apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,9 +37,9 @@ pub(crate) struct Builder<'a, G: Guide> {
     schemas: &'a Schemas,
     guide: &'a mut G,
     rng: &'a mut Pcg,
-    marks: Vec<(String, G::Mark)>,
+    marks: Vec<(Text, G::Mark)>,
     /// Of the slot that is being filled.
-    pointer: String,
+    pointer: Text,
     /// Slots visited so far, those of discarded attempts too.
     visited: usize,
     /// The value of `visited` at which the present branch has had its share.
@@ -58,7 +56,7 @@ impl<'a, G: Guide> Builder<'a, G> {
             guide,
             rng,
             marks: Vec::new(),
-            pointer: String::new(),
+            pointer: Text::default(),
             visited: 0,
             allowance: USUAL_SLOTS,
             appetite: Appetite::Usual,
@@ -96,7 +94,6 @@ impl<'a, G: Guide> Builder<'a, G> {
     /// Fills the slot of a property or an item, with half of what is left of the allowance.
     fn fill_child(&mut self, key: &str, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let (length, allowance) = (self.pointer.len(), self.allowance);
-        self.pointer.reserve(USUAL_NAME_LENGTH);
         extend_pointer(&mut self.pointer, key);
         self.allowance = self.visited + allowance.saturating_sub(self.visited).div_ceil(2);
         let filled = self.fill(slot);

@@ -1,9 +1,10 @@
 //! Objects and maps.
 
+use restest_messages::Text;
 use restest_schema::{Additional, SchemaId, Shape};
 use serde_json::{Map, Value};
 
-use super::{Appetite, Builder, GENEROUS_SLOTS, USUAL_NAME_LENGTH, fewest_members};
+use super::{Appetite, Builder, GENEROUS_SLOTS, fewest_members};
 use crate::draw::{chance, pick, word};
 use crate::values::count;
 use crate::{Guide, Slot, Unbuildable};
@@ -30,8 +31,7 @@ impl<G: Guide> Builder<'_, G> {
     fn add_declared(&mut self, slot: &Slot<'_>, object: &mut Object) -> Result<(), Unbuildable> {
         let shape = slot.shape;
         let mut optional_room = shape.max_properties.map_or(usize::MAX, count).saturating_sub(shape.required.len());
-        let mut path = String::with_capacity(slot.path.len() + USUAL_NAME_LENGTH);
-        path.extend([slot.path, "."]);
+        let mut path = Text::from_iter([slot.path, "."]);
         for (name, schema) in &shape.properties {
             path.truncate(slot.path.len() + 1);
             path.push_str(name);

@@ -1,5 +1,7 @@
 //! Edits of a test case that keep its derivations true.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Place, TestCase, key_in_pointer};
 use restest_openapi::{Api, Location};
@@ -66,7 +68,7 @@ impl Edit {
                 let body = case.body.as_mut()?;
                 body.sent_as = Some(bytes);
                 if let Some(media_type) = media_type {
-                    body.media_type = media_type;
+                    body.media_type = media_type.into();
                 }
             }
         }
@@ -79,7 +81,7 @@ fn copy(api: &Api, case: &mut TestCase, from: &Place, to: &Place, source: &'stat
     let mut derivations: Vec<_> =
         case.derivations.iter().filter(|derivation| from.holds(&derivation.place)).cloned().collect();
     for Derivation { place, .. } in &mut derivations {
-        *place = Place { pointer: [&to.pointer, &place.pointer[from.pointer.len()..]].concat(), ..to.clone() };
+        *place = Place { pointer: to.pointer.clone() + &place.pointer[from.pointer.len()..], ..to.clone() };
     }
     Edit::Put(value).apply(api, case, to, source)?;
     case.derivations.extend(derivations);
@@ -93,9 +95,9 @@ fn parameter_at<'a>(case: &'a mut TestCase, place: &Place) -> Option<&'a mut Par
 }
 
 /// The place of the list or object that holds `place`, and the key in it.
-fn split(place: &Place) -> Option<(Place, String)> {
+fn split(place: &Place) -> Option<(Place, Cow<'_, str>)> {
     let (parent, key) = place.pointer.rsplit_once('/')?;
-    Some((Place { pointer: parent.to_owned(), ..place.clone() }, key_in_pointer(key).into_owned()))
+    Some((Place { pointer: parent.into(), ..place.clone() }, key_in_pointer(key)))
 }
 
 /// Replaces the value at `place`, or adds one there.
@@ -103,7 +105,7 @@ fn put(api: &Api, case: &mut TestCase, place: &Place, value: Value, origin: Orig
     case.forget_within(place);
     if let Some((parent, key)) = split(place) {
         match case.value_at_mut(&parent)? {
-            Value::Object(object) => drop(object.insert(key, value)),
+            Value::Object(object) => drop(object.insert(key.into_owned(), value)),
             Value::Array(items) => match items.get_mut(key.parse::<usize>().ok()?) {
                 Some(item) => *item = value,
                 None => items.push(value),
@@ -111,8 +113,8 @@ fn put(api: &Api, case: &mut TestCase, place: &Place, value: Value, origin: Orig
             _ => return None,
         }
     } else if place.location == Location::Body {
-        let declared = || Some(&api.operation(case.operation).body.as_ref()?.contents.first()?.media_type);
-        let media_type = case.body.as_ref().map(|body| &body.media_type).or_else(declared)?;
+        let declared = || Some(api.operation(case.operation).body.as_ref()?.contents.first()?.media_type.as_str());
+        let media_type = case.body.as_ref().map(|body| body.media_type.as_str()).or_else(declared)?;
         case.body = Some(BodyValue::new(media_type, value, origin));
     } else {
         let parameter = ParameterValue { name: place.name.clone(), location: place.location, value, origin };
@@ -137,7 +139,7 @@ pub fn remove(case: &mut TestCase, place: &Place) -> bool {
             case.parameters.retain(|parameter| parameter.location != place.location || parameter.name != place.name)
         }
         Some((parent, key)) => match (case.value_at_mut(&parent), key.parse::<usize>()) {
-            (Some(Value::Object(object)), _) => drop(object.shift_remove(&key)),
+            (Some(Value::Object(object)), _) => drop(object.shift_remove(&*key)),
             (Some(Value::Array(items)), Ok(index)) => {
                 items.remove(index);
                 close_the_gap(case, &parent, index);
@@ -159,7 +161,7 @@ fn close_the_gap(case: &mut TestCase, list: &Place, gap: usize) {
         let below = place.pointer.get(list.pointer.len() + 1..).unwrap_or_default();
         let (index, rest) = below.split_at(below.find('/').unwrap_or(below.len()));
         if let Some(index) = index.parse::<usize>().ok().filter(|index| *index > gap) {
-            place.pointer = format!("{}/{}{rest}", list.pointer, index - 1);
+            place.pointer = format!("{}/{}{rest}", list.pointer, index - 1).into();
         }
     }
 }

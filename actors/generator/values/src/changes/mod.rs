@@ -111,7 +111,7 @@ impl Changes {
             case.intent = Intent::RefusalExpected;
             case.mutation = Some(Box::new(Mutation {
                 of: base.id,
-                operator: operator.to_owned(),
+                operator: operator.into(),
                 place: place.clone(),
                 description: [&place.dotted(), " ", &change.description].concat(),
                 coercible: change.coercible,

@@ -1,6 +1,6 @@
 //! The places of a request that can be changed: those that hold a value, and declared ones that could.
 
-use restest_messages::{Pcg, Place, Run, TestCase, member};
+use restest_messages::{Pcg, Place, Run, TestCase, Text, member};
 use restest_openapi::{Content, Location, MediaKind, Operation};
 use restest_schema::{Additional, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
@@ -16,7 +16,7 @@ const MOST_NESTED_CHOICES: usize = 6;
 
 pub(super) struct Site<'a> {
     pub place: Place,
-    pub path: String,
+    pub path: Text,
     pub name: &'a str,
     /// Of the alternative that the value is in.
     pub schema: SchemaId,
@@ -99,7 +99,7 @@ impl<'a> Scene<'a> {
 #[derive(Clone, Debug)]
 pub struct Part {
     pub place: Place,
-    pub name: String,
+    pub name: Text,
     pub schema: SchemaId,
     pub required: bool,
 }
@@ -110,7 +110,7 @@ pub fn parts_of(run: &Run, case: &TestCase) -> Vec<Part> {
     let is_sent = |site: &Site<'_>| site.value.is_some() && !(is_opaque && site.place.location == Location::Body);
     let present = survey(run, case, MOST_SITES).into_iter().filter(is_sent);
     present
-        .map(|Site { place, name, schema, required, .. }| Part { place, name: name.to_owned(), schema, required })
+        .map(|Site { place, name, schema, required, .. }| Part { place, name: name.into(), schema, required })
         .collect()
 }
 
@@ -151,7 +151,7 @@ fn holds(site: &Site<'_>, path: &str) -> bool {
             _ => false,
         }
     }
-    site.value.zip(path.strip_prefix(&site.path)).is_some_and(|(value, rest)| has(value, rest))
+    site.value.zip(path.strip_prefix(&*site.path)).is_some_and(|(value, rest)| has(value, rest))
 }
 
 fn roots<'a>(schemas: &'a Schemas, operation: &'a Operation, case: &'a TestCase) -> Vec<Site<'a>> {
@@ -159,7 +159,7 @@ fn roots<'a>(schemas: &'a Schemas, operation: &'a Operation, case: &'a TestCase)
         let value = case.value_at(&place);
         let (schema, shape) = branch_of(schemas, schema, value);
         let description = shape.description.as_deref();
-        Site { place, path: name.to_owned(), name, schema, shape, description, required, depth: 0, value }
+        Site { place, path: name.into(), name, schema, shape, description, required, depth: 0, value }
     };
     let parameters = operation.parameters.iter().map(|parameter| {
         let place = Place::parameter(parameter.location, &parameter.name);
@@ -185,11 +185,11 @@ fn add_children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize, 
     match parent.value {
         Some(Value::Array(items)) => sites.extend((0..items.len().clamp(1, most_items)).map(|index| {
             let schema = shape.prefix_items.get(index).copied().or(shape.items).unwrap_or(SchemaId::ANY);
-            child(&index.to_string(), [&parent.path, "[]"].concat(), parent.name, schema, items.get(index))
+            child(&index.to_string(), Text::from_iter([&parent.path, "[]"]), parent.name, schema, items.get(index))
         })),
         Some(Value::Object(object)) => {
             let property = |name: &'a String, schema, value| {
-                let site = child(name, [&parent.path, ".", name].concat(), name.as_str(), schema, value);
+                let site = child(name, Text::from_iter([&parent.path, ".", name]), name.as_str(), schema, value);
                 Site { required: shape.required.contains(name), ..site }
             };
             sites.reserve(shape.properties.len());

@@ -203,7 +203,7 @@ fn marks_point_at_the_supplied_values_that_stayed() {
     let run = Arc::new(run_of(json!({"properties": {"lost": lost, "a/b": list}}), json!([]), &[]));
     let built = Values::new(Arc::clone(&run)).build(&body_slot(&run), &mut Supplier, &mut rng(1)).unwrap();
     assert_eq!(built.value, json!({"a/b": [{"id": 7}, {"id": 7}]}));
-    assert_eq!(built.marks, [("/a~1b/0/id".to_owned(), ()), ("/a~1b/1/id".to_owned(), ())]);
+    assert_eq!(built.marks, [("/a~1b/0/id".into(), ()), ("/a~1b/1/id".into(), ())]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn carried_from(
 
 #[test]
 fn a_derived_value_is_read_from_the_same_spot_of_the_new_reply() {
-    let in_body = |pointer: &str| Spot::ReplyBody(pointer.to_owned());
+    let in_body = |pointer: &str| Spot::ReplyBody(pointer.into());
     assert_eq!(carried(in_body("/id"), 201, &json!({"id": 41})), Some(json!(41)));
     assert_eq!(carried(in_body("/items/9/id"), 200, &json!({"items": [{"id": 42}]})), Some(json!(42)));
     assert_eq!(carried(Spot::ReplyLocation, 201, &json!({})), Some(json!(55)));

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use restest_messages::Pcg;
+use restest_messages::{Pcg, Text};
 use restest_openapi::Location;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -47,7 +47,7 @@ static ESSENTIALS: &[Push] = &[
 
 /// How far the places of one operation have come.
 #[derive(Default)]
-pub(in crate::changes) struct Sweep(Mutex<FxHashMap<String, Progress>>);
+pub(in crate::changes) struct Sweep(Mutex<FxHashMap<Text, Progress>>);
 
 #[derive(Clone, Copy, Default)]
 struct Progress {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use restest_messages::Pcg;
+use restest_messages::{Pcg, Text};
 use rustc_hash::FxHashMap;
 
 use super::{Form, Operator};
@@ -22,7 +22,7 @@ pub(in crate::changes) struct Tour(Mutex<Progress>);
 struct Progress {
     round: usize,
     /// For each place, a bit for each stop that has been made in this round.
-    made: FxHashMap<String, u32>,
+    made: FxHashMap<Text, u32>,
 }
 
 /// An operator in one of its forms.
