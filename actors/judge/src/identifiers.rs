@@ -11,6 +11,8 @@ use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;
 
+use crate::scalars::{Scalar, first_scalars};
+
 /// For the request, and as many again for the reply.
 const MOST_IDENTIFIERS: usize = 32;
 const USUAL_IDENTIFIERS: usize = 12;
@@ -60,21 +62,18 @@ impl Identifiers {
     pub fn of(interaction: &Interaction) -> Self {
         let (case, mut identifiers) = (&interaction.case, Found(Vec::with_capacity(USUAL_IDENTIFIERS)));
         for parameter in &case.parameters {
-            identifiers.add(
-                &parameter.value,
-                parameter.location != Location::Path && is_reference(&parameter.name),
-                MOST_IDENTIFIERS,
-            );
+            identifiers.add(&parameter.value, parameter.location != Location::Path && is_reference(&parameter.name));
         }
         if let Some(body) = &case.body {
-            identifiers.add(&body.value, body.value.is_array(), MOST_IDENTIFIERS);
+            identifiers.add(&body.value, body.value.is_array());
         }
         let location = interaction.reply().and_then(|reply| reply.header(LOCATION));
         identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
         let mut unread = None;
         match interaction.reply() {
             Some(reply) if reply.body.len() <= LONGEST_BODY_KEPT => unread = Some(reply.body.clone()),
-            reply => identifiers.add_reply(reply.and_then(Reply::json_in_passing).as_deref()),
+            Some(reply) => identifiers.add_reply(reply),
+            None => {}
         }
         Self { found: identifiers, unread, of_the_unread: OnceCell::new() }
     }
@@ -82,7 +81,7 @@ impl Identifiers {
     pub fn mention(&self, identifier: Identifier) -> bool {
         let read = || {
             let mut found = Found::default();
-            found.add_body(self.unread.clone().unwrap_or_default());
+            found.add_reply(&Reply { body: self.unread.clone().unwrap_or_default(), ..Reply::default() });
             found
         };
         self.found.holds(identifier) || self.of_the_unread.get_or_init(read).holds(identifier)
@@ -103,23 +102,20 @@ impl Found {
         self.0.iter().any(|(held, _)| *held == identifier)
     }
 
-    fn add_body(&mut self, body: Bytes) {
-        self.add_reply(Reply { body, ..Reply::default() }.json());
+    fn add_reply(&mut self, reply: &Reply) {
+        first_scalars(reply.unmarked_body(), MOST_IDENTIFIERS, |scalar| match scalar {
+            Scalar::Text(text) => self.0.push((Identifier::of(text), false)),
+            Scalar::Integer(number) => self.0.push((Identifier::Number(number), false)),
+        });
     }
 
-    fn add_reply(&mut self, reply: Option<&Value>) {
-        let sent = self.0.len();
-        self.add(reply.unwrap_or(&Value::Null), false, sent + MOST_IDENTIFIERS);
-        self.0[sent..].iter_mut().for_each(|(_, refers)| *refers = false);
-    }
-
-    fn add(&mut self, value: &Value, refers: bool, most: usize) {
+    fn add(&mut self, value: &Value, refers: bool) {
         match value {
-            _ if self.0.len() >= most => {}
+            _ if self.0.len() >= MOST_IDENTIFIERS => {}
             Value::String(text) => self.0.push((Identifier::of(text), refers)),
             Value::Number(number) => self.0.extend(number.as_i64().map(|number| (Identifier::Number(number), refers))),
-            Value::Array(items) => items.iter().take(most).for_each(|item| self.add(item, refers, most)),
-            Value::Object(fields) => fields.iter().for_each(|(name, field)| self.add(field, is_reference(name), most)),
+            Value::Array(items) => items.iter().take(MOST_IDENTIFIERS).for_each(|item| self.add(item, refers)),
+            Value::Object(fields) => fields.iter().for_each(|(name, field)| self.add(field, is_reference(name))),
             Value::Null | Value::Bool(_) => {}
         }
     }

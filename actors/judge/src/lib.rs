@@ -13,6 +13,7 @@ mod outage;
 mod places;
 mod problems;
 mod recent_writes;
+mod scalars;
 mod signature;
 mod things;
 

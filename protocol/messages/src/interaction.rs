@@ -164,8 +164,13 @@ impl Reply {
         self.json().map(Cow::Borrowed)
     }
 
+    /// The body without a byte order mark.
+    pub fn unmarked_body(&self) -> &[u8] {
+        self.body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.body)
+    }
+
     fn parse(&self) -> Option<Value> {
-        let text = self.body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.body);
+        let text = self.unmarked_body();
         if text.is_empty() { None } else { serde_json::from_slice(text).ok() }
     }
 }

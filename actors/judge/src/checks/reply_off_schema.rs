@@ -66,9 +66,10 @@ fn fault<'a>(evidence: &Evidence, schema: SchemaId, reply: &'a Reply) -> Result<
     if evidence.conforming.holds(body) {
         return Ok(None);
     }
-    // The generator looks into every reply to a write, and into few others.
-    let is_a_read = evidence.operation.method.is_safe();
-    let json = if is_a_read { reply.json_in_passing() } else { reply.json().map(Cow::Borrowed) };
+    // The generator looks into every reply to a write that is not too long, and into few others.
+    let is_read_again =
+        !evidence.operation.method.is_safe() && reply.body.len() <= evidence.run.settings.memory.longest_reply_read;
+    let json = if is_read_again { reply.json().map(Cow::Borrowed) } else { reply.json_in_passing() };
     let Some(json) = json.as_deref() else { return unreadable(schemas, schema, reply).map(Some) };
     let undecided = |_| Unjudgeable::ShapeUnusable;
     if schemas.is_valid(schema, json, Direction::Reply).map_err(undecided)? {

@@ -77,6 +77,17 @@ fn a_soft_delete_is_a_delete() {
 }
 
 #[test]
+fn a_long_reply_to_a_write_can_name_the_thing_too() {
+    let after_a_creation_of = |id: u32| {
+        let reply = json!({"id": id, "rest": vec!["filler"; 10_000]});
+        let other = || call("create", 201).json(reply.clone()).to(OUTSIDE);
+        sequence(Gone, || vec![creation(201), call("delete", 204), other(), read(&json!({}))])
+    };
+    assert_eq!(after_a_creation_of(7), NOTHING);
+    assert_eq!(after_a_creation_of(70), [113]);
+}
+
+#[test]
 fn a_thing_that_the_run_made_again_has_not_survived() {
     for remake in [|| call("put", 201), || creation(201)] {
         assert_eq!(
