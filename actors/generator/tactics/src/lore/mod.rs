@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use restest_memory::{Compact, LinkUse, Tally};
-use restest_messages::{Pcg, Purpose, TestCase};
+use restest_messages::{Pcg, Purpose, TestCase, Text};
 use restest_openapi::Location;
 use restest_values::Slot;
 use rustc_hash::FxHashMap;
@@ -60,7 +60,7 @@ impl Accepted {
 pub(crate) struct Lore {
     slots: Vec<SlotLore>,
     /// By location, and then by dotted path.
-    slot_at: [FxHashMap<String, SlotId>; 5],
+    slot_at: [FxHashMap<Text, SlotId>; 5],
     pub accepted: Vec<Arc<Accepted>>,
     /// How its ordinary requests fared.
     pub tally: Tally,
@@ -89,7 +89,7 @@ impl Lore {
             return *id;
         }
         if self.slots.len() < MOST_SLOTS {
-            known.insert(slot.path.to_owned(), SlotId(self.slots.len() as u16));
+            known.insert(slot.path.into(), SlotId(self.slots.len() as u16));
             self.slots.push(SlotLore::new(location, slot));
         }
         SlotId(self.slots.len() as u16 - 1)

@@ -46,6 +46,8 @@ pub(crate) struct Shrinking {
     reduction: Reduction,
     /// Attempts that go before any further reduction.
     planned: VecDeque<Attempt>,
+    /// A stage's attempts are made when its turn comes, as hundreds of jobs may wait.
+    needs_a_plan: bool,
     attempt: Option<Attempt>,
     /// The latest answer showed the problem.
     is_sighted: bool,
@@ -72,6 +74,7 @@ impl Shrinking {
             writes: history.before(&exchange.case),
             reduction: Reduction::new(SERVER_ERRORS.contains(&sighting.kind.code)),
             planned: VecDeque::new(),
+            needs_a_plan: false,
             attempt: None,
             is_sighted: false,
             had_its_thing: false,
@@ -83,9 +86,9 @@ impl Shrinking {
         // A sequence that is judged as a whole has been confirmed by its own second performance.
         job.is_reproduced = job.episode.is_judged_as_a_whole() && sighting.standing == Standing::New;
         match sighting.standing {
-            Standing::Known => job.enter(run, Stage::Rebuilding),
-            _ if job.is_reproduced => job.enter(run, Stage::ReducingAll),
-            _ => job.enter(run, Stage::Confirming),
+            Standing::Known => job.enter(Stage::Rebuilding),
+            _ if job.is_reproduced => job.enter(Stage::ReducingAll),
+            _ => job.enter(Stage::Confirming),
         }
         job
     }
@@ -114,14 +117,19 @@ impl Shrinking {
         Some(&self.episode.last).filter(|last| last.step.is_none())
     }
 
-    fn enter(&mut self, run: &Arc<Run>, stage: Stage) {
-        let mut tries = match stage {
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.planned, self.needs_a_plan, self.had_its_thing) = (stage, VecDeque::new(), true, false);
+    }
+
+    /// Those that the stage begins with.
+    fn first_attempts(&self, run: &Arc<Run>) -> VecDeque<Attempt> {
+        let mut tries = match self.stage {
             Stage::Confirming => self.confirmations(),
             Stage::Rebuilding => self.rebuildings(run),
             Stage::ReducingTheLast(_) | Stage::ReducingAll | Stage::StandingIn | Stage::Over => VecDeque::new(),
         };
         tries.retain(|it| it.way != Way::Rebuilt || it.episode.earlier.len() <= MOST_EARLIER_STEPS);
-        (self.stage, self.planned, self.had_its_thing) = (stage, tries, false);
+        tries
     }
 
     fn confirmations(&self) -> VecDeque<Attempt> {
@@ -150,6 +158,9 @@ impl Shrinking {
             self.stage = Stage::Over;
             return None;
         }
+        if std::mem::take(&mut self.needs_a_plan) {
+            self.planned.extend(self.first_attempts(run));
+        }
         let attempt = self.planned.pop_front().or_else(|| self.next_reduction(run, rng));
         if attempt.is_none() {
             let following = match self.stage {
@@ -158,7 +169,7 @@ impl Shrinking {
                 Stage::ReducingTheLast(_) => Stage::Rebuilding,
                 _ => Stage::Over,
             };
-            self.enter(run, following);
+            self.enter(following);
         }
         attempt
     }
@@ -241,7 +252,7 @@ impl Shrinking {
         let following =
             if self.stage == Stage::Confirming { Stage::ReducingTheLast(attempt.way) } else { Stage::ReducingAll };
         let reproduction = self.adopt(run, attempt);
-        self.enter(run, following);
+        self.enter(following);
         reproduction
     }
 
