@@ -5,6 +5,7 @@ mod failure;
 mod line;
 mod redirect;
 mod reuse;
+mod swelling;
 mod tls;
 mod upload;
 
@@ -24,6 +25,7 @@ use self::failure::{ending_of, failed, not_connected_in_time};
 use self::line::LineMaker;
 pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
 use self::reuse::Reuse;
+use self::swelling::Swelling;
 use self::upload::{Progress, Upload};
 use crate::Masker;
 
@@ -93,6 +95,7 @@ struct Resting {
     line: Client,
     since: Instant,
     last_status: u16,
+    swelling: Swelling,
 }
 
 impl Transport {
@@ -132,6 +135,7 @@ impl Transport {
         let began = Instant::now();
         let resting = (connection == Connection::Kept).then(|| self.take_resting(began)).flatten();
         let status_before = resting.as_ref().map(|resting| resting.last_status);
+        let swelling = resting.as_ref().map(|resting| resting.swelling).unwrap_or_default();
         let line = match resting.map_or_else(|| self.maker.make(), |resting| Ok(resting.line)) {
             Ok(line) => line,
             Err(error) => return ending_of(error),
@@ -140,8 +144,8 @@ impl Transport {
         let (ending, kept_after) = match head {
             Ok(response) => {
                 let (reply, ready) = body::read(response, limits, began + limits.call).await;
-                let status = reply.status;
-                (Ending::Answered(reply), (ready && connection == Connection::Kept).then_some(status))
+                let state = Some(reply.status).zip(swelling.after(reply.body.len()));
+                (Ending::Answered(reply), state.filter(|_| ready && connection == Connection::Kept))
             }
             Err(ending) => (*ending, None),
         };
@@ -151,8 +155,8 @@ impl Transport {
             let status_before = status_before.filter(|_| !ending.never_connected());
             shelf.reuse.note(status_before, !matches!(ending, Ending::Answered(_)));
         }
-        if let Some(last_status) = kept_after.filter(|status| shelf.reuse.keeps_after(*status)) {
-            shelf.resting.push(Resting { line, since: Instant::now(), last_status });
+        if let Some((last_status, swelling)) = kept_after.filter(|(status, _)| shelf.reuse.keeps_after(*status)) {
+            shelf.resting.push(Resting { line, since: Instant::now(), last_status, swelling });
         }
         ending
     }

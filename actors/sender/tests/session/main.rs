@@ -1,6 +1,7 @@
 //! Single requests through a session, against real sockets.
 #![cfg(test)]
 
+mod connections;
 mod fetching;
 mod hostile;
 mod identities;
