@@ -6,7 +6,7 @@ use std::hash::Hasher;
 use bytes::Bytes;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
-use restest_messages::{Interaction, Reply};
+use restest_messages::Interaction;
 use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;
@@ -71,8 +71,10 @@ impl Identifiers {
         identifiers.0.extend(location.map(|location| (Identifier::at_the_end_of(location), false)));
         let mut unread = None;
         match interaction.reply() {
-            Some(reply) if reply.body.len() <= LONGEST_BODY_KEPT => unread = Some(reply.body.clone()),
-            Some(reply) => identifiers.add_reply(reply),
+            Some(reply) if reply.body.len() <= LONGEST_BODY_KEPT => {
+                unread = Some(reply.body.slice_ref(reply.unmarked_body()));
+            }
+            Some(reply) => identifiers.add_reply(reply.unmarked_body()),
             None => {}
         }
         Self { found: identifiers, unread, of_the_unread: OnceCell::new() }
@@ -81,7 +83,7 @@ impl Identifiers {
     pub fn mention(&self, identifier: Identifier) -> bool {
         let read = || {
             let mut found = Found::default();
-            found.add_reply(&Reply { body: self.unread.clone().unwrap_or_default(), ..Reply::default() });
+            found.add_reply(self.unread.as_deref().unwrap_or_default());
             found
         };
         self.found.holds(identifier) || self.of_the_unread.get_or_init(read).holds(identifier)
@@ -102,8 +104,8 @@ impl Found {
         self.0.iter().any(|(held, _)| *held == identifier)
     }
 
-    fn add_reply(&mut self, reply: &Reply) {
-        first_scalars(reply.unmarked_body(), MOST_IDENTIFIERS, |scalar| match scalar {
+    fn add_reply(&mut self, json: &[u8]) {
+        first_scalars(json, MOST_IDENTIFIERS, |scalar| match scalar {
             Scalar::Text(text) => self.0.push((Identifier::of(text), false)),
             Scalar::Integer(number) => self.0.push((Identifier::Number(number), false)),
         });
