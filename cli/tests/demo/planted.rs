@@ -12,7 +12,7 @@ fn demo(options: &str) -> Value {
 }
 
 fn finds_each_planted_fault_as_one_problem(seed: u32) {
-    // 6,000 requests mostly suffice. Replies steer a run, so a seed does not fix it, and a test needs room.
+    // 8,000 requests nearly always suffice. Replies steer a run, so a seed does not fix it, and a test needs room.
     let report = demo(&format!("--seed {seed} {}", sized(12_000)));
     let counts =
         PLANTED.iter().map(|fault| (fault.what, problems(&report).iter().filter(|problem| fault.is(problem)).count()));
