@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
+use restest_actor::SpawnError;
 use restest_config::{PlanError, SettingsError};
-use restest_messages::SpawnError;
 use restest_sender::{KeyError, LoginError};
 use restest_signals::Signal;
 

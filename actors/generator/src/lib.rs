@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{
-    Actor, Mailbox, Note, Outcome, Request, Run, Running, SpawnError, ToGenerator, ToReporter, spawn,
-};
+use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_messages::{Company, Note, Outcome, Request, ToGenerator, ToReporter};
+use restest_run::Run;
 use restest_tactics::{Decision, Tactician};
 pub use restest_tactics::{InferredLink, Preview, Unbuildable};
 
@@ -47,7 +47,9 @@ impl Actor for Generator {
     async fn handle(&mut self, message: ToGenerator) {
         match message {
             ToGenerator::Turn(turn, credit) => match self.tactician.take_turn(&turn) {
-                Decision::Send(case, http) => self.sender.send(Request { case, http, credit }).await,
+                Decision::Send(case, http) => {
+                    self.sender.send(Request { case, http, company: Company::Any, credit }).await
+                }
                 Decision::Declined => credit.hand_back(Outcome::Declined),
                 Decision::Exhausted(operation) => credit.hand_back(Outcome::Exhausted(operation)),
             },
@@ -60,8 +62,9 @@ impl Actor for Generator {
                 self.post_notes(are_figures_due);
                 credit.hand_back(Outcome::Exchanged { interaction: lesson.interaction, novel });
             }
+            ToGenerator::Lost(case) => self.tactician.withdraw(case),
             ToGenerator::NotSent(case, credit) => {
-                self.tactician.withdraw(&case);
+                self.tactician.withdraw(case.id);
                 credit.hand_back(Outcome::Declined);
             }
         }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use restest_messages::{
-    Actor, Exchange, Judged, Lesson, Mailbox, Run, Running, SpawnError, ToGenerator, ToReporter, spawn,
-};
+use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_messages::{Exchange, Judged, Lesson, ToGenerator, ToReporter};
+use restest_run::Run;
 
 use crate::{Judge, OutageWatch};
 

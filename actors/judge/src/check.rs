@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Expectation, FaultKind, Interaction, ProblemId, Reply, Run, Severity, Sighting, Unjudgeable};
+use restest_case::{Expectation, Interaction, Reply};
+use restest_messages::{FaultKind, ProblemId, Severity, Sighting, Unjudgeable};
 use restest_openapi::Operation;
+use restest_run::Run;
 
 use crate::conforming::Conforming;
 use crate::problems::{Problems, problem_id};

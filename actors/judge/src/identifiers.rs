@@ -6,7 +6,7 @@ use std::hash::Hasher;
 use bytes::Bytes;
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
-use restest_messages::Interaction;
+use restest_case::Interaction;
 use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;

@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use restest_messages::{
-    FaultKind, Finding, Interaction, Judged, NotChecked, ProblemId, Purpose, Run, Sighting, Standing,
-};
+use restest_case::{Interaction, Purpose};
+use restest_messages::{FaultKind, Finding, Judged, NotChecked, ProblemId, Sighting, Standing};
 use restest_openapi::Operation;
+use restest_run::Run;
 
 use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp};
 use crate::checks::CHECKS;

@@ -7,7 +7,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Interaction, Judged, Purpose, Sighting};
+use restest_case::{Interaction, Purpose};
+use restest_messages::{Judged, Sighting};
 
 use crate::Judge;
 

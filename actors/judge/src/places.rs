@@ -1,6 +1,6 @@
 //! Names a place in a value by its schema, so that the name is the same for every item and every key.
 
-use restest_messages::key_in_pointer;
+use restest_case::key_in_pointer;
 use restest_schema::{Additional, SchemaId, Schemas, Shape};
 
 /// Deeper places are named by their start, or a recursive schema would have a new place at each depth.

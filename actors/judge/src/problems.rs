@@ -1,6 +1,7 @@
 //! The problems seen so far, and their ids.
 
-use restest_messages::{FaultKind, ProblemId, Purpose, Standing};
+use restest_case::Purpose;
+use restest_messages::{FaultKind, ProblemId, Standing};
 use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
 

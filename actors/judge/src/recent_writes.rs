@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use http::Method;
-use restest_messages::{CaseId, Interaction};
+use restest_case::{CaseId, Interaction};
 use restest_openapi::Location;
 
 use crate::identifiers::{Identifier, Identifiers};

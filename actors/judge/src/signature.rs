@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use restest_messages::{Reply, TestCase};
+use restest_case::{Reply, TestCase};
 use serde_json::Value;
 
 const MOST_BYTES_READ: usize = 4096;

@@ -1,7 +1,7 @@
 //! Compares what requests wrote and reads showed of one thing, leaving out what moves by itself.
 
 use heck::ToSnakeCase;
-use restest_messages::{Interaction, Text, at_pointer, pointer_to};
+use restest_case::{Interaction, Text, pointer_to};
 use serde_json::Value;
 
 use crate::check::shortened;
@@ -74,8 +74,8 @@ pub(crate) fn changes<'a>(write: &'a Interaction, before: &'a Interaction, after
     let fields = steady_fields(&body.value);
     let envelope = envelope_of(before, &fields);
     let changed = fields.into_iter().filter_map(|(pointer, written)| {
-        let before = at_pointer(at_pointer(before, &envelope)?, &pointer)?;
-        let after = at_pointer(at_pointer(after, &envelope)?, &pointer).unwrap_or(&Value::Null);
+        let before = before.pointer(&envelope)?.pointer(&pointer)?;
+        let after = after.pointer(&envelope)?.pointer(&pointer).unwrap_or(&Value::Null);
         (!alike(before, after) && !is_moment(before)).then_some(Change { pointer, written, before, after })
     });
     changed.collect()
@@ -104,7 +104,7 @@ fn moves_alone(name: &str) -> bool {
 
 /// The pointer of the object in `reply` that has most of `fields`: the root, or a wrapper's member such as `data`.
 pub(crate) fn envelope_of(reply: &Value, fields: &[(Text, &Value)]) -> Text {
-    let held = |object: &Value| fields.iter().filter(|(pointer, _)| at_pointer(object, pointer).is_some()).count();
+    let held = |object: &Value| fields.iter().filter(|(pointer, _)| object.pointer(pointer).is_some()).count();
     let members = reply.as_object().into_iter().flatten().filter(|(_, member)| member.is_object() || member.is_array());
     let members = members.map(|(name, member)| (held(member), name));
     let best = members.max_by_key(|(count, _)| *count).filter(|(count, _)| *count > held(reply));

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Actor, Mailbox, Note, Phase, Run, Running, SpawnError, ToReporter, spawn};
+use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_messages::{Note, ToReporter};
 use restest_report::Report;
+use restest_run::{Phase, Run};
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
 

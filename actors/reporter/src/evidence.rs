@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use restest_messages::{Finding, HttpRequest, Identity, Interaction, MASK, Place, Run, TestCase, steps_to};
+use restest_case::{HttpRequest, Identity, Interaction, MASK, Place, TestCase};
+use restest_messages::{Finding, steps_to};
 use restest_openapi::{Location, OperationId};
 use restest_report::{
     CaseRecord, Category, InteractionRecord, Packed, PackedInteraction, PackedSteps, Refusal, RequestRecord, SentValue,
     StepRecord, WriteUp, status_class,
 };
+use restest_run::Run;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

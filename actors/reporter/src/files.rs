@@ -5,9 +5,10 @@ use std::io::{self, BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use restest_actor::panic_text;
 use restest_config::Settings;
-use restest_messages::{ToolFailures, panic_text};
 use restest_report::{NotAReport, Report};
+use restest_run::ToolFailures;
 
 use crate::formats::{FORMATS, Format, JSON};
 

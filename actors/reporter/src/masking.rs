@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use restest_messages::{Spot, TestCase};
+use restest_case::{Spot, TestCase};
 use serde_json::Value;
 
 const MASKED: &str = "REDACTED";

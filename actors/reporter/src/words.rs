@@ -124,7 +124,7 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
 
 /// What sets a problem apart in a list. These checks give all their problems one summary, and differ in the detail.
 pub(crate) fn gist(problem: &Problem) -> String {
-    let status = || problem.interaction.clone().outcome.status;
+    let status = || problem.interaction.unpack().outcome.status;
     let lead = match problem.check.as_str() {
         "internalServerError" | "otherServerError" => status().map(|status| status.to_string()),
         "invalidDataAccepted" => Some("Accepted".to_owned()),
@@ -161,10 +161,10 @@ pub(crate) fn reproduction(problem: &Problem) -> &'static str {
 /// The description and the steps, for formats that have room for one text.
 pub(crate) fn account(problem: &Problem) -> String {
     // What is unpacked goes with the clone.
-    let problem = &problem.clone();
     let heading = format!("{} {} ({})", standing(problem), problem.id, kind(problem));
-    let steps = problem.steps.iter().map(|step| step.curl.clone());
-    let reply = format!("{} {}", outcome(&problem.interaction), brief(reply_text(&problem.interaction), 500));
+    let steps = problem.steps.unpack().into_iter().map(|step| step.curl);
+    let reply =
+        format!("{} {}", outcome(&problem.interaction.unpack()), brief(reply_text(&problem.interaction.unpack()), 500));
     let lines = [heading].into_iter().chain(description(problem, usize::MAX)).chain(steps).chain([reply]);
     lines.map(|line| plain(&line).into_owned()).collect::<Vec<_>>().join("\n")
 }
@@ -191,7 +191,7 @@ pub(crate) fn shell_word(word: &str) -> String {
 /// `body.name = ""`, for the value that sets a problem off.
 fn trigger(problem: &Problem) -> Option<String> {
     let place = problem.trigger.as_ref()?;
-    Some(match problem.steps.last()?.test_case.value_at(place) {
+    Some(match problem.steps.unpack().last()?.test_case.value_at(place) {
         Some(value) => format!("{} = {}", place.dotted(), brief(&value.to_string().replace("  ", "␣␣"), 80)),
         None => format!("{} left out", place.dotted()),
     })

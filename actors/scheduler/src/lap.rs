@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use http::Method;
-use restest_messages::{LapFigures, Outcome, Run};
+use restest_messages::{LapFigures, Outcome};
 use restest_openapi::{Operation, OperationId};
+use restest_run::Run;
 
 /// How far an operation may overtake those that wait for a relative.
 const LOOK_AHEAD: usize = 64;

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use restest_messages::{Interaction, Outage, Outcome, Run, StopReason, TurnKind};
+use restest_case::Interaction;
+use restest_messages::{Outage, Outcome, StopReason, TurnKind};
 use restest_openapi::OperationId;
+use restest_run::Run;
 
 use crate::symptoms::{Symptoms, Trouble};
 

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
 
 use http::header::{DATE, RETRY_AFTER};
-use restest_messages::{Interaction, OperationWait, Reply, Run, Waits};
+use restest_case::{Interaction, Reply};
+use restest_messages::{OperationWait, Waits};
 use restest_openapi::OperationId;
+use restest_run::Run;
 
 #[derive(Default)]
 struct Rest {

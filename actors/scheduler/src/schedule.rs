@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Outcome, Pace, Phase, Run, ScheduleFigures, StopReason, ToScheduler, Turn, TurnKind};
+use restest_messages::{Outcome, Pace, ScheduleFigures, StopReason, ToScheduler, Turn, TurnKind};
 use restest_openapi::{OperationId, OperationSet};
+use restest_run::{Phase, Run};
 use rustc_hash::FxHashMap;
 
 use crate::clean_up::CleanUp;
@@ -103,7 +104,7 @@ impl Schedule {
         let (operation, kind) = choice?;
         self.last_turn += 1;
         self.out.insert(self.last_turn, (operation, kind));
-        Some(Turn { number: self.last_turn, operation, kind, barred: Arc::clone(&self.barred) })
+        Some(Turn { number: self.last_turn, operation, kind, now, barred: Arc::clone(&self.barred) })
     }
 
     /// The next moment at which time alone changes something.

@@ -2,8 +2,10 @@
 
 use http::Method;
 use rand::RngExt;
-use restest_messages::{Interaction, Outcome, Pcg, Purpose, Run};
+use restest_case::{Interaction, Purpose};
+use restest_messages::Outcome;
 use restest_openapi::{OperationId, OperationSet};
+use restest_run::{Pcg, Run};
 
 use crate::weights::Weights;
 

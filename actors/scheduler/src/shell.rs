@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{
-    Actor, Credit, Mailbox, Note, Phase, Run, Running, SpawnError, ToGenerator, ToReporter, ToScheduler, spawn,
-};
+use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_case::CaseId;
+use restest_messages::{Credit, Note, Outcome, ToGenerator, ToReporter, ToScheduler};
+use restest_run::{Phase, Run};
 use tokio::task::JoinHandle;
 
 use crate::Schedule;
@@ -51,6 +52,9 @@ impl Actor for Scheduler {
         let now = self.run.started.elapsed();
         // Set first, so that the deadline still comes if the rest panics.
         self.wake_by(now + FIGURES_EVERY, now);
+        if let ToScheduler::Outcome { turn, outcome: Outcome::Lost } = message {
+            self.generator.post(ToGenerator::Lost(CaseId(turn)));
+        }
         self.schedule.receive(message, now);
         while let Some(turn) = self.schedule.next_turn(now) {
             let credit = Credit::new(turn.number, self.own.clone());

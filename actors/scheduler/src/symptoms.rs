@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Identity, Interaction, Run};
+use restest_case::{Identity, Interaction};
 use restest_openapi::{OperationId, OperationSet};
+use restest_run::Run;
 
 /// Some APIs answer 401 for another's thing, so a few of them prove nothing.
 const REFUSALS_BEFORE_A_PROBE: usize = 12;

@@ -1,7 +1,7 @@
 //! Weights that change after every answer. A Fenwick tree keeps a change and a draw logarithmic in their number.
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 pub(crate) struct Weights {
     weights: Vec<u64>,

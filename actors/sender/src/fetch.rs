@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 
 use http::HeaderValue;
 use http::header::ACCEPT;
-use restest_messages::{Ending, Extent, HttpRequest, Reply};
+use restest_case::{Ending, Extent, HttpRequest, Reply};
 use url::Url;
 
 use crate::keys::{self, Key};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::{fs, io, thread};
 
-use restest_messages::{Phase, PhaseCell};
+use restest_run::{Phase, PhaseCell};
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{self, SignalKind, signal};
 

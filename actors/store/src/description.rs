@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use restest_config::{Plan, Settings};
-use restest_messages::{Roster, Run, Shard, User};
 use restest_openapi::Api;
 use restest_report::Span;
+use restest_run::{Roster, Run, Shard, User};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -34,7 +34,7 @@ pub enum StoreError {
     #[error(transparent)]
     Plan(#[from] restest_config::PlanError),
     #[error(transparent)]
-    Spawn(#[from] restest_messages::SpawnError),
+    Spawn(#[from] restest_actor::SpawnError),
     #[error(transparent)]
     Task(#[from] tokio::task::JoinError),
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::{CaseId, Interaction};
 use restest_config::{SettingSource, Settings};
-use restest_messages::{CaseId, Interaction, Run};
 use restest_openapi::Api;
 use restest_report::{InteractionRecord, RecordError};
+use restest_run::Run;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, SqliteConnection};
 

@@ -5,9 +5,9 @@
 use std::borrow::Cow;
 use std::mem::take;
 
-use restest_messages::{Judged, Run};
+use restest_messages::Judged;
 use restest_report::{BodyRecord, CaseRecord, InteractionRecord};
-
+use restest_run::Run;
 use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use restest_messages::{Actor, Judged, Mailbox, Run, Running, spawn};
+use restest_actor::{Actor, Mailbox, Running, spawn};
+use restest_messages::Judged;
+use restest_run::Run;
 use tokio::sync::Notify;
 use tokio::task::{JoinHandle, spawn_blocking};
 

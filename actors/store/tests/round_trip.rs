@@ -5,12 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_config::Settings;
-use restest_messages::{
-    BodyValue, CaseId, Derivation, Ending, HttpRequest, Interaction, Judged, Mailbox, Origin, Place, Provenance, Reply,
-    Run, Spot, TestCase,
+use restest_actor::Mailbox;
+use restest_case::{
+    BodyValue, CaseId, Derivation, Ending, HttpRequest, Interaction, Origin, Place, Provenance, Reply, Spot, TestCase,
 };
+use restest_config::Settings;
+use restest_messages::Judged;
 use restest_report::InteractionRecord;
+use restest_run::Run;
 use restest_store::{StoredExchange, StoredRun};
 use serde_json::json;
 use tempfile::TempDir;

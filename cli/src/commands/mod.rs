@@ -13,7 +13,7 @@ mod version;
 
 use std::thread;
 
-use restest_messages::panic_text;
+use restest_actor::panic_text;
 
 use crate::context::{Context, STACK_BYTES};
 use crate::failure::Failure;

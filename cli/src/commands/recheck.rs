@@ -4,11 +4,13 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use restest_actor::Mailbox;
 use restest_config::{Layer, SettingSource, Settings};
 use restest_judge::Judge;
-use restest_messages::{Judged, Mailbox, Note, Phase, Run, ScheduleFigures, StopReason, ToReporter};
+use restest_messages::{Judged, Note, ScheduleFigures, StopReason, ToReporter};
 use restest_openapi::{Api, Source};
 use restest_reporter::{Baseline, Options};
+use restest_run::{Phase, Run};
 use restest_store::{StoreError, StoredExchange, StoredRun};
 
 use crate::context::Context;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use restest_config::{BUILT_IN_PLAN, parse_duration};
-use restest_messages::Shard;
+use restest_run::Shard;
 
 use crate::context::Context;
 use crate::failure::Failure;

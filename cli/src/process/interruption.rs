@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{io, process, thread};
 
-use restest_messages::PhaseCell;
+use restest_run::PhaseCell;
 use restest_signals::{Handlers, Reaction, Signal, Stop};
 
 use super::watch::{Watch, within};

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use rand::TryRng;
 use rand::rngs::SysRng;
-use restest_messages::Run;
 use restest_openapi::{Api, OperationSet, Source};
 use restest_reporter::{Baseline, Options};
+use restest_run::Run;
 use restest_sender::{Client, Session};
 
 use super::{dictionaries, remarks, share};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Mailbox, Note, ScheduleFigures, StopReason, ToReporter};
+use restest_actor::Mailbox;
+use restest_messages::{Note, ScheduleFigures, StopReason, ToReporter};
 use restest_report::Report;
 use restest_reporter::Options;
 use restest_sender::LoginError;

@@ -1,7 +1,7 @@
 //! What the first lines say about inputs that will not do what the user may expect.
 
 use restest_config::Settings;
-use restest_messages::Run;
+use restest_run::Run;
 use restest_sender::Masker;
 
 pub(super) fn on(run: &Run, masker: &Masker) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! A shard's share of the operations.
 
-use restest_messages::Shard;
 use restest_openapi::OperationSet;
+use restest_run::Shard;
 
 /// Deals them out in turn. With more shards than operations the dealing starts again, so that no shard is idle.
 pub(super) fn of(shard: Option<Shard>, allowed: &OperationSet) -> OperationSet {

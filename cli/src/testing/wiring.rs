@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use restest_actor::Mailbox;
 use restest_config::Settings;
-use restest_messages::Mailbox;
 use restest_report::Report;
 
 use super::prepare::Prepared;

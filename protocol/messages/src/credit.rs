@@ -1,6 +1,8 @@
 //! The right to send one request. It travels round the ring and always comes home.
 
-use crate::{Mailbox, Outcome, ToScheduler};
+use restest_actor::Mailbox;
+
+use crate::{Outcome, ToScheduler};
 
 /// Dropped without [`Credit::hand_back`], as in a panic, it comes home as [`Outcome::Lost`].
 pub struct Credit {

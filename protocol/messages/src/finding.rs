@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use restest_case::Interaction;
 use serde::{Deserialize, Serialize};
-
-use crate::Interaction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -4,9 +4,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::{Interaction, Place, TestCase};
 use restest_openapi::{Location, OperationId};
 
-use crate::{Interaction, Place, ProblemId, TestCase};
+use crate::ProblemId;
 
 #[derive(Debug)]
 pub enum Note {

@@ -1,10 +1,12 @@
 //! The messages that carry a credit round the ring: scheduler, generator, sender, judge, generator, scheduler.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use restest_case::{CaseId, HttpRequest, Interaction, TestCase};
 use restest_openapi::{OperationId, OperationSet};
 
-use crate::{Credit, HttpRequest, Interaction, Judged, Note, Sighting, TestCase};
+use crate::{Credit, Judged, Note, Sighting};
 
 pub enum ToScheduler {
     /// Look at the clock and the phase. The first one starts the run.
@@ -22,6 +24,8 @@ pub enum ToGenerator {
     Lesson(Lesson, Credit),
     /// From the sender: the request never left, so there is no exchange.
     NotSent(Arc<TestCase>, Credit),
+    /// From the scheduler: the credit of this turn was dropped, so no lesson will come of it.
+    Lost(CaseId),
 }
 
 /// To the sender.
@@ -29,7 +33,19 @@ pub struct Request {
     pub case: Arc<TestCase>,
     /// Without keys.
     pub http: HttpRequest,
+    pub company: Company,
     pub credit: Credit,
+}
+
+/// Which other requests may be on the wire beside a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Company {
+    #[default]
+    Any,
+    /// None: it waits for the others to end, and they wait for it.
+    Alone,
+    /// It leaves at the same moment as the rest of its group, which come on the next turns.
+    Together { group: CaseId, size: usize },
 }
 
 /// To the judge.
@@ -53,6 +69,8 @@ pub struct Turn {
     /// The generator may spend the turn on another operation that a job needs.
     pub operation: OperationId,
     pub kind: TurnKind,
+    /// Time since the run's start.
+    pub now: Duration,
     /// Operations that rest or are stalled: nothing is sent to them on this turn.
     pub barred: Arc<OperationSet>,
 }

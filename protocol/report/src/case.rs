@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use restest_messages::{
+use restest_case::{
     BodyValue, CaseId, Derivation, Expectation, Identity, Intent, Interaction, Mutation, Origin, ParameterValue, Place,
     Provenance, Purpose, Spot, Stated, Step, TestCase,
 };

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Version, header};
 use jiff::Timestamp;
-use restest_messages::{Ending, Extent, Failure, FailureKind, HttpRequest, Interaction, Reply};
+use restest_case::{Ending, Extent, Failure, FailureKind, HttpRequest, Interaction, Reply};
 use restest_openapi::Api;
 use serde::{Deserialize, Serialize};
 

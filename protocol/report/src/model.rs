@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use restest_messages::ToolFailure;
 use restest_openapi::{DocumentIssue, Location};
+use restest_run::ToolFailure;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -1,8 +1,8 @@
 //! The bulk of a report, held as compressed JSON: a thousand problems then take about a quarter of the memory.
 
 use std::fmt;
-use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::marker::PhantomData;
+use std::sync::Arc;
 
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 use serde::de::DeserializeOwned;
@@ -28,11 +28,10 @@ const COMMON_TEXT: &[u8] = concat!(
 )
 .as_bytes();
 
-/// Reads as a `T`, which is unpacked on first use and then kept. A clone shares the bytes and not the `T`, so whoever
-/// goes through many should read a clone of each.
+/// A `T` as compressed JSON. A clone shares the bytes.
 pub struct Packed<T> {
     bytes: Arc<[u8]>,
-    unpacked: OnceLock<Box<T>>,
+    record: PhantomData<fn() -> T>,
 }
 
 impl<T> Packed<T> {
@@ -42,7 +41,7 @@ impl<T> Packed<T> {
     }
 
     pub fn from_json(json: &[u8]) -> Self {
-        Self { bytes: compress_prepend_size_with_dict(json, COMMON_TEXT).into(), unpacked: OnceLock::new() }
+        Self { bytes: compress_prepend_size_with_dict(json, COMMON_TEXT).into(), record: PhantomData }
     }
 
     /// Whether any of its texts holds `word`, which JSON must spell without escapes.
@@ -62,11 +61,9 @@ fn reader(json: &[u8]) -> serde_json::Deserializer<SliceRead<'_>> {
     reader
 }
 
-impl<T: DeserializeOwned + Default> Deref for Packed<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.unpacked.get_or_init(|| Box::deserialize(&mut reader(&self.json())).unwrap_or_default())
+impl<T: DeserializeOwned + Default> Packed<T> {
+    pub fn unpack(&self) -> T {
+        T::deserialize(&mut reader(&self.json())).unwrap_or_default()
     }
 }
 
@@ -90,7 +87,7 @@ impl Default for Packed<Value> {
 
 impl<T> Clone for Packed<T> {
     fn clone(&self) -> Self {
-        Self { bytes: Arc::clone(&self.bytes), unpacked: OnceLock::new() }
+        Self { bytes: Arc::clone(&self.bytes), record: PhantomData }
     }
 }
 
@@ -119,7 +116,7 @@ mod tests {
         let texts = json!({"z": "\0\"\\\n💥", "a": "a".repeat(100_000), "": {}});
         for value in [deep, numbers, texts, Value::Null] {
             let packed = Packed::<Value>::of(&value).unwrap();
-            assert_eq!(*packed, value);
+            assert_eq!(packed.unpack(), value);
             assert_eq!(serde_json::to_string_pretty(&[packed]).unwrap(), format!("{:#}", json!([value])));
         }
     }

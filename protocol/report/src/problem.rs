@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use restest_messages::{Place, Severity};
+use restest_case::Place;
+use restest_messages::Severity;
 use serde::{Deserialize, Serialize};
 
 use crate::scalars::is_default;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method};
 use jiff::Timestamp;
-use restest_messages::*;
+use restest_case::*;
 use restest_openapi::{Api, Location, Operation};
 use restest_report::{InteractionRecord, Verdict};
 use serde_json::{Value, json};

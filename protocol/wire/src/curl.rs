@@ -1,7 +1,7 @@
 //! A request as one line for a POSIX shell.
 
 use http::{Method, header};
-use restest_messages::HttpRequest;
+use restest_case::HttpRequest;
 
 /// Linux refuses an argument of 128 KiB; `printf` is built into the shell and has no such limit.
 const LONGEST_ARGUMENT: usize = 100_000;

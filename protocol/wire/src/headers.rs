@@ -1,7 +1,7 @@
 //! Header and cookie parameters.
 
 use http::{HeaderMap, HeaderName, HeaderValue, header};
-use restest_messages::TestCase;
+use restest_case::TestCase;
 use restest_openapi::{Api, Location, Operation, is_reserved_header};
 
 use crate::Unsendable;

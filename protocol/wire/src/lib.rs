@@ -10,7 +10,7 @@ mod target;
 mod text;
 
 use http::{HeaderValue, Method, header};
-use restest_messages::{HttpRequest, TestCase};
+use restest_case::{HttpRequest, TestCase};
 use restest_openapi::Api;
 
 pub use curl::curl;

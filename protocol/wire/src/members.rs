@@ -1,6 +1,6 @@
 //! What the document says about the parts of a value.
 
-use restest_messages::ParameterValue;
+use restest_case::ParameterValue;
 use restest_openapi::{Api, Location, Operation, Serialization};
 use restest_schema::{Additional, SchemaId, Schemas, Shape};
 

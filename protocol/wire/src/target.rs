@@ -1,7 +1,7 @@
 //! The request's address: directory, path and query.
 
 use percent_encoding::percent_decode_str;
-use restest_messages::TestCase;
+use restest_case::TestCase;
 use restest_openapi::{Api, Location, Operation, Piece};
 
 use crate::Unsendable;

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use restest_messages::{Provenance, Spot, TestCase};
+use restest_case::{Provenance, Spot, TestCase};
 use restest_openapi::Location;
 use rustc_hash::FxHasher;
 use serde_json::Value;
@@ -67,7 +67,7 @@ pub(crate) fn address_of(
     }
     let known = |name: &str| {
         let value = case.parameter(Location::Path, name)?.value.clone();
-        let is_here = |place: &restest_messages::Place| place.location == Location::Path && place.name == name;
+        let is_here = |place: &restest_case::Place| place.location == Location::Path && place.name == name;
         if let Some(place) = case.fresh.iter().find(|place| is_here(place)) {
             let from = Provenance { case: Arc::clone(case), spot: Spot::Request(place.clone()) };
             return Some(Known { value, from: Some(from), is_made: true });

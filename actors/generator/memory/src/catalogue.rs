@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{Provenance, Spot, TestCase, Text, pointer_to};
+use restest_case::{Provenance, Spot, TestCase, Text, pointer_to};
 use restest_openapi::OperationId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;

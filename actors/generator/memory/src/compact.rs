@@ -1,6 +1,6 @@
 //! A remembered value, in a third of the room of a [`Value`]. Nearly all are numbers and texts.
 
-use restest_messages::Text;
+use restest_case::Text;
 use serde_json::{Number, Value};
 
 #[derive(Clone, Debug)]

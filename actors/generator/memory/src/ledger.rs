@@ -1,6 +1,6 @@
 //! Which things the run made, which are gone, and which are the run's own identity.
 
-use restest_messages::{CaseId, Provenance};
+use restest_case::{CaseId, Provenance};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Run};
+use restest_case::CaseId;
 use restest_openapi::{Location, OperationId};
+use restest_run::Run;
 use restest_schema::{JsonType, SchemaId, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,6 +1,6 @@
 //! Addresses that have answered 2xx. What one operation proves, every operation below the same path uses.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Known, Print, Prints};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use http::header::LOCATION;
 use percent_encoding::percent_decode_str;
+use restest_case::{Interaction, MASK, Place, Reply, Spot, TestCase, Text, pointer_to};
 use restest_config::MemorySettings;
-use restest_messages::{Interaction, MASK, Place, Reply, Spot, TestCase, Text, pointer_to};
 use restest_openapi::Location;
 use serde_json::{Map, Value};
 

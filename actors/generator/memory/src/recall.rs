@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_messages::{Pcg, Provenance};
+use restest_case::Provenance;
+use restest_run::Pcg;
 use serde_json::Value;
 
 use crate::address::{Address, Known, Print, is_distinctive};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Intent, Interaction, TestCase};
+use restest_case::{CaseId, Intent, Interaction, TestCase};
 
 use crate::address::{Address, Known, Print, address_of};
 use crate::catalogue::{Catalogue, Thing};

@@ -1,7 +1,7 @@
 //! Plain counters of what was accepted, and draws that follow them.
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 /// Past this many trials the older ones count half, since an API's state moves on.
 const LONGEST_MEMORY: f32 = 64.0;

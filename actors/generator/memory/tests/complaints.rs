@@ -1,8 +1,8 @@
 //! The refusals of common frameworks, each read as a field and a rule.
 #![cfg(test)]
 
+use restest_case::Reply;
 use restest_memory::{Hint, Rule, complaints_in};
-use restest_messages::Reply;
 use serde_json::{Value, json};
 
 /// The last step of each complaint's field, and its rule.

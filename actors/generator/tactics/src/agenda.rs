@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use restest_messages::{CaseId, Lesson, Note, Pcg};
+use restest_case::CaseId;
+use restest_messages::{Lesson, Note};
+use restest_run::Pcg;
 
 use crate::desk::JobDesk;
 use crate::errand::Errand;

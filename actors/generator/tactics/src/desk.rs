@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use restest_case::{Interaction, TestCase};
 use restest_config::{Strategy, StrategyKind};
 use restest_memory::Role;
-use restest_messages::{Interaction, Note, Pcg, Run, TestCase};
+use restest_messages::Note;
 use restest_openapi::{Location, OperationId};
+use restest_run::{Pcg, Run};
 
 use crate::compose::Making;
 use crate::job::{Desk, Relatives};

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use restest_case::{Interaction, Purpose, TestCase};
 use restest_memory::Thing;
-use restest_messages::{Interaction, Pcg, Purpose, TestCase};
 use restest_openapi::OperationId;
+use restest_run::Pcg;
 
 use crate::compose::Unbuildable;
 use crate::twist::{Made, Twist};

@@ -1,7 +1,7 @@
 //! The one way out of the generator. Whatever made a request, it is held here to the plan and the settings.
 
+use restest_case::{HttpRequest, Origin, ParameterValue, Place, Stated, TestCase};
 use restest_memory::{Class, Name, Role};
-use restest_messages::{HttpRequest, Origin, ParameterValue, Place, Stated, TestCase};
 use restest_openapi::{Location, OperationId};
 use serde_json::Value;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use restest_memory::{KindId, Ranked, Role, draw};
-use restest_messages::Pcg;
 use restest_openapi::{Location, OperationId};
+use restest_run::Pcg;
 use rustc_hash::FxHashMap;
 
 use crate::workshop::Workshop;

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Interaction, Lesson, Note, Pcg, Run, TestCase};
+use restest_case::{Interaction, TestCase};
+use restest_messages::{Lesson, Note};
 use restest_openapi::OperationId;
+use restest_run::{Pcg, Run};
 
 pub(crate) trait Job: Send {
     /// Its next request, or `None` when it has finished. A request that cannot be sent ends the job.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use restest_case::{CaseId, Interaction, Purpose, TestCase};
 use restest_memory::{Role, Thing, Topology};
-use restest_messages::{CaseId, Interaction, Pcg, Purpose, TestCase};
 use restest_openapi::OperationId;
+use restest_run::Pcg;
 use rustc_hash::FxHashMap;
 
 use crate::workshop::{Aim, Daring, Workshop};

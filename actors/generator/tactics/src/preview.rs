@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use restest_case::{HttpRequest, TestCase};
 use restest_memory::{InferredLink, Memory};
-use restest_messages::{HttpRequest, Run, TestCase};
 use restest_openapi::OperationId;
+use restest_run::Run;
 
 use crate::compose::Unbuildable;
 use crate::workshop::{Aim, Daring, Workshop};

@@ -3,8 +3,9 @@
 use rand::RngExt;
 use restest_config::StrategyKind;
 use restest_memory::draw;
-use restest_messages::{Pcg, Turn};
+use restest_messages::Turn;
 use restest_openapi::OperationId;
+use restest_run::Pcg;
 
 use crate::agenda::Work;
 use crate::desk::JobDesk;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use restest_messages::{
-    CaseId, GenerationFigures, HttpRequest, Intent, Lesson, Note, Pcg, Purpose, Run, Standing, TestCase, Turn, TurnKind,
-};
+use restest_case::{CaseId, HttpRequest, Purpose, TestCase};
+use restest_messages::{GenerationFigures, Lesson, Note, Standing, Turn, TurnKind};
 use restest_openapi::OperationId;
+use restest_run::{Pcg, Run};
 use rustc_hash::FxHashMap;
 
 use crate::agenda::{Agenda, Task};
@@ -26,6 +26,8 @@ pub enum Decision {
 
 /// A request that has not ended yet.
 struct Pending {
+    operation: OperationId,
+    purpose: Purpose,
     making: Option<Making>,
     task: Option<Task>,
 }
@@ -76,10 +78,9 @@ impl Tactician {
     pub fn learn(&mut self, lesson: &Lesson) -> bool {
         let interaction = &lesson.interaction;
         let operation = interaction.case.operation;
-        let Pending { making, task } =
-            self.pending.remove(&interaction.case.id).unwrap_or(Pending { making: None, task: None });
-        let may_be_kept = interaction.succeeded() && interaction.case.intent == Intent::Acceptable;
-        let kept = if may_be_kept { interaction.case.folded() } else { Arc::clone(&interaction.case) };
+        let (making, task) = self.pending.remove(&interaction.case.id).map_or((None, None), |it| (it.making, it.task));
+
+        let kept = Arc::clone(&interaction.case);
         let progress = self.workshop.learn(interaction, &kept, making, task.is_some());
         if progress.is_repairable
             && self.repairs.len() < MOST_REPAIRS_WAITING
@@ -99,15 +100,16 @@ impl Tactician {
         progress.is_novel || is_a_new_problem
     }
 
-    /// The request never left.
-    pub fn withdraw(&mut self, case: &TestCase) {
-        let lore = &mut self.workshop.lores[case.operation.index()];
+    /// The request never left, or was lost.
+    pub fn withdraw(&mut self, case: CaseId) {
+        let Some(Pending { operation, purpose, task, .. }) = self.pending.remove(&case) else { return };
+        let lore = &mut self.workshop.lores[operation.index()];
         lore.sent -= 1;
         lore.in_flight -= 1;
-        if case.purpose == Purpose::CleanUp {
+        if purpose == Purpose::CleanUp {
             self.workshop.litter.abandon();
         }
-        if let Some(task) = self.pending.remove(&case.id).and_then(|pending| pending.task) {
+        if let Some(task) = task {
             self.agenda.end(task, &mut self.workshop);
         }
     }
@@ -236,7 +238,7 @@ impl Tactician {
         lore.in_flight += 1;
         workshop.writes.record(&case, workshop.topology.facts(case.operation), task.as_ref().map(|task| task.id));
         self.agenda.count_turn(task.as_ref());
-        self.pending.insert(case.id, Pending { making, task });
+        self.pending.insert(case.id, Pending { operation: case.operation, purpose: case.purpose, making, task });
         Decision::Send(Arc::new(case), http)
     }
 }

@@ -1,8 +1,9 @@
 //! What a strategy does to a request that works: nothing, one forbidden change, or awkward values.
 
 use rand::RngExt;
-use restest_messages::{Pcg, Purpose, TestCase};
+use restest_case::{Purpose, TestCase};
 use restest_openapi::{Location, OperationId};
+use restest_run::Pcg;
 
 use crate::compose::{Draft, Making, Unbuildable};
 use crate::workshop::{Aim, Daring, Workshop};

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use restest_case::{Identity, Intent, Interaction, Purpose, TestCase};
 use restest_config::{Source, StrategyKind};
 use restest_memory::{Memory, Occasion, Thing, Topology};
-use restest_messages::{Identity, Intent, Interaction, Note, Pcg, Purpose, Run, TestCase};
+use restest_messages::Note;
 use restest_openapi::OperationId;
+use restest_run::{Pcg, Run};
 use restest_values::{Changes, Values};
 
 use crate::compose::{Composer, Draft, Making, Materials, Recipe, Style, Unbuildable};

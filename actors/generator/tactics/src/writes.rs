@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use restest_case::{CaseId, TestCase};
 use restest_memory::{Facts, Print, Role};
-use restest_messages::{CaseId, TestCase};
 use restest_openapi::Location;
 
 const WRITES_KEPT: usize = 1024;

@@ -1,7 +1,7 @@
 //! Small random choices.
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 pub(crate) const LOWER: &[u8] = b"abcdefghijklmnopqrstuvwxyz";
 pub(crate) const UPPER: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ";

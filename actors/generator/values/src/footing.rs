@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use restest_messages::{Place, Run, TestCase};
+use restest_case::{Place, TestCase};
 use restest_openapi::Location;
+use restest_run::Run;
 
 const SMALL_IDS: Range<u64> = 1..100_000;
 

@@ -1,6 +1,7 @@
 //! How a caller steers the building of a value: it is asked at every slot, and chance decides what it leaves open.
 
-use restest_messages::{Pcg, Text};
+use restest_case::Text;
+use restest_run::Pcg;
 use restest_schema::{SchemaId, Shape};
 use serde_json::Value;
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Interaction, Origin, Pcg, Place, Reply, Run, Spot, TestCase};
+use restest_case::{CaseId, Interaction, Origin, Place, Reply, Spot, TestCase};
 use restest_openapi::Location;
+use restest_run::{Pcg, Run};
 use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
 

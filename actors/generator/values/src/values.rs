@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use restest_messages::{Pcg, Run};
+use restest_run::{Pcg, Run};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 

@@ -1,6 +1,7 @@
 //! The API closed the connection without a reply.
 
-use restest_messages::{Ending, FailureKind, FaultKind};
+use restest_case::{Ending, FailureKind};
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp, shortened};
 

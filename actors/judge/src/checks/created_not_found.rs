@@ -1,6 +1,7 @@
 //! A thing that was just created cannot be read.
 
-use restest_messages::{Expectation, FaultKind, Interaction};
+use restest_case::{Expectation, Interaction};
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
 use crate::things::is_done;

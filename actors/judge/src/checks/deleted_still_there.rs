@@ -1,7 +1,8 @@
 //! A thing can still be read after its deletion succeeded.
 
 use heck::ToSnakeCase;
-use restest_messages::{Expectation, FaultKind, Interaction, at_pointer};
+use restest_case::{Expectation, Interaction};
+use restest_messages::FaultKind;
 use serde_json::Value;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
@@ -45,8 +46,8 @@ fn shows_unchanged(creation: &Interaction, read: &Value) -> bool {
     let answered = creation.json().filter(|json| json.is_object());
     let Some(made) = answered.or(creation.case.body.as_ref().map(|body| &*body.value)) else { return false };
     let fields = steady_fields(made);
-    let Some(read) = at_pointer(read, &envelope_of(read, &fields)) else { return false };
-    let pairs = fields.iter().filter_map(|(pointer, made)| Some((*made, at_pointer(read, pointer)?)));
+    let Some(read) = read.pointer(&envelope_of(read, &fields)) else { return false };
+    let pairs = fields.iter().filter_map(|(pointer, made)| Some((*made, read.pointer(pointer)?)));
     let shared: Vec<_> = pairs.filter(|(made, _)| !is_moment(made)).collect();
     let same_state =
         ["status", "state"].iter().all(|name| made.get(name).is_none_or(|state| read.get(name) == Some(state)));

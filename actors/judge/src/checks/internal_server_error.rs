@@ -1,6 +1,7 @@
 //! The API answered 500.
 
-use restest_messages::{FaultKind, Reply};
+use restest_case::Reply;
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp, shortened};
 use crate::signature::{message_of, steady_words, without_input};

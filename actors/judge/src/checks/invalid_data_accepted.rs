@@ -1,6 +1,7 @@
 //! The API accepted a request that breaks its document in exactly one place.
 
-use restest_messages::{FaultKind, HttpRequest, Intent, Mutation, Place, Text, pointer_to};
+use restest_case::{HttpRequest, Intent, Mutation, Place, Text, pointer_to};
+use restest_messages::FaultKind;
 use restest_openapi::Location;
 use restest_schema::{Direction, SchemaId};
 

@@ -1,6 +1,7 @@
 //! An operation that needs a key succeeded with none, or with a wrong one.
 
-use restest_messages::{Expectation, FaultKind, Identity, Interaction, Reply};
+use restest_case::{Expectation, Identity, Interaction, Reply};
+use restest_messages::FaultKind;
 use serde_json::Value;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};

@@ -1,6 +1,7 @@
 //! A creation's `Location` names something that is not there.
 
-use restest_messages::{Expectation, FaultKind};
+use restest_case::Expectation;
+use restest_messages::FaultKind;
 
 use super::created_not_found::is_missing;
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp, shortened};

@@ -1,7 +1,8 @@
 //! A user changed or deleted another's thing that they may not even read.
 
 use http::Method;
-use restest_messages::{Expectation, FaultKind};
+use restest_case::Expectation;
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
 use crate::things::{Change, alike, changes};

@@ -1,6 +1,7 @@
 //! Sending the same PUT again changed the thing again.
 
-use restest_messages::{Expectation, FaultKind};
+use restest_case::Expectation;
+use restest_messages::FaultKind;
 use serde_json::Value;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};

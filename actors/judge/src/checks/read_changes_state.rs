@@ -1,6 +1,7 @@
 //! Reading a thing changed it.
 
-use restest_messages::{Expectation, FaultKind};
+use restest_case::Expectation;
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
 use crate::things::{Change, alike, changes, is_done};

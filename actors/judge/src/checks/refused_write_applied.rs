@@ -1,6 +1,7 @@
 //! A write was refused, and changed the thing anyway.
 
-use restest_messages::{Expectation, FaultKind};
+use restest_case::Expectation;
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
 use crate::things::{Change, alike, changes};

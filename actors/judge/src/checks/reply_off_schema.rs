@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use http::Method;
-use restest_messages::{Extent, FaultKind, Reply, Unjudgeable};
+use restest_case::{Extent, Reply};
+use restest_messages::{FaultKind, Unjudgeable};
 use restest_openapi::{MediaKind, media_essence};
 use restest_schema::{Direction, SchemaId, Schemas, Violation};
 use serde_json::value::RawValue;

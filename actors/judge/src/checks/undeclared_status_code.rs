@@ -1,6 +1,7 @@
 //! The API answered with a status that the operation does not declare.
 
-use restest_messages::{FaultKind, Identity, Unjudgeable};
+use restest_case::Identity;
+use restest_messages::{FaultKind, Unjudgeable};
 use restest_openapi::{Operation, StatusRange};
 
 use crate::check::{Check, Evidence, Fault, Proof, Verdict, WriteUp};

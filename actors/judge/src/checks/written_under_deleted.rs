@@ -1,7 +1,8 @@
 //! A write below a deleted thing succeeded.
 
 use http::Method;
-use restest_messages::{Expectation, FaultKind, Interaction};
+use restest_case::{Expectation, Interaction};
+use restest_messages::FaultKind;
 
 use crate::check::{Check, Evidence, Fault, Proof, WriteUp};
 use crate::things::is_done;

@@ -1,8 +1,9 @@
 //! Requests without a key, and by another user.
 
-use restest_messages::Expectation::{RefusedWithoutKey, SafeFromOtherUser};
-use restest_messages::Identity::{Nobody, User, WrongKey};
-use restest_messages::{Roster, Run, Severity};
+use restest_case::Expectation::{RefusedWithoutKey, SafeFromOtherUser};
+use restest_case::Identity::{Nobody, User, WrongKey};
+use restest_messages::Severity;
+use restest_run::{Roster, Run};
 use serde_json::{Value, json};
 
 use crate::bench::{Draft, NOTHING, call, run, sequence, sequence_in};

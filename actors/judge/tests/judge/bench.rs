@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use restest_judge::Judge;
-use restest_messages::{
-    BodyValue, Ending, Expectation, Failure, FailureKind, HttpRequest, Identity, Interaction, Judged, Origin,
-    ParameterValue, Purpose, Reply, Run, Step, TestCase,
+use restest_case::{
+    BodyValue, Ending, Expectation, Failure, FailureKind, HttpRequest, Identity, Interaction, Origin, ParameterValue,
+    Purpose, Reply, Step, TestCase,
 };
+use restest_judge::Judge;
+use restest_messages::Judged;
 use restest_openapi::{Api, Location};
+use restest_run::Run;
 use serde_json::Value;
 
 static API: LazyLock<Arc<Api>> =

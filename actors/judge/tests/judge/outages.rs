@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::{FailureKind, Interaction, Purpose};
 use restest_config::Settings;
 use restest_judge::{Judge, OutageWatch};
-use restest_messages::{FailureKind, Interaction, Judged, Purpose, Run};
+use restest_messages::Judged;
+use restest_run::Run;
 
 use crate::bench::{call, codes, judge, run};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use restest_messages::{Finding, Place};
+use restest_case::Place;
+use restest_messages::Finding;
 use serde_json::json;
 
 use crate::bench::{Draft, call, judge};

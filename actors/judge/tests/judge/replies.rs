@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use restest_case::{CaseId, Extent, FailureKind, Intent, Mutation, Place, Purpose};
 use restest_config::{Plan, Settings};
 use restest_judge::Judge;
-use restest_messages::{
-    CaseId, Extent, FailureKind, Intent, Mutation, Place, Purpose, Run, Severity, Standing, Unjudgeable,
-};
+use restest_messages::{Severity, Standing, Unjudgeable};
 use restest_openapi::Location;
+use restest_run::Run;
 use serde_json::json;
 
 use crate::bench::{Draft, NOTHING, call, codes, confirmed, judge, run};

@@ -1,6 +1,6 @@
 //! What the steps of a sequence must show, and what must not be held against an API.
 
-use restest_messages::Expectation::{
+use restest_case::Expectation::{
     Exists, Gone, LocationWorks, RefusedUnderDeleted, RestKeptByPatch, SameAfterReads, SameAfterRefusal,
     SameAfterSecondPut,
 };

@@ -10,14 +10,15 @@ mod summary;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use restest_config::ReportSettings;
-use restest_messages::{ProblemId, Run};
-use restest_report::{Problem, Report};
-
-use crate::{Options, Tally};
 use page::{Page, Tone};
 use printer::Printer;
 use progress::Pace;
+use restest_config::ReportSettings;
+use restest_messages::ProblemId;
+use restest_report::{Problem, Report};
+use restest_run::Run;
+
+use crate::{Options, Tally};
 
 /// How long a new problem waits to be shrunk, so that its smallest request is the one printed.
 const WAIT_FOR_SHRINKING: Duration = Duration::from_secs(2);
@@ -129,7 +130,7 @@ impl Console {
         if has_room {
             self.shown += 1;
             self.warnings_shown += usize::from(!problem.is_error());
-            self.print(|page| problem::write(page, &problem.clone(), self.settings.details_shown_per_fault));
+            self.print(|page| problem::write(page, problem, self.settings.details_shown_per_fault));
         } else {
             self.not_shown += 1;
         }

@@ -1,6 +1,6 @@
 //! The first lines of a run.
 
-use restest_messages::Run;
+use restest_run::Run;
 
 use super::page::{Page, Tone};
 use crate::Options;

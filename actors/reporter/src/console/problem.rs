@@ -47,7 +47,8 @@ pub(super) fn write(page: &mut Page, problem: &Problem, most_details: usize) {
     for line in words::description(problem, most_details) {
         page.line(Tone::Normal, format!("  {}", brief(&line, LONGEST_LINE)));
     }
-    let Some((last, earlier)) = problem.steps.split_last() else { return };
+    let steps = problem.steps.unpack();
+    let Some((last, earlier)) = steps.split_last() else { return };
     if last.curl.len() > LONGEST_CURL {
         page.line(Tone::Faint, "  The request is long; `restest explain` shows it");
         return;

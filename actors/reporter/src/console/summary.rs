@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use restest_case::MASK;
 use restest_config::ReportSettings;
-use restest_messages::MASK;
 use restest_report::{Report, Verdict};
 
 use super::page::{Page, Tone};

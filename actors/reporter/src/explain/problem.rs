@@ -1,6 +1,6 @@
 //! A problem's steps, and where each value came from.
 
-use restest_messages::{Identity, Place, Stated};
+use restest_case::{Identity, Place, Stated};
 use restest_openapi::Location;
 use restest_report::{CaseRecord, Id, OriginRecord, Problem, Report, describe_spot};
 use serde_json::Value;
@@ -23,13 +23,13 @@ pub(super) fn write(page: &mut Page, report: &Report, problem: &Problem) {
     page.labelled("Check", format!("checks.{}", problem.check));
     page.labelled("Advice", report.advice(problem.kind.code));
 
-    for (number, step) in (1..).zip(problem.steps.iter()) {
-        page.heading(format!("Step {number} of {}: {}", problem.steps.len(), step.test_case.operation));
+    for (number, step) in (1..).zip(problem.steps.unpack().iter()) {
+        page.heading(format!("Step {number} of {}: {}", problem.steps.unpack().len(), step.test_case.operation));
         write_values(page, problem, &step.test_case);
         page.line(Tone::Normal, format!("  {}", step.curl));
     }
-    page.heading(format!("Reply: {}", words::outcome(&problem.interaction)));
-    for line in words::reply_text(&problem.interaction).lines().take(MOST_REPLY_LINES) {
+    page.heading(format!("Reply: {}", words::outcome(&problem.interaction.unpack())));
+    for line in words::reply_text(&problem.interaction.unpack()).lines().take(MOST_REPLY_LINES) {
         page.line(Tone::Normal, format!("  {}", brief(line, 1000)));
     }
 }
@@ -64,7 +64,7 @@ fn write_value(page: &mut Page, case: &CaseRecord, place: &Place, origin: &str) 
 }
 
 fn step_name(problem: &Problem, id: Id) -> String {
-    let position = problem.steps.iter().position(|step| step.test_case.id == id);
+    let position = problem.steps.unpack().iter().position(|step| step.test_case.id == id);
     position.map_or_else(|| "an earlier request".to_owned(), |position| format!("step {}", position + 1))
 }
 

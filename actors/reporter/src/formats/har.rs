@@ -32,7 +32,7 @@ struct Entry<'a> {
 
 impl Serialize for Entry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        entry(&self.interaction.clone(), &self.comment).serialize(serializer)
+        entry(&self.interaction.unpack(), &self.comment).serialize(serializer)
     }
 }
 
@@ -41,7 +41,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let of_findings = report.findings.iter().map(|it| (&it.interaction, &it.problem, &it.summary));
     let mut exchanges = BTreeMap::new();
     for (interaction, id, summary) in of_problems.chain(of_findings) {
-        let InteractionRecord { sent_at, id: exchange, .. } = *interaction.clone();
+        let InteractionRecord { sent_at, id: exchange, .. } = interaction.unpack();
         let (_, notes) = exchanges.entry((sent_at, exchange)).or_insert((interaction, BTreeMap::new()));
         notes.insert(id, format!("{id}: {summary}"));
     }

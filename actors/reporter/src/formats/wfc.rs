@@ -20,7 +20,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         json!({"operationId": endpoints.get(&problem.operation), "testCaseId": problem.id, "faultCategories": [category]})
     };
     let covered = |problem: &Problem| {
-        let statuses = Vec::from_iter(problem.interaction.clone().outcome.status.filter(|status| *status <= 599));
+        let statuses = Vec::from_iter(problem.interaction.unpack().outcome.status.filter(|status| *status <= 599));
         json!({"endpointId": endpoints.get(&problem.operation), "testCaseId": problem.id, "httpStatus": statuses})
     };
     let test = |problem: &Problem| json!({"id": problem.id, "filePath": JSON.file, "name": context(problem)});
@@ -34,7 +34,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "creationTime": report.created_at,
         "faults": {"totalNumber": distinct.len(), "foundFaults": each(&fault)},
         "problemDetails": {"rest": {
-            "outputHttpCalls": report.problems.iter().map(|problem| problem.steps.clone().len()).sum::<usize>(),
+            "outputHttpCalls": report.problems.iter().map(|problem| problem.steps.unpack().len()).sum::<usize>(),
             "evaluatedHttpCalls": report.engine.requests_sent,
             "endpointIds": endpoints.values().collect::<BTreeSet<_>>(),
             "coveredHttpStatus": each(&covered),

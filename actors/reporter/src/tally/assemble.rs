@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{LapFigures, Outage, Phase, StopReason};
+use restest_messages::{LapFigures, Outage, StopReason};
 use restest_openapi::{Location, Operation, SchemeKind, SecurityScheme};
 use restest_report::*;
+use restest_run::Phase;
 use serde_json::Value;
 
 use super::Tally;

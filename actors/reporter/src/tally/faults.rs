@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use restest_messages::{FaultKind, Finding, Interaction, NotChecked, Run, Severity, Unjudgeable};
+use restest_case::Interaction;
+use restest_messages::{FaultKind, Finding, NotChecked, Severity, Unjudgeable};
 use restest_openapi::OperationId;
 use restest_report::{
     Category, CategoryCount, Kind, NotCheckedRow, OperationFaults, OperationReplies, Report, StatusFaults, status_class,
 };
+use restest_run::Run;
 
 #[derive(Default)]
 pub(super) struct Faults {

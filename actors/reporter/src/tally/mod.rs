@@ -10,18 +10,18 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{
-    EngineFigures, Finding, GenerationFigures, Interaction, Judged, Note, ProblemId, Run, ScheduleFigures, Severity,
-};
-use restest_openapi::OperationId;
-use restest_report::{ByClass, Declaration, Problem};
-
-use crate::Options;
-use crate::evidence::Evidence;
 use faults::Faults;
 use operation::OperationTally;
 use problems::Problems;
+use restest_case::Interaction;
+use restest_messages::{EngineFigures, Finding, GenerationFigures, Judged, Note, ProblemId, ScheduleFigures, Severity};
+use restest_openapi::OperationId;
+use restest_report::{ByClass, Declaration, Problem};
+use restest_run::Run;
 use write_ups::WriteUps;
+
+use crate::Options;
+use crate::evidence::Evidence;
 
 pub struct Tally {
     run: Arc<Run>,

@@ -3,7 +3,8 @@
 use std::hash::Hasher;
 use std::time::Duration;
 
-use restest_messages::{Intent, Interaction, Judged, Purpose};
+use restest_case::{Intent, Interaction, Purpose};
+use restest_messages::Judged;
 use restest_report::{Declaration, Refusal, Span, StatusCounts};
 use rustc_hash::FxHasher;
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Finding, Interaction, ProblemId, Purpose, Reproduction, Severity};
+use restest_case::{CaseId, Interaction, Purpose};
+use restest_messages::{Finding, ProblemId, Reproduction, Severity};
 use restest_openapi::{OperationId, OperationSet};
 use restest_report::{Kind, Problem};
 use rustc_hash::FxHashMap;

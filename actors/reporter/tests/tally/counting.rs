@@ -98,7 +98,7 @@ fn a_token_is_masked_in_the_reply_and_in_a_request_that_took_it() {
     let report = report(run(&[]), [judged]);
     let text = serde_json::to_string(&report).unwrap();
     assert!(!text.contains("-secret"), "{text}");
-    assert_eq!(report.problems[0].steps.len(), 2);
+    assert_eq!(report.problems[0].steps.unpack().len(), 2);
 }
 
 #[test]
@@ -112,7 +112,8 @@ fn checkpoints_and_reports_hold_each_problems_latest_smallest_exchange() {
             tally.note(Note::Reproduction(news));
         }
     };
-    let statuses = |report: Report| Vec::from_iter(report.problems.iter().map(|it| it.interaction.outcome.status));
+    let statuses =
+        |report: Report| Vec::from_iter(report.problems.iter().map(|it| it.interaction.unpack().outcome.status));
     shrink(&mut tally, Some(501));
     assert_eq!(statuses(tally.checkpoint(LENGTH)), [Some(501); PROBLEMS as usize]);
     [Some(502), Some(503), None].into_iter().for_each(|status| shrink(&mut tally, status));

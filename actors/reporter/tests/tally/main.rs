@@ -7,11 +7,13 @@ mod merging;
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::*;
 use restest_config::Settings;
 use restest_messages::*;
 use restest_openapi::OperationId;
 use restest_report::Report;
 use restest_reporter::{Options, Tally};
+use restest_run::*;
 
 const DOCUMENT: &str = "{openapi: 3.0.3, info: {title: Test, version: '1'}, paths: {
   /a: {get: {operationId: a, responses: {default: {description: Any}}}},

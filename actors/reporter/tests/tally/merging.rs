@@ -89,7 +89,7 @@ fn a_problem_names_the_run_that_found_it_first() {
     let whole = merged(runs).unwrap();
     let finders: Vec<_> = whole.problems.iter().map(|it| it.first_found_by.as_deref().unwrap()).collect();
     assert_eq!(finders, ["run2", "run1"]);
-    let excerpt = restest_openapi::from_text(&whole.excerpt.to_string()).unwrap();
+    let excerpt = restest_openapi::from_text(&whole.excerpt.unpack().to_string()).unwrap();
     assert_eq!(excerpt.operations.len(), 2);
 }
 

@@ -1,5 +1,7 @@
-use restest_messages::{FailureKind, Phase, Run, StopReason, TurnKind};
+use restest_case::FailureKind;
+use restest_messages::{StopReason, TurnKind};
 use restest_openapi::OperationSet;
+use restest_run::{Phase, Run};
 
 use crate::world::{Answer::*, World, known_size, ms, run};
 

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use restest_messages::{FailureKind, StopReason, TurnKind};
+use restest_case::FailureKind;
+use restest_messages::{StopReason, TurnKind};
 
 use crate::world::{Answer, Answer::*, Given, World, ms, run};
 

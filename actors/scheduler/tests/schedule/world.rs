@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::{CaseId, Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Reply, TestCase};
 use restest_config::{Plan, Settings};
-use restest_messages::{
-    CaseId, Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Outcome, Reply, Run, ScheduleFigures,
-    TestCase, ToScheduler, Turn, TurnKind,
-};
+use restest_messages::{Outcome, ScheduleFigures, ToScheduler, Turn, TurnKind};
 use restest_openapi::{Api, Operation, OperationId};
+use restest_run::Run;
 use restest_scheduler::Schedule;
 
 pub fn ms(millis: u64) -> Duration {

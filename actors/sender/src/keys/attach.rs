@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use http::header::{COOKIE, HeaderName, HeaderValue};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use restest_messages::HttpRequest;
+use restest_case::HttpRequest;
 use restest_openapi::Location;
 
 use super::Slot;

@@ -8,7 +8,7 @@ mod tests;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::HeaderName;
-use restest_messages::MASK;
+use restest_case::MASK;
 use restest_openapi::{Location, Operation, SchemeKind, SecurityScheme};
 
 pub(crate) use attach::{escape, put, remove};

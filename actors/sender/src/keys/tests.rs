@@ -1,4 +1,4 @@
-use restest_messages::HttpRequest;
+use restest_case::HttpRequest;
 use restest_openapi::Api;
 
 use super::*;

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use restest_messages::User;
 use restest_openapi::OperationId;
+use restest_run::User;
 use tokio::time::Instant;
 
 use super::oauth::OAuth;

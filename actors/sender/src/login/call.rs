@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use http::header::LOCATION;
-use restest_messages::{Ending, HttpRequest, Reply};
+use restest_case::{Ending, HttpRequest, Reply};
 use restest_openapi::{Location, MediaKind};
 use serde_json::Value;
 use url::Url;

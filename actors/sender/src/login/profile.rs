@@ -69,7 +69,7 @@ impl Generator {
         let letters: Vec<char> = ('a'..='z').collect();
         let fixed = self.prefix.chars().count() + self.postfix.chars().count();
         let length = (fixed + USUAL_RANDOM_LENGTH).max(self.min_length).min(self.max_length).saturating_sub(fixed);
-        let random = rand::make_rng::<restest_messages::Pcg>();
+        let random = rand::make_rng::<restest_run::Pcg>();
         let middle: String =
             Choose::new(&letters).map(|letters| random.sample_iter(letters).take(length).collect()).unwrap_or_default();
         [self.prefix.as_str(), &middle, &self.postfix].concat()

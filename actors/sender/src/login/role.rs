@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use http::Method;
-use restest_messages::Reply;
+use restest_case::Reply;
 use restest_openapi::Operation;
 
 use super::Account;

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use http::header::SET_COOKIE;
-use restest_messages::Reply;
+use restest_case::Reply;
 use restest_openapi::Location;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! Masking the parts of an exchange. Each function says whether it found anything.
 
 use http::{HeaderMap, HeaderValue};
-use restest_messages::{Extent, HttpRequest, MASK, Reply, TestCase};
+use restest_case::{Extent, HttpRequest, MASK, Reply, TestCase};
 use serde_json::Value;
 
 use super::Patterns;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
-use restest_messages::MASK;
+use restest_case::MASK;
 
 use super::spellings::{SHORTEST_SECRET, escaped_pattern, literals};
 

@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use restest_messages::{Extent, MASK, Reply};
+use restest_case::{Extent, MASK, Reply};
 
 use super::*;
 use crate::keys::escape;

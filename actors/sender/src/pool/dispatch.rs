@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use restest_messages::{EngineFigures, Pace, Run};
+use restest_messages::{EngineFigures, Pace};
 use restest_openapi::OperationId;
+use restest_run::Run;
 
 use super::convoy::Convoys;
 use super::limit::Limit;

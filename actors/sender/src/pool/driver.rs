@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use restest_messages::{
-    EngineFigures, Exchange, Mailbox, Note, Phase, Request, Run, ToGenerator, ToReporter, ToScheduler, panic_text,
-};
+use restest_actor::{Mailbox, panic_text};
+use restest_messages::{EngineFigures, Exchange, Note, Request, ToGenerator, ToReporter, ToScheduler};
+use restest_run::{Phase, Run};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
 use tokio::time::sleep_until;
@@ -199,7 +199,7 @@ async fn fly(
     run: &Run,
     session: &Session,
     ticket: Ticket,
-    Request { case, http, credit }: Request,
+    Request { case, http, credit, .. }: Request,
     released: oneshot::Receiver<()>,
 ) -> Landed {
     let exchange = session.exchange(run, Arc::clone(&case), http, released.map(drop));

@@ -11,9 +11,9 @@ mod tests;
 
 use std::sync::Arc;
 
-use restest_messages::{
-    Actor, Exchange, Mailbox, Request, Run, Running, SpawnError, ToGenerator, ToReporter, ToScheduler, spawn,
-};
+use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_messages::{Exchange, Request, ToGenerator, ToReporter, ToScheduler};
+use restest_run::Run;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::task::coop::unconstrained;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use restest_messages::Run;
+use restest_run::Run;
 
 /// Timers fire about this late; making up for no more than that keeps the rate without a burst.
 const TIMER_SLACK: Duration = Duration::from_millis(2);

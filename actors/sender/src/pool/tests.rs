@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use restest_config::Settings;
-use restest_messages::{EngineFigures, Pace, Run, Shard};
+use restest_messages::{EngineFigures, Pace};
 use restest_openapi::{Api, Operation, OperationId};
+use restest_run::{Run, Shard};
 
 use super::dispatch::{Answer, Dispatch};
 

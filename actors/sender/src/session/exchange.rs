@@ -5,10 +5,9 @@ use std::sync::atomic::Ordering;
 
 use http::Method;
 use http::header::HOST;
-use restest_messages::{
-    Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Phase, Purpose, Run, TestCase,
-};
+use restest_case::{Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Purpose, TestCase};
 use restest_openapi::Operation;
+use restest_run::{Phase, Run};
 use tokio::time::{Instant, sleep_until};
 use url::{ParseError, Position, Url};
 

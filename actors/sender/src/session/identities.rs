@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use restest_messages::{HttpRequest, Identity};
+use restest_case::{HttpRequest, Identity};
 use restest_openapi::{Location, Operation};
 
 use super::Session;

@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering;
 
 use http::header::HOST;
 use http::{HeaderValue, Version};
-use restest_messages::{Ending, HttpRequest, Intent, Interaction, Reply, Run, TestCase};
+use restest_case::{Ending, HttpRequest, Intent, Interaction, Reply, TestCase};
 use restest_openapi::Location;
+use restest_run::Run;
 
 use super::Session;
 use super::identities::Outfit;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Roster, User};
 use restest_openapi::{OperationId, OperationSet, SecurityScheme};
+use restest_run::{Roster, User};
 
 use super::Session;
 use crate::{LoginError, login};

@@ -3,9 +3,8 @@
 use std::error::Error;
 use std::io;
 
-use restest_messages::{Ending, Failure, FailureKind};
-use rustls::AlertDescription as Alert;
-use rustls::CertificateError;
+use restest_case::{Ending, Failure, FailureKind};
+use rustls::{AlertDescription as Alert, CertificateError};
 
 const CLIENT_CERTIFICATE: &str = "; the server may want a certificate that it trusts in engine.clientCertificate";
 

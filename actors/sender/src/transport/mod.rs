@@ -16,8 +16,8 @@ use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Method};
 use percent_encoding::percent_decode_str;
 use reqwest::{Client, Proxy, Response};
+use restest_case::{Ending, FailureKind, HttpRequest};
 use restest_config::Settings;
-use restest_messages::{Ending, FailureKind, HttpRequest};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 

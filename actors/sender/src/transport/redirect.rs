@@ -2,7 +2,7 @@
 
 use http::Method;
 use http::header::{CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
-use restest_messages::{HttpRequest, Reply};
+use restest_case::{HttpRequest, Reply};
 use url::Url;
 
 pub(crate) const MOST_REDIRECTS: usize = 10;

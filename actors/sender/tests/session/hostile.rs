@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
+use restest_case::{Ending, Extent, FailureKind, Interaction, MASK, Purpose, TestCase};
 use restest_fixtures::{RawConnection, RawServer, Server};
-use restest_messages::{Ending, Extent, FailureKind, Interaction, MASK, Purpose, TestCase};
 
 use crate::Rig;
 

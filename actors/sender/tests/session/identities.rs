@@ -1,8 +1,8 @@
 //! What goes out, as whom, and what the record says of it.
 
 use http::Method;
+use restest_case::{HttpRequest, Identity, Intent, MASK, Mutation, Origin, ParameterValue, Place, TestCase};
 use restest_fixtures::{Reply, Server};
-use restest_messages::{HttpRequest, Identity, Intent, MASK, Mutation, Origin, ParameterValue, Place, TestCase};
 use restest_openapi::{Location, OperationId};
 use restest_sender::NotSent;
 

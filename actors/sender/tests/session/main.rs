@@ -9,8 +9,9 @@ mod uploads;
 
 use std::sync::Arc;
 
+use restest_case::{HttpRequest, Interaction, TestCase};
 use restest_config::Settings;
-use restest_messages::{HttpRequest, Interaction, Run, TestCase};
+use restest_run::Run;
 use restest_sender::{Client, Credentials, Masker, NotSent, Session};
 
 const DOCUMENT: &str = "

@@ -3,8 +3,8 @@
 use std::net::TcpListener;
 
 use http::Method;
+use restest_case::{Ending, FailureKind, HttpRequest, Interaction, TestCase};
 use restest_fixtures::{Reply, Server};
-use restest_messages::{Ending, FailureKind, HttpRequest, Interaction, TestCase};
 
 use crate::Rig;
 

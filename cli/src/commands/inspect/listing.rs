@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use restest_case::HttpRequest;
 use restest_generator::Preview;
-use restest_messages::{HttpRequest, Run};
 use restest_openapi::{Api, DocumentIssue, Location, Operation};
 use restest_report::RequestRecord;
+use restest_run::Run;
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]

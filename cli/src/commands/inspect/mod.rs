@@ -5,14 +5,14 @@ mod text;
 
 use std::sync::Arc;
 
-use restest_messages::Run;
+use listing::Listing;
 use restest_openapi::{AddressError, base_url};
+use restest_run::Run;
 
 use crate::context::Context;
 use crate::document;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, SettingsOptions};
-use listing::Listing;
 
 /// Stands in the samples when neither the document nor `--url` names a machine.
 const PLACEHOLDER: &str = "http://localhost";

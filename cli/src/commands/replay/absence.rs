@@ -1,7 +1,7 @@
 //! What it means that a problem did not show. *Fixed* needs steps that are known to bring it about, and a request
 //! that got as far as the one that showed it.
 
-use restest_messages::{Identity, Interaction, Place, Step, TestCase};
+use restest_case::{Identity, Interaction, Place, Step, TestCase};
 use restest_openapi::Location;
 use restest_report::{OperationRow, Problem, Report};
 use serde_json::Value;
@@ -18,7 +18,7 @@ pub(super) fn verdict(report: &Report, problem: &Problem, last: &Interaction, do
     match (status, doubt) {
         (None, _) => Verdict::CouldNotTell(format!("it {said}")),
         (_, Some(doubt)) => Verdict::CouldNotTell(doubt),
-        (Some(500..), _) if status == problem.interaction.outcome.status && problem.kind.code < 200 => {
+        (Some(500..), _) if status == problem.interaction.unpack().outcome.status && problem.kind.code < 200 => {
             Verdict::StillThere(format!("{said}, in other words"))
         }
         (Some(500.. | 429), _) => Verdict::CouldNotTell(format!("it {said}")),
@@ -30,7 +30,7 @@ pub(super) fn verdict(report: &Report, problem: &Problem, last: &Interaction, do
 }
 
 fn stopped_early(problem: &Problem, last: &Interaction, status: u16) -> Option<&'static str> {
-    let (case, before) = (&last.case, problem.interaction.outcome.status);
+    let (case, before) = (&last.case, problem.interaction.unpack().outcome.status);
     let expects_a_refusal =
         |step: &Step| step.expectation.is_some() || step.earlier.iter().any(|it| it.request.method == "DELETE");
     let could_be_the_fix = case.step.as_deref().is_some_and(expects_a_refusal)
@@ -86,7 +86,7 @@ fn ends_in_an_empty_list(body: &Value, pointer: &str) -> bool {
 
 /// Why the steps might not show the problem even where it is still there.
 fn unproven(report: &Report, problem: &Problem) -> Option<&'static str> {
-    let may_be_of_load = matches!(problem.interaction.outcome.status, Some(502..=504))
+    let may_be_of_load = matches!(problem.interaction.unpack().outcome.status, Some(502..=504))
         && problem.trigger.is_none()
         && report.operation(&problem.operation).is_some_and(OperationRow::answered_2xx);
     // A run that sends nothing again has only its repeats to go by.

@@ -9,9 +9,11 @@ mod verdict;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use restest_messages::{Judged, Mailbox, Phase, Run, ToReporter};
+use restest_actor::Mailbox;
+use restest_messages::{Judged, ToReporter};
 use restest_report::{Problem, Report};
 use restest_reporter::Options;
+use restest_run::{Phase, Run};
 
 use self::player::{Player, may_spoil_others};
 use crate::context::Context;

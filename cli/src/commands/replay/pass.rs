@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use restest_case::{Derivation, Ending, Identity, Interaction, Place, Purpose, TestCase};
 use restest_judge::Judge;
-use restest_messages::{
-    Derivation, Ending, Identity, Interaction, Judged, Pcg, Place, Purpose, Run, Sighting, TestCase,
-};
+use restest_messages::{Judged, Sighting};
 use restest_openapi::Location;
 use restest_report::{Problem, StepRecord};
+use restest_run::{Pcg, Run};
 use restest_sender::Session;
 use restest_values::{Part, Resending, only_found, parts_of, remove};
 
@@ -58,7 +58,8 @@ impl<'a> Pass<'a> {
 
     /// Sends the earlier steps, and returns the last, ready to go.
     pub async fn prepare(&mut self) -> Result<TestCase, String> {
-        let (last, earlier) = self.problem.steps.split_last().ok_or("the report holds no steps for it")?;
+        let steps = self.problem.steps.unpack();
+        let (last, earlier) = steps.split_last().ok_or("the report holds no steps for it")?;
         for step in earlier {
             self.send_earlier(step).await?;
         }
@@ -78,7 +79,8 @@ impl<'a> Pass<'a> {
     async fn send_earlier(&mut self, step: &StepRecord<'_>) -> Result<(), String> {
         let (mut case, gap) = self.case_of(step)?;
         let mut exchange = self.send(&case).await?.exchange;
-        let derivations = self.problem.steps.iter().flat_map(|later| &later.test_case.derivations);
+        let steps = self.problem.steps.unpack();
+        let derivations = steps.iter().flat_map(|later| &later.test_case.derivations);
         let mut wanted = derivations.filter(|derivation| derivation.from == step.test_case.id);
         if wanted.any(|it| !Resending::yields(&exchange, &it.spot)) && self.loosen(&mut case, &exchange) {
             exchange = self.send(&case).await?.exchange;

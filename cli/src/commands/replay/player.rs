@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::future::{join, join_all};
-use restest_messages::{Interaction, Judged, Run, TestCase};
+use restest_case::{Interaction, TestCase};
+use restest_messages::Judged;
 use restest_openapi::Api;
 use restest_report::{CaseRecord, Problem, Report};
+use restest_run::Run;
 use restest_sender::Session;
 
 use super::absence;
@@ -116,7 +118,8 @@ impl<'a> Player<'a> {
 
 /// Whether a step writes to a thing that a list showed, such as a default that the other problems' steps rely on.
 pub(super) fn may_spoil_others(api: &Api, problem: &Problem) -> bool {
-    let cases = || problem.steps.iter().map(|step| &step.test_case);
+    let steps = problem.steps.unpack();
+    let cases = || steps.iter().map(|step| &step.test_case);
     let operation = |case: &CaseRecord| api.operation_named(&case.operation);
     let is_a_list =
         |case: &CaseRecord| case.derivations.is_empty() && operation(case).is_some_and(|it| it.method.is_safe());
@@ -130,7 +133,7 @@ pub(super) fn may_spoil_others(api: &Api, problem: &Problem) -> bool {
 /// Nothing is sent for a problem that could not be played to its end, or not be seen there.
 fn refuse_if_barred(run: &Run, problem: &Problem) -> Result<(), String> {
     let Run { api, allowed, settings, plan, .. } = run;
-    for name in problem.steps.iter().map(|step| &step.test_case.operation) {
+    for name in problem.steps.unpack().iter().map(|step| &step.test_case.operation) {
         if !api.operation_named(name).is_some_and(|operation| allowed.contains(operation.id)) {
             return Err(format!("{name} may not be sent"));
         }
@@ -159,7 +162,7 @@ async fn once_more(
 
 /// Whether the server broke down in the run, and the request gets far enough now to be hindered by others.
 fn may_need_company(problem: &Problem, alone: &Interaction) -> bool {
-    match problem.interaction.outcome.status {
+    match problem.interaction.unpack().outcome.status {
         Some(502..) => matches!(alone.status(), Some(..429)),
         Some(500) | None => alone.succeeded() || alone.status() == Some(409),
         Some(_) => false,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use restest_config::{Layer, Plan, SettingSource, Settings};
-use restest_messages::Run;
 use restest_openapi::{Api, Operation, OperationId, OperationSet};
 use restest_report::Report;
+use restest_run::Run;
 
 use super::Arguments;
 use crate::context::Context;
@@ -42,7 +42,7 @@ pub(super) fn run_of(
     context: &Context,
 ) -> Result<Run, Failure> {
     let unreadable = |error| Failure::unusable(format!("the report's excerpt of the document cannot be read: {error}"));
-    let mut api = restest_openapi::from_text(&report.excerpt.to_string()).map_err(unreadable)?;
+    let mut api = restest_openapi::from_text(&report.excerpt.unpack().to_string()).map_err(unreadable)?;
     // A --url that names only a machine keeps the directory that the run used.
     api.servers = vec![report.api.base_url.clone()];
     let base_url = restest_openapi::base_url(&api, arguments.url.as_deref()).map_err(Failure::unusable)?;

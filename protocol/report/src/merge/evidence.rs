@@ -11,8 +11,8 @@ use crate::{Packed, Problem, Report};
 pub(super) fn add(whole: &mut Report, part: &mut Report) {
     join(&mut whole.problems, take(&mut part.problems), |problem| problem.id.clone(), add_problem);
     whole.findings.append(&mut part.findings);
-    let mut excerpt = Value::clone(&whole.excerpt);
-    unite(&mut excerpt, Value::clone(&part.excerpt.clone()));
+    let mut excerpt = whole.excerpt.unpack();
+    unite(&mut excerpt, part.excerpt.unpack());
     whole.excerpt = Packed::from_json(excerpt.to_string().as_bytes());
     if let Some(more) = part.baseline.take() {
         let baseline = whole.baseline.get_or_insert_with(|| more.clone());
@@ -24,7 +24,8 @@ pub(super) fn add(whole: &mut Report, part: &mut Report) {
 fn add_problem(problem: &mut Problem, mut other: Problem) {
     let weakness = |it: &Problem| {
         let doubt = it.reproduced.map_or(1, |reproduced| if reproduced { 0 } else { 2 });
-        (doubt, it.needs_other_state, it.steps.len(), it.steps.iter().map(|step| step.curl.len()).sum::<usize>())
+        let steps = it.steps.unpack();
+        (doubt, it.needs_other_state, steps.len(), steps.iter().map(|step| step.curl.len()).sum::<usize>())
     };
     if weakness(&other) < weakness(problem) {
         swap(problem, &mut other);

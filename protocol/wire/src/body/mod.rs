@@ -6,7 +6,7 @@ mod xml;
 
 use bytes::Bytes;
 use http::HeaderValue;
-use restest_messages::BodyValue;
+use restest_case::BodyValue;
 use restest_openapi::{Api, Content, MediaKind, Operation, Serialization, media_essence};
 use restest_schema::{SchemaId, Schemas, Shape};
 use serde_json::Value;

@@ -2,8 +2,9 @@
 
 mod from_text;
 
+use from_text::TextReader;
 use http::Method;
-use restest_messages::{BodyValue, Place, TestCase};
+use restest_case::{BodyValue, Place, TestCase};
 use restest_openapi::{Api, Location, MediaKind, Operation, Parameter, RequestBody, SchemeKind, Style};
 use restest_schema::{JsonType, SchemaId};
 use serde_json::json;
@@ -11,7 +12,6 @@ use serde_json::json;
 use crate::body::declared_content;
 use crate::members::{is_binary, serialization_of};
 use crate::styles::delimiter;
-use from_text::TextReader;
 
 /// Whether the parameter or the body that holds `place` is invalid as sent, under every reasonable reading.
 ///

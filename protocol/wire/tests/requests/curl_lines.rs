@@ -4,8 +4,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use http::{HeaderMap, HeaderValue, Method};
+use restest_case::HttpRequest;
 use restest_fixtures::{Received, Reply, Server};
-use restest_messages::HttpRequest;
 use restest_wire::curl;
 
 fn pasted(request: HttpRequest) -> Received {

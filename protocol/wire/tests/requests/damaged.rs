@@ -1,6 +1,6 @@
 //! Whatever stands in place of one part of a document, the rest still works.
 
-use restest_messages::{ParameterValue, Place, TestCase};
+use restest_case::{ParameterValue, Place, TestCase};
 use restest_openapi::{Api, Operation, decode, from_text};
 use restest_wire::{breaks_the_document, encode};
 use serde_json::{Value, json};
@@ -44,7 +44,7 @@ fn exercise(api: &Api, operation: &Operation) {
     for content in operation.body.iter().flat_map(|body| &body.contents) {
         let mut case = TestCase { operation: operation.id, ..with_body(&content.media_type, value.clone()) };
         for declared in &operation.parameters {
-            let (name, location, origin) = (declared.name.clone(), declared.location, restest_messages::Origin::RANDOM);
+            let (name, location, origin) = (declared.name.clone(), declared.location, restest_case::Origin::RANDOM);
             case.parameters.push(ParameterValue { name: name.into(), location, value: json!(2), origin });
             breaks_the_document(api, &case, &Place::parameter(location, &declared.name));
         }

@@ -8,7 +8,7 @@ mod readings;
 mod styles;
 mod targets;
 
-use restest_messages::{BodyValue, HttpRequest, Origin, ParameterValue, TestCase};
+use restest_case::{BodyValue, HttpRequest, Origin, ParameterValue, TestCase};
 use restest_openapi::{Api, Location, from_text};
 use restest_wire::encode;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-use restest_messages::{Place, TestCase};
+use restest_case::{Place, TestCase};
 use restest_openapi::Location::{Header, Query};
 use restest_openapi::from_text;
 use restest_wire::breaks_the_document;

@@ -1,4 +1,4 @@
-use restest_messages::TestCase;
+use restest_case::TestCase;
 use restest_openapi::Location::{Path, Query};
 use restest_openapi::from_text;
 use restest_wire::encode;

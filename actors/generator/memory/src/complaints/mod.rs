@@ -2,7 +2,7 @@
 
 mod rules;
 
-use restest_messages::Reply;
+use restest_case::Reply;
 use serde_json::{Map, Value};
 
 pub use rules::{Hint, Rule};

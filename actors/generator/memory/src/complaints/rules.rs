@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use restest_messages::MASK;
+use restest_case::MASK;
 use serde_json::Value;
 
 const MOST_CHOICES: usize = 16;

@@ -2,9 +2,10 @@
 
 use rand::RngExt;
 use rand::seq::IteratorRandom;
+use restest_case::lies_within;
 use restest_config::Source;
 use restest_memory::{Name, Role};
-use restest_messages::{Pcg, lies_within};
+use restest_run::Pcg;
 use restest_schema::{Schemas, Shape};
 use restest_values::Slot;
 use serde_json::Value;

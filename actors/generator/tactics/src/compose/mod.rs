@@ -10,10 +10,11 @@ mod sources;
 use std::sync::Arc;
 
 use rand::RngExt;
+use restest_case::{BodyValue, Derivation, Origin, ParameterValue, Place, Provenance, TestCase, Text};
 use restest_config::Source;
 use restest_memory::{Facts, KindId, Known, Memory, Print, Role, Thing, draw};
-use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Pcg, Place, Provenance, Run, TestCase, Text};
 use restest_openapi::{Location, Operation, Parameter};
+use restest_run::{Pcg, Run};
 use restest_schema::SchemaId;
 use restest_values::{Built, Slot, Values};
 use serde_json::Value;

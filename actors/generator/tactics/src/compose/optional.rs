@@ -3,9 +3,10 @@
 use http::Method;
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use restest_case::lies_within;
 use restest_memory::{Class, Role, STRONG, is_on};
-use restest_messages::{Pcg, lies_within};
 use restest_openapi::{Location, Parameter};
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use restest_values::Slot;
 

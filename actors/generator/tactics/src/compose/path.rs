@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use restest_config::Source;
 use restest_memory::{KindId, Known, Print, Recalled, Role, Use};
-use restest_messages::Pcg;
 use restest_openapi::{Location, Parameter};
+use restest_run::Pcg;
 use restest_values::{Built, Slot};
 
 use super::{Composer, Mark, Unbuildable};

@@ -2,9 +2,10 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use restest_case::Origin;
 use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Print, Recalled, Role, STRONG};
-use restest_messages::{Origin, Pcg};
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_schema::{Additional, Direction, JsonType, SchemaId};
 use restest_values::Slot;
 use serde_json::Value;

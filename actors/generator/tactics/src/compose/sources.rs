@@ -4,10 +4,11 @@ use std::mem::discriminant;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use restest_case::{Origin, Stated};
 use restest_config::Source;
 use restest_memory::{Class, Compact, Role, STRONG, Word, draw};
-use restest_messages::{Origin, Pcg, Stated};
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_schema::{Direction, JsonType};
 use restest_values::{Guide, Slot};
 use serde_json::Value;

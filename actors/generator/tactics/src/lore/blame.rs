@@ -1,7 +1,7 @@
 //! Shares the credit or the blame for an answer among the choices that made the request.
 
+use restest_case::{Interaction, Reply};
 use restest_memory::{Compact, Complaint, Memory, Rule, complaints_in, shows_nothing};
-use restest_messages::{Interaction, Reply};
 use restest_openapi::Location;
 
 use super::{Arm, Choice, DEMANDED, Lore, MENTIONED, SlotId};

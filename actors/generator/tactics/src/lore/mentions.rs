@@ -1,7 +1,7 @@
 //! Finds the inputs that a complaint is about.
 
+use restest_case::TestCase;
 use restest_memory::{Complaint, Name, Rule, Word, words_of};
-use restest_messages::TestCase;
 use restest_openapi::Location;
 use serde_json::Value;
 

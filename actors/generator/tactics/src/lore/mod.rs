@@ -9,9 +9,10 @@ mod slot;
 use std::sync::Arc;
 
 use rand::RngExt;
+use restest_case::{Purpose, TestCase, Text};
 use restest_memory::{Compact, LinkUse, Tally};
-use restest_messages::{Pcg, Purpose, TestCase, Text};
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_values::Slot;
 use rustc_hash::FxHashMap;
 

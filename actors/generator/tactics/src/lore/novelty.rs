@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use restest_messages::Interaction;
+use restest_case::Interaction;
 use rustc_hash::FxHasher;
 
 const MOST_KINDS: usize = 48;

@@ -1,7 +1,7 @@
 //! What has been learned about one input.
 
+use restest_case::lies_within;
 use restest_memory::{Complaint, Hint, LinkSetId, Name, Tally, Word, is_on, words_of};
-use restest_messages::lies_within;
 use restest_openapi::Location;
 use restest_schema::{Additional, JsonType, SchemaId, Shape};
 use restest_values::Slot;

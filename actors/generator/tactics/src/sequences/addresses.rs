@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use heck::ToSnakeCase;
 use percent_encoding::percent_decode_str;
-use restest_messages::{Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, pointer_to};
+use restest_case::{Derivation, Interaction, Place, Provenance, Spot, TestCase, pointer_to};
 use restest_openapi::{Api, Location, Piece, SchemeKind};
+use restest_run::Run;
 use restest_schema::Direction;
 use serde_json::Value;
 use url::Url;

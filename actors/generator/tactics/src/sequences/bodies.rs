@@ -1,8 +1,9 @@
 //! Reworks the top level of a JSON body, so that a later read has something to show.
 
 use heck::ToSnakeCase;
-use restest_messages::{Pcg, Place, Run, TestCase, lies_within, pointer_to};
+use restest_case::{Place, TestCase, lies_within, pointer_to};
 use restest_openapi::MediaKind;
+use restest_run::{Pcg, Run};
 use restest_schema::{JsonType, SchemaId, Shape};
 use restest_values::{Slot, Values};
 use serde_json::{Value, json};

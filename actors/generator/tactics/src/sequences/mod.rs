@@ -10,8 +10,8 @@ use std::collections::VecDeque;
 use std::iter;
 use std::sync::{Arc, OnceLock};
 
-use restest_messages::{Pcg, Run};
 use restest_openapi::OperationId;
+use restest_run::{Pcg, Run};
 use restest_values::Values;
 
 use self::performance::Performance;

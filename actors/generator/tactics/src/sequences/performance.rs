@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use restest_messages::{
-    Identity, Intent, Interaction, Lesson, Note, Pcg, Purpose, Reproduction, Standing, Step, TestCase,
-};
+use restest_case::{Identity, Intent, Interaction, Purpose, Step, TestCase};
+use restest_messages::{Lesson, Note, Reproduction, Standing};
 use restest_openapi::OperationId;
+use restest_run::Pcg;
 use restest_values::Values;
 
 use super::addresses;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use restest_messages::{Expectation, Identity, Interaction};
+use restest_case::{Expectation, Identity, Interaction};
 use restest_openapi::OperationId;
 
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! The sequences that can start with an operation.
 
 use http::Method;
-use restest_messages::{Expectation, Identity, Run};
+use restest_case::{Expectation, Identity};
 use restest_openapi::OperationId;
+use restest_run::Run;
 
 use super::script::Action::{Aim, Change, Follow, Patch, ReadBack, ReadByOtherKey, Repeat, Send, Spoil};
 use super::script::Answer::{Any, Done, Missing, Refusal, Success};

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use restest_case::{CaseId, Derivation, Interaction, Place, Provenance, Spot, TestCase};
 use restest_memory::{Class, Name};
-use restest_messages::{CaseId, Derivation, Interaction, Place, Provenance, Run, Spot, TestCase, steps_to};
+use restest_messages::steps_to;
 use restest_openapi::Location;
+use restest_run::Run;
 use restest_values::{guesses_in_its_path, is_a_guess, only_found};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -99,7 +101,7 @@ pub(super) fn borrowed_places<'a>(run: &'a Run, case: &'a TestCase) -> impl Iter
 
 #[cfg(test)]
 mod tests {
-    use restest_messages::{Origin, ParameterValue};
+    use restest_case::{Origin, ParameterValue};
 
     use super::*;
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use restest_case::{Derivation, Interaction, Purpose, TestCase};
 use restest_memory::Class;
-use restest_messages::{Derivation, Interaction, Pcg, Purpose, Run, TestCase};
 use restest_openapi::Location;
+use restest_run::{Pcg, Run};
 use restest_values::{Resending, rewrite};
 
 use super::ancestry;
@@ -120,7 +121,7 @@ fn restore_ids(run: &Run, case: &mut TestCase, recorded: &TestCase) -> bool {
 mod tests {
     use std::time::Duration;
 
-    use restest_messages::{BodyValue, CaseId, Ending, Origin, Place, Provenance, Reply, Spot};
+    use restest_case::{BodyValue, CaseId, Ending, Origin, Place, Provenance, Reply, Spot};
     use serde_json::json;
 
     use super::*;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Derivation, Expectation, Identity, Purpose, Run, Step, TestCase};
+use restest_case::{CaseId, Derivation, Expectation, Identity, Purpose, Step, TestCase};
+use restest_run::Run;
 use restest_values::{is_the_target, only_found};
 use serde_json::Value;
 

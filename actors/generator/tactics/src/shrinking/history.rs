@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use restest_case::{Derivation, Interaction, Purpose, TestCase};
 use restest_memory::Print;
-use restest_messages::{Derivation, Interaction, Purpose, TestCase};
 use restest_openapi::Location;
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ impl History {
         let Some((thing, _)) = things_in_the_path(case).next_back() else { return };
         let writes = self.0.entry(thing).or_default();
         writes.retain(|write| write.operation != case.operation);
-        writes.extend((writes.len() < MOST_WRITES_OF_A_THING).then(|| case.folded()));
+        writes.extend((writes.len() < MOST_WRITES_OF_A_THING).then(|| Arc::clone(case)));
         if self.0.len() > MOST_THINGS {
             self.forget_the_older_half();
         }

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Interaction, Lesson, Pcg, Purpose, Reproduction, Run, Sighting, Standing, TestCase};
+use restest_case::{Interaction, Purpose, TestCase};
+use restest_messages::{Lesson, Reproduction, Sighting, Standing};
+use restest_run::{Pcg, Run};
 
 use super::ancestry;
 use super::attempt::{Attempt, Way};
@@ -288,7 +290,8 @@ impl Shrinking {
 
 #[cfg(test)]
 mod tests {
-    use restest_messages::{BodyValue, Ending, FaultKind, Origin, ProblemId, Reply};
+    use restest_case::{BodyValue, Ending, Origin, Reply};
+    use restest_messages::{FaultKind, ProblemId};
     use serde_json::{Value, json};
 
     use super::*;

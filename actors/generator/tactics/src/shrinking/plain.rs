@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use restest_messages::{Pcg, Place, Run, TestCase};
+use restest_case::{Place, TestCase};
 use restest_openapi::Location;
+use restest_run::{Pcg, Run};
 use restest_schema::Direction;
 use restest_values::{Part, Slot, Values, parts_of, rewrite};
 use serde_json::Value;

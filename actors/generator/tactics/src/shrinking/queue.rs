@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use restest_messages::{
-    Identity, Interaction, Lesson, ProblemId, Purpose, Reproduction, Run, Sighting, Standing, TestCase,
-};
+use restest_case::{Identity, Interaction, Purpose, TestCase};
+use restest_messages::{Lesson, ProblemId, Reproduction, Sighting, Standing};
 use restest_openapi::OperationId;
+use restest_run::Run;
 use rustc_hash::FxHashMap;
 
 use super::ancestry;

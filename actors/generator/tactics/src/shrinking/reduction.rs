@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use restest_messages::{Pcg, Place, Run};
+use restest_case::Place;
 use restest_openapi::Location;
+use restest_run::{Pcg, Run};
 use restest_values::Part;
 
 use super::episode::Episode;
@@ -256,7 +257,7 @@ impl Reduction {
 
 #[cfg(test)]
 mod tests {
-    use restest_messages::{BodyValue, Origin, TestCase};
+    use restest_case::{BodyValue, Origin, TestCase};
     use serde_json::{Value, json};
 
     use super::*;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use restest_messages::{CaseId, Intent, Place, Run, TestCase};
+use restest_case::{CaseId, Intent, Place, TestCase};
+use restest_run::Run;
 use restest_values::{Part, parts_of, remove};
 use serde_json::Value;
 

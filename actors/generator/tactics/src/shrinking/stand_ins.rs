@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use restest_messages::{Derivation, Interaction, Place, Provenance, Purpose, Run, TestCase};
+use restest_case::{Derivation, Interaction, Place, Provenance, Purpose, TestCase};
 use restest_openapi::{Location, OperationId};
+use restest_run::Run;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -100,7 +101,7 @@ fn loans_of<'a>(run: &'a Run, case: &'a TestCase) -> impl Iterator<Item = (Place
 mod tests {
     use std::time::Duration;
 
-    use restest_messages::{CaseId, Ending, Origin, ParameterValue, Reply, Spot};
+    use restest_case::{CaseId, Ending, Origin, ParameterValue, Reply, Spot};
 
     use super::*;
 

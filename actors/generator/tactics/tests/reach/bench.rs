@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use restest_case::{Ending, Interaction, Reply};
 use restest_config::{Plan, Settings};
-use restest_messages::{Ending, Interaction, Lesson, Reply, Run, Turn, TurnKind, User};
+use restest_messages::{Lesson, Turn, TurnKind};
+use restest_run::{Run, User};
 use restest_tactics::{Decision, Tactician};
 use serde_json::{Value, json};
 
@@ -58,7 +60,8 @@ pub fn play(run: Run, turns: u64, mut api: impl FnMut(&Sent) -> (u16, Value)) ->
     let mut tactician = Tactician::new(Arc::new(run));
     let mut log = Vec::new();
     for (number, operation) in (1..=turns).zip(operations.into_iter().cycle()) {
-        let turn = Turn { number, operation, kind: TurnKind::Ordinary, barred: Arc::default() };
+        let turn =
+            Turn { number, operation, kind: TurnKind::Ordinary, now: Default::default(), barred: Arc::default() };
         let Decision::Send(case, request) = tactician.take_turn(&turn) else { continue };
         let path = request.url.split('?').next().unwrap().split('/').skip(3).map(str::to_owned).collect();
         let body = request.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default();

@@ -1,5 +1,5 @@
 use restest_config::Plan;
-use restest_messages::Run;
+use restest_run::Run;
 use serde_json::{Value, json};
 
 use crate::bench::{Sent, play, run_of, successes};

@@ -5,7 +5,8 @@ mod number;
 mod object;
 mod string;
 
-use restest_messages::{Pcg, Text, extend_pointer, pointer_to};
+use restest_case::{Text, pointer_to};
+use restest_run::Pcg;
 use restest_schema::{Alternative, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
 
@@ -94,7 +95,7 @@ impl<'a, G: Guide> Builder<'a, G> {
     /// Fills the slot of a property or an item, with half of what is left of the allowance.
     fn fill_child(&mut self, key: &str, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         let (length, allowance) = (self.pointer.len(), self.allowance);
-        extend_pointer(&mut self.pointer, key);
+        self.pointer = pointer_to(&self.pointer, key);
         self.allowance = self.visited + allowance.saturating_sub(self.visited).div_ceil(2);
         let filled = self.fill(slot);
         self.pointer.truncate(length);

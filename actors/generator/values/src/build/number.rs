@@ -1,7 +1,7 @@
 //! Numbers: mostly small and positive.
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::{Bound, Direction, Shape};
 use serde_json::{Number, Value};
 

@@ -1,6 +1,6 @@
 //! Objects and maps.
 
-use restest_messages::Text;
+use restest_case::Text;
 use restest_schema::{Additional, SchemaId, Shape};
 use serde_json::{Map, Value};
 

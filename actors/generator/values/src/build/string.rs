@@ -1,6 +1,6 @@
 //! Texts: of the declared or implied kind, else a plain word, else whatever the pattern takes.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use serde_json::Value;
 
 use crate::draw::{between, chance, pick, word_of};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use restest_messages::{BodyValue, Derivation, Origin, ParameterValue, Place, TestCase, key_in_pointer};
+use restest_case::{BodyValue, Derivation, Origin, ParameterValue, Place, TestCase, key_in_pointer};
 use restest_openapi::{Api, Location};
 use serde_json::Value;
 

@@ -11,8 +11,9 @@ mod walk;
 
 use std::sync::{Arc, OnceLock};
 
-use restest_messages::{Intent, Mutation, Pcg, Place, Purpose, Run, TestCase};
+use restest_case::{Intent, Mutation, Place, Purpose, TestCase};
 use restest_openapi::OperationId;
+use restest_run::{Pcg, Run};
 
 use self::awkward::Sweep;
 use self::edit::{Change, Edit};

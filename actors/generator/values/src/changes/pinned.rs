@@ -1,7 +1,8 @@
 //! What no change may touch.
 
-use restest_messages::{Pcg, Run, lies_within};
+use restest_case::lies_within;
 use restest_openapi::{Location, Operation};
+use restest_run::{Pcg, Run};
 use serde_json::Value;
 
 use crate::{Guide, Slot, Values};

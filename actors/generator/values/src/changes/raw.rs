@@ -1,7 +1,7 @@
 //! JSON tokens that a `Value` cannot hold, such as `NaN` or half of a surrogate pair. A marked text stands for one,
 //! so that the body can still be edited, and the bytes to send are spelled out from it.
 
-use restest_messages::TestCase;
+use restest_case::TestCase;
 use restest_openapi::MediaKind;
 use serde_json::Value;
 

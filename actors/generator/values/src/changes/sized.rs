@@ -1,6 +1,6 @@
 //! Texts, lists and objects of an exact length that keep to the rest of their schema as far as they can.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::{Additional, SchemaId};
 use serde_json::Value;
 

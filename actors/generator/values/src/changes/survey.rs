@@ -1,7 +1,8 @@
 //! The places of a request that can be changed: those that hold a value, and declared ones that could.
 
-use restest_messages::{Pcg, Place, Run, TestCase, Text, member};
+use restest_case::{Place, TestCase, Text};
 use restest_openapi::{Content, Location, MediaKind, Operation};
+use restest_run::{Pcg, Run};
 use restest_schema::{Additional, Direction, JsonType, SchemaId, Schemas, Shape};
 use serde_json::Value;
 
@@ -195,7 +196,7 @@ fn add_children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize, 
             sites.reserve(shape.properties.len());
             let mut declared = 0;
             for (name, schema) in &shape.properties {
-                let value = member(object, name);
+                let value = object.get(name);
                 let can_be_added = |(_, shape): (_, &Shape)| !(shape.read_only || shape.impossible);
                 if value.is_some() || can_be_added(branch_of(schemas, *schema, None)) {
                     sites.push(property(name, *schema, value));

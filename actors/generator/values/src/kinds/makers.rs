@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 use crate::draw::{DIGITS, LOWER, UPPER, between, chance, characters, word, word_of};
 

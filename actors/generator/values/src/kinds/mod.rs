@@ -7,7 +7,7 @@ mod makers;
 
 use std::sync::Arc;
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use serde_json::Value;
 
 use crate::Slot;

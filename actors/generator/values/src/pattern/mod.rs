@@ -4,7 +4,7 @@ mod groups;
 mod node;
 mod writer;
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::translate_pattern;
 
 use self::node::Node;
@@ -63,7 +63,7 @@ impl Pattern {
 mod tests {
     use std::sync::Arc;
 
-    use restest_messages::Run;
+    use restest_run::Run;
 
     use crate::Values;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 use super::node::{Node, Part};
 use crate::draw::{between, chance, pick, rotation};

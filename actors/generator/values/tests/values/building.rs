@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::Direction;
 use restest_values::{Guide, Slot, Unbuildable, Values};
 use serde_json::{Value, json};

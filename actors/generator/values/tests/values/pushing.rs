@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use restest_messages::{Intent, Place, TestCase};
+use restest_case::{Intent, Place, TestCase};
 use restest_openapi::Location;
 use restest_values::{Changes, remove, rewrite};
 use serde_json::{Value, json};

@@ -1,10 +1,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{
-    CaseId, Derivation, Ending, HttpRequest, Interaction, Place, Provenance, Reply, Run, Spot, TestCase,
-};
+use restest_case::{CaseId, Derivation, Ending, HttpRequest, Interaction, Place, Provenance, Reply, Spot, TestCase};
 use restest_openapi::{Location, OperationId};
+use restest_run::Run;
 use restest_values::Resending;
 use serde_json::{Value, json};
 

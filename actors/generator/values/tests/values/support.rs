@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
 use rand::SeedableRng;
+use restest_case::{BodyValue, Origin, ParameterValue, TestCase};
 use restest_config::{Plan, Settings};
-use restest_messages::{BodyValue, Origin, ParameterValue, Pcg, Run, TestCase};
 use restest_openapi::Location;
+use restest_run::{Pcg, Run};
 use restest_values::Slot;
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use restest_messages::{Intent, TestCase};
+use restest_case::{Intent, TestCase};
 use restest_openapi::Location;
 use restest_values::Changes;
 use serde_json::Value;

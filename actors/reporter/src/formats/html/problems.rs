@@ -41,7 +41,7 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         words::number(problem.count),
         problem.id,
     );
-    let steps: Html = (1..).zip(problem.steps.iter()).map(|(number, it)| step(problem, number, it)).collect();
+    let steps: Html = (1..).zip(problem.steps.unpack().iter()).map(|(number, it)| step(problem, number, it)).collect();
     html!(
         "<details class=problem id=\"p-{}\"{}>{}<div class=inside>{}<div class=exchange><div>{}</div><div>{}</div></div>\
          {}</div></details>\n",
@@ -50,7 +50,7 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         summary,
         description(problem, &gist),
         steps,
-        reply(&problem.interaction),
+        reply(&problem.interaction.unpack()),
         facts(report, problem),
     )
 }
@@ -63,12 +63,12 @@ fn description(problem: &Problem, gist: &str) -> Html {
 }
 
 fn step(problem: &Problem, number: usize, step: &StepRecord) -> Html {
-    let title = match problem.steps.len() {
+    let title = match problem.steps.unpack().len() {
         1 => "Request".to_owned(),
         steps => format!("Step {number} of {steps}"),
     };
     let carried = step.test_case.derivations.iter().filter_map(|derivation| {
-        let source = problem.steps.iter().position(|earlier| earlier.test_case.id == derivation.from)?;
+        let source = problem.steps.unpack().iter().position(|earlier| earlier.test_case.id == derivation.from)?;
         let spot = describe_spot(&derivation.spot, &format!("step {}", source + 1));
         Some(html!("<p class=note><code>{}</code> is {}</p>", derivation.place.dotted(), spot))
     });

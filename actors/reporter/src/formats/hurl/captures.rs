@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use restest_messages::{HttpRequest, Identity, MASK, Place, Spot};
+use restest_case::{HttpRequest, Identity, MASK, Place, Spot};
 use restest_openapi::{Api, Location};
 use restest_report::{Id, Problem, RecordError, StepRecord};
 use serde_json::Value;
@@ -26,12 +26,12 @@ struct Capture<'a> {
 }
 
 impl<'a> Captures<'a> {
-    pub fn of(problem: &'a Problem) -> Self {
+    pub fn of(problem: &Problem, steps: &'a [StepRecord]) -> Self {
         let mut captures = Vec::new();
-        for case in problem.steps.iter().map(|step| &step.test_case) {
+        for case in steps.iter().map(|step| &step.test_case) {
             for derivation in &case.derivations {
                 let value = case.value_at(&derivation.place).filter(|value| value.is_string() || value.is_number());
-                let has_source = problem.steps.iter().any(|step| step.test_case.id == derivation.from);
+                let has_source = steps.iter().any(|step| step.test_case.id == derivation.from);
                 let (Some(value), Some(query), true) = (value, query(&derivation.spot), has_source) else { continue };
                 let in_address = matches!(derivation.place.location, Location::Path | Location::Query);
                 let is_encoded = *derivation.spot == Spot::ReplyLocation;

@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use restest_report::Report;
+use script::Script;
 
 use super::Format;
 use crate::words::{self, brief};
-use script::Script;
 
 pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
 
@@ -27,7 +27,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn tests(report: &Report) -> io::Result<String> {
-    let api = restest_openapi::from_text(&report.excerpt.to_string()).map_err(io::Error::other)?;
+    let api = restest_openapi::from_text(&report.excerpt.unpack().to_string()).map_err(io::Error::other)?;
     let mut script = Script::new(&api, &report.api.base_url);
     for problem in &report.problems {
         script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, words::gist(problem)), 200));

@@ -25,9 +25,10 @@ pub(super) fn asserts(api: &Api, problem: &Problem) -> Option<Vec<String>> {
     if matches!(keyword, "empty" | "not JSON") {
         return Some(vec![format!("{} exists", json_query("$"))]);
     }
-    let response = api.operation_named(&problem.operation)?.response_for(problem.interaction.outcome.status?)?;
+    let response =
+        api.operation_named(&problem.operation)?.response_for(problem.interaction.unpack().outcome.status?)?;
     let shapes = shapes_at(&api.schemas, response.contents.iter().filter_map(|content| content.schema), pointer);
-    let reply: Option<Value> = serde_json::from_str(words::reply_text(&problem.interaction)).ok();
+    let reply: Option<Value> = serde_json::from_str(words::reply_text(&problem.interaction.unpack())).ok();
     let found = reply.as_ref().and_then(|reply| reply.pointer(pointer));
     let here = format!("${}", selectors(pointer));
     let lines: Vec<_> = match keyword {

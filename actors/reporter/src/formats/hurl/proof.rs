@@ -20,12 +20,14 @@ pub(super) enum Proof {
 
 /// None if Hurl cannot tell.
 pub(super) fn of(api: &Api, problem: &Problem) -> Option<Proof> {
-    let outcome = &problem.interaction.outcome;
+    let outcome = &problem.interaction.unpack().outcome;
     let asserts = |lines: &[&str]| Some(Proof::Asserts(lines.iter().map(|line| (*line).to_owned()).collect()));
     let Some(status) = outcome.status else { return asserts(&["status < 500"]) };
     let same_status = format!("status == {status}");
     match problem.check.as_str() {
-        "stackTrace" if Regex::new(TRACE).is_ok_and(|it| it.is_match(words::reply_text(&problem.interaction))) => {
+        "stackTrace"
+            if Regex::new(TRACE).is_ok_and(|it| it.is_match(words::reply_text(&problem.interaction.unpack()))) =>
+        {
             asserts(&[&format!("body not matches {}", syntax::quoted(TRACE))])
         }
         "replyOffSchema" => Some(Proof::Asserts([vec![same_status], off_schema::asserts(api, problem)?].concat())),

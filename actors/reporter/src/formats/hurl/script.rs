@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::mem::take;
 
-use restest_messages::{HttpRequest, Identity};
+use restest_case::{HttpRequest, Identity};
 use restest_openapi::Api;
 use restest_report::{Id, Problem, RecordError, StepRecord};
 
@@ -24,7 +24,7 @@ pub(super) struct Script<'a> {
     base_url: &'a str,
     entries: Vec<Entry>,
     /// The entries that created something. Problems share such steps, and a second creation would be a duplicate.
-    creations: BTreeMap<(Id, &'a str), usize>,
+    creations: BTreeMap<(Id, String), usize>,
 }
 
 enum Entry {
@@ -41,9 +41,10 @@ impl<'a> Script<'a> {
         self.entries.push(Entry::Comment(plain(text).into_owned()));
     }
 
-    pub fn add_test(&mut self, problem: &'a Problem, proof: Proof) -> Result<(), RecordError> {
-        let Some((last, earlier)) = problem.steps.split_last() else { return Ok(()) };
-        let captures = Captures::of(problem);
+    pub fn add_test(&mut self, problem: &Problem, proof: Proof) -> Result<(), RecordError> {
+        let steps = problem.steps.unpack();
+        let Some((last, earlier)) = steps.split_last() else { return Ok(()) };
+        let captures = Captures::of(problem, &steps);
         let (mut kept_for_later, asserts) = captures_and_asserts(problem, &proof);
         let sequence = last.test_case.sequence.as_ref().map_or(&[][..], |sequence| &sequence.follows);
         for step in earlier {
@@ -65,15 +66,15 @@ impl<'a> Script<'a> {
             }
         }
         self.add_step(last, &captures, Vec::new(), asserts)?;
-        for deletion in problem.steps.iter().filter(|step| step.request.method == "DELETE") {
-            creator(problem, deletion).and_then(|creation| self.creations.remove(&key(creation)));
+        for deletion in steps.iter().filter(|step| step.request.method == "DELETE") {
+            creator(&steps, deletion).and_then(|creation| self.creations.remove(&key(creation)));
         }
         Ok(())
     }
 
     fn add_step(
         &mut self,
-        step: &'a StepRecord,
+        step: &StepRecord,
         values: &Captures,
         captures: Vec<String>,
         asserts: Vec<String>,
@@ -105,7 +106,7 @@ fn captures_and_asserts(problem: &Problem, proof: &Proof) -> (Vec<String>, Vec<S
         Proof::ChangedByTheDeletion => compared(&["body".to_owned()], "!="),
     };
     // A key that is refused must not pass for a fix.
-    let interaction = &problem.interaction;
+    let interaction = &problem.interaction.unpack();
     if matches!(interaction.test_case.identity, Identity::User(_)) && interaction.outcome.status != Some(401) {
         asserts.insert(0, "status != 401".to_owned());
     }
@@ -113,18 +114,18 @@ fn captures_and_asserts(problem: &Problem, proof: &Proof) -> (Vec<String>, Vec<S
 }
 
 /// The step that created what `step` acts on: the youngest source of its values, traced back to a POST.
-fn creator<'a>(problem: &'a Problem, step: &'a StepRecord) -> Option<&'a StepRecord<'a>> {
+fn creator<'a>(steps: &'a [StepRecord], step: &'a StepRecord) -> Option<&'a StepRecord<'a>> {
     let source = |step: &&StepRecord| {
         let sources = step.test_case.derivations.iter().map(|derivation| derivation.from);
         let youngest = sources.filter(|from| *from < step.test_case.id).max()?;
-        problem.steps.iter().find(|earlier| earlier.test_case.id == youngest)
+        steps.iter().find(|earlier| earlier.test_case.id == youngest)
     };
     std::iter::successors(Some(step), source).find(|step| step.request.method == "POST")
 }
 
-/// The runs of a merge use the same ids for different requests.
-fn key<'a>(step: &'a StepRecord) -> (Id, &'a str) {
-    (step.test_case.id, step.request.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or(&step.request.url))
+fn key(step: &StepRecord) -> (Id, String) {
+    let body = step.request.body.as_ref().and_then(|body| body.text.as_deref());
+    (step.test_case.id, body.unwrap_or(&step.request.url).to_owned())
 }
 
 fn request_text(request: &HttpRequest, fill: impl Fn(&str) -> String) -> String {

@@ -1,4 +1,4 @@
-use restest_messages::MASK;
+use restest_case::MASK;
 
 use super::*;
 use crate::login::profile::{Login, Payload};

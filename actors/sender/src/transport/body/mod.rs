@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::Response;
-use restest_messages::{Extent, Reply};
+use restest_case::{Extent, Reply};
 use restest_openapi::MediaKind;
 use tokio::time::{Instant, timeout_at};
 

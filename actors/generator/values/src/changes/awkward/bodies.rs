@@ -1,8 +1,8 @@
 //! Bodies whose bytes or media type are malformed.
 
 use bytes::Bytes;
-use restest_messages::Pcg;
 use restest_openapi::{MediaKind, media_essence};
+use restest_run::Pcg;
 
 use crate::changes::edit::Edit;
 use crate::changes::survey::{Scene, Site};

@@ -1,6 +1,6 @@
 //! Awkward lists and objects.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::Additional;
 use serde_json::{Map, Value, json};
 

@@ -8,8 +8,8 @@ mod sweep;
 mod tables;
 mod texts;
 
-use restest_messages::Pcg;
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::{Value, json};
 

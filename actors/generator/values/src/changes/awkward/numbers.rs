@@ -1,7 +1,7 @@
 //! Awkward numbers.
 
-use restest_messages::Pcg;
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::Value;
 

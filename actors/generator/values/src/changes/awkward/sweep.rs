@@ -2,8 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use restest_messages::{Pcg, Text};
+use restest_case::Text;
 use restest_openapi::Location;
+use restest_run::Pcg;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use rustc_hash::FxBuildHasher;
 
 use super::tables;

@@ -1,8 +1,8 @@
 //! Changes to the body as a whole.
 
 use bytes::Bytes;
-use restest_messages::Pcg;
 use restest_openapi::{MediaKind, media_essence};
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::{Value, json};
 

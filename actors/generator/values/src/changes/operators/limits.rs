@@ -1,6 +1,6 @@
 //! Values on and past the limits of a schema.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::{JsonType, Shape};
 use serde_json::{Number, Value};
 

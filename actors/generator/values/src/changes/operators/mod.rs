@@ -8,7 +8,7 @@ mod tour;
 mod types;
 
 use restest_config::Settings;
-use restest_messages::Pcg;
+use restest_run::Pcg;
 
 use super::edit::Change;
 use super::survey::{Scene, Site};

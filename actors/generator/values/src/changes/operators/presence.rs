@@ -1,7 +1,7 @@
 //! Values that are missing, misplaced or empty.
 
-use restest_messages::Pcg;
 use restest_openapi::Location;
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! Values that are off their list, their pattern or their format.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::Value;
 

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use restest_messages::{Pcg, Text};
+use restest_case::Text;
+use restest_run::Pcg;
 use rustc_hash::FxHashMap;
 
 use super::{Form, Operator};

@@ -1,6 +1,6 @@
 //! Values of another type.
 
-use restest_messages::Pcg;
+use restest_run::Pcg;
 use restest_schema::JsonType;
 use serde_json::{Value, json};
 

@@ -1,7 +1,8 @@
 //! Taking one step of the walk from an accepted request.
 
-use restest_messages::{Intent, Pcg, Place, TestCase, lies_within};
+use restest_case::{Intent, Place, TestCase, lies_within};
 use restest_openapi::{Location, MediaKind};
+use restest_run::Pcg;
 use restest_schema::Direction;
 use serde_json::Value;
 

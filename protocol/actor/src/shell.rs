@@ -1,15 +1,15 @@
 //! The ractor shell that every actor shares: it hands over messages, and survives a panic in any one of them.
 
 use std::any::Any;
-
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use ractor::{ActorProcessingErr, ActorRef};
+use restest_run::ToolFailures;
 use tokio::task::JoinHandle;
 
+use crate::Mailbox;
 use crate::mailbox::{Bell, Envelope, Inbox};
-use crate::{Mailbox, ToolFailures};
 
 pub trait Actor: Send + 'static {
     type Message: Send + 'static;

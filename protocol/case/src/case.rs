@@ -8,7 +8,7 @@ use restest_openapi::{Location, OperationId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Foldable, Place, Step, Text, at_pointer, at_pointer_mut};
+use crate::{Place, Step, Text};
 
 /// The number of the turn that a request was made on. A test case and its interaction share it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,8 +38,8 @@ impl TestCase {
 
     pub fn value_at(&self, place: &Place) -> Option<&Value> {
         match place.location {
-            Location::Body => at_pointer(&self.body.as_ref()?.value, &place.pointer),
-            location => at_pointer(&self.parameter(location, &place.name)?.value, &place.pointer),
+            Location::Body => self.body.as_ref()?.value.pointer(&place.pointer),
+            location => self.parameter(location, &place.name)?.value.pointer(&place.pointer),
         }
     }
 
@@ -51,7 +51,7 @@ impl TestCase {
                 &mut parameters.find(|parameter| parameter.location == location && parameter.name == place.name)?.value
             }
         };
-        at_pointer_mut(whole, &place.pointer)
+        whole.pointer_mut(&place.pointer)
     }
 
     /// Puts `value` where there already is one, and forgets where the old one came from. False if there is none.
@@ -71,16 +71,6 @@ impl TestCase {
     /// The same values as a new, ordinary request: no step of a sequence, and sent for `purpose`.
     pub fn again(&self, purpose: Purpose) -> Self {
         Self { purpose, step: None, ..self.clone() }
-    }
-
-    /// The same case in the form that is cheapest to keep.
-    pub fn folded(self: &Arc<Self>) -> Arc<Self> {
-        if !self.body.as_ref().is_some_and(|body| body.value.has_a_tree()) {
-            return Arc::clone(self);
-        }
-        let mut folded = Self::clone(self);
-        folded.body.iter_mut().for_each(|body| body.value = body.value.folded());
-        Arc::new(folded)
     }
 
     /// The requests that supplied its values, and theirs, oldest first.
@@ -108,7 +98,7 @@ pub struct ParameterValue {
 pub struct BodyValue {
     pub media_type: Text,
     /// A `binary` string holds text to send; the wire makes a real file of it where the media type asks for one.
-    pub value: Foldable,
+    pub value: Arc<Value>,
     pub origin: Origin,
     /// These bytes go out in place of the value.
     pub sent_as: Option<Bytes>,
@@ -120,7 +110,7 @@ impl BodyValue {
     }
 
     pub fn value_mut(&mut self) -> &mut Value {
-        self.value.to_mut()
+        Arc::make_mut(&mut self.value)
     }
 }
 

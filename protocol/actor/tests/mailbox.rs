@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{Actor, Credit, Mailbox, Outcome, ToScheduler, ToolFailures, spawn};
+use restest_actor::{Actor, Mailbox, spawn};
+use restest_messages::{Credit, Outcome, ToScheduler};
+use restest_run::ToolFailures;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep};
 

@@ -1,0 +1,16 @@
+//! Internal to restest, with no stable interface: a test case, and the interaction that it leads to.
+
+mod case;
+mod interaction;
+mod place;
+mod pointer;
+mod step;
+
+pub use case::*;
+pub use interaction::*;
+pub use place::*;
+pub use pointer::*;
+pub use step::*;
+
+/// A name or a pointer. Every request holds many, and one of up to 24 bytes needs no allocation.
+pub type Text = compact_str::CompactString;
