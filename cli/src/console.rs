@@ -2,19 +2,30 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::Sender;
 
 use restest_reporter::Screen;
 
 use crate::context::Environment;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Console {
     /// Inside another program.
     Silent,
     Plain,
+    /// Inside a test.
+    Captured {
+        stdout: Sender<String>,
+        stderr: Sender<String>,
+    },
     Terminal {
         colour: bool,
     },
+}
+
+enum Stream {
+    Out,
+    Error,
 }
 
 impl Console {
@@ -26,40 +37,46 @@ impl Console {
         }
     }
 
-    pub fn screen(self) -> Screen {
+    pub fn screen(&self) -> Screen {
         match self {
             Self::Silent => Screen::Silent,
             Self::Plain => Screen::Plain,
-            Self::Terminal { colour } => Screen::Terminal { colour },
+            Self::Captured { stdout, .. } => Screen::Captured(stdout.clone()),
+            &Self::Terminal { colour } => Screen::Terminal { colour },
         }
     }
 
     /// Prints one or more lines on stdout.
-    pub fn say(self, text: impl Display) {
-        self.write(io::stdout(), &harmless(&text.to_string()));
+    pub fn say(&self, text: impl Display) {
+        self.write(Stream::Out, &harmless(&text.to_string()));
     }
 
     /// Prints JSON on stdout, with each control character as an escape.
-    pub fn say_json(self, value: &serde_json::Value) {
+    pub fn say_json(&self, value: &serde_json::Value) {
         self.say(format_args!("{value:#}"));
     }
 
     /// Prints on stderr, after the program's name.
-    pub fn complain(self, text: impl Display) {
-        self.write(io::stderr(), &harmless(&format!("restest: {text}")));
+    pub fn complain(&self, text: impl Display) {
+        self.write(Stream::Error, &harmless(&format!("restest: {text}")));
     }
 
-    pub fn say_styled(self, text: &clap::builder::StyledStr) {
+    pub fn say_styled(&self, text: &clap::builder::StyledStr) {
         match self {
-            Self::Terminal { colour: true } => self.write(io::stdout(), &text.ansi().to_string()),
+            Self::Terminal { colour: true } => self.write(Stream::Out, &text.ansi().to_string()),
             _ => self.say(text),
         }
     }
 
-    fn write(self, mut stream: impl Write, text: &str) {
-        if self != Self::Silent {
-            // Nobody is left to tell if the stream is closed.
-            let _ = stream.write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes());
+    /// Nobody is left to tell if the stream is closed.
+    fn write(&self, stream: Stream, text: &str) {
+        let line = format!("{}\n", text.trim_end_matches('\n'));
+        match (self, stream) {
+            (Self::Silent, _) => {}
+            (Self::Captured { stdout, .. }, Stream::Out) => drop(stdout.send(line)),
+            (Self::Captured { stderr, .. }, Stream::Error) => drop(stderr.send(line)),
+            (_, Stream::Out) => drop(io::stdout().write_all(line.as_bytes())),
+            (_, Stream::Error) => drop(io::stderr().write_all(line.as_bytes())),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! What a command is given beside its arguments. Two contexts share nothing.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
-use restest_sender::Masker;
+use restest_sender::{Masker, SimulatedNetwork};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::Instant;
 
@@ -43,7 +43,9 @@ pub struct Context {
     pub interruption: Interruption,
     /// It learns each key as that is read.
     pub masker: Masker,
-    runtime: OnceLock<Runtime>,
+    /// Only in a simulation.
+    pub network: Option<SimulatedNetwork>,
+    pub runtime: OnceLock<Arc<Runtime>>,
 }
 
 impl Context {
@@ -55,6 +57,7 @@ impl Context {
             console,
             interruption: Interruption::default(),
             masker: Masker::default(),
+            network: None,
             runtime: OnceLock::new(),
         }
     }
@@ -66,7 +69,7 @@ impl Context {
             None => {
                 let built = Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build();
                 let built = built.map_err(|error| Failure::tool(format!("the runtime could not start: {error}")))?;
-                self.runtime.get_or_init(|| built)
+                self.runtime.get_or_init(|| Arc::new(built))
             }
         };
         runtime.block_on(work)
@@ -76,7 +79,7 @@ impl Context {
 impl Drop for Context {
     /// A name lookup that hangs must not hold up the end.
     fn drop(&mut self) {
-        if let Some(runtime) = self.runtime.take() {
+        if let Some(runtime) = self.runtime.take().and_then(Arc::into_inner) {
             runtime.shutdown_background();
         }
     }

@@ -13,9 +13,12 @@ mod options;
 mod out_dir;
 mod patience;
 mod process;
+mod simulated;
 mod testing;
 mod text_file;
 
 pub use embedded::{Outcome, run};
 #[doc(hidden)]
 pub use process::main;
+#[doc(hidden)]
+pub use simulated::simulate;

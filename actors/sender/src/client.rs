@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::keys::GivenKeys;
 use crate::login::Account;
-use crate::transport::{Limits, Transport};
+use crate::transport::{Limits, SimulatedNetwork, Transport};
 use crate::{Credentials, KeyError, Masker, Session, SetupError};
 
 #[derive(Clone)]
@@ -28,11 +28,15 @@ pub(crate) struct Shared {
 }
 
 impl Client {
-    pub fn new(settings: &Settings, credentials: Credentials) -> Result<Self, SetupError> {
+    pub fn new(
+        settings: &Settings,
+        credentials: Credentials,
+        simulated: Option<SimulatedNetwork>,
+    ) -> Result<Self, SetupError> {
         let Credentials { given, profiles, masker } = credentials;
         let numbered = profiles.into_iter().enumerate();
         Ok(Self(Arc::new(Shared {
-            transport: Transport::new(settings, &masker)?,
+            transport: Transport::new(settings, &masker, simulated)?,
             limits: Limits::of(settings),
             fetch_timeout: settings.document.fetch_timeout,
             most_document_bytes: settings.document.most_bytes_read,

@@ -20,4 +20,4 @@ pub use login::LoginError;
 pub use masking::Masker;
 pub use pool::start;
 pub use session::{NotSent, Session};
-pub use transport::SetupError;
+pub use transport::{SetupError, SimulatedNetwork};

@@ -30,6 +30,6 @@ impl AuthOptions {
             &variable,
             masker,
         )?;
-        Client::new(settings, credentials).map_err(Failure::mistake)
+        Client::new(settings, credentials, context.network.clone()).map_err(Failure::mistake)
     }
 }

@@ -17,11 +17,7 @@ pub(super) fn start(context: &Context) {
         Ok(filter) => filter,
         Err(error) => return context.console.complain(format_args!("RUST_LOG is ignored: {error}")),
     };
-    let stderr = MaskedStderr {
-        masker: context.masker.clone(),
-        #[cfg(debug_assertions)]
-        tripwire: tripwire::Tripwire::new(&context.environment),
-    };
+    let stderr = MaskedStderr { masker: context.masker.clone() };
     let subscriber = tracing_subscriber::fmt().with_env_filter(filter).log_internal_errors(false);
     // It fails only where the program around has a subscriber of its own, which then gets the log.
     let _ = subscriber.with_writer(move || stderr.clone()).try_init();
@@ -29,7 +25,7 @@ pub(super) fn start(context: &Context) {
 
 /// Only the first is printed: one fault can repeat for every request, and the report counts them all.
 pub(super) fn report_panics(context: &Context) {
-    let (masker, console) = (context.masker.clone(), context.console);
+    let (masker, console) = (context.masker.clone(), context.console.clone());
     let printed = AtomicBool::new(false);
     panic::set_hook(Box::new(move |panic| {
         if !printed.swap(true, Ordering::Relaxed) {
@@ -41,16 +37,12 @@ pub(super) fn report_panics(context: &Context) {
 #[derive(Clone)]
 struct MaskedStderr {
     masker: Masker,
-    #[cfg(debug_assertions)]
-    tripwire: tripwire::Tripwire,
 }
 
 impl Write for MaskedStderr {
     /// The subscriber hands over each event whole, so no key is split between two calls.
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
         let text = String::from_utf8_lossy(event);
-        #[cfg(debug_assertions)]
-        self.tripwire.pass(&text);
         io::stderr().write_all(harmless(&self.masker.mask(&text)).as_bytes())?;
         Ok(event.len())
     }
@@ -60,28 +52,28 @@ impl Write for MaskedStderr {
     }
 }
 
-/// Lets tests of a debug build make any part of restest panic at the place where it logs.
-#[cfg(debug_assertions)]
-mod tripwire {
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicI64, Ordering};
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
 
+    use restest_sender::Credentials;
+
+    use super::*;
+    use crate::console::Console;
     use crate::context::Environment;
 
-    #[derive(Clone)]
-    pub struct Tripwire(Option<Arc<(AtomicI64, String)>>);
-
-    impl Tripwire {
-        /// `RESTEST_TEST_PANIC=3:text` panics at the third event that holds the text.
-        pub fn new(environment: &Environment) -> Self {
-            let parts = environment.get("RESTEST_TEST_PANIC").and_then(|value| value.split_once(':'));
-            Self(parts.and_then(|(count, text)| Some(Arc::new((AtomicI64::new(count.parse().ok()?), text.to_owned())))))
-        }
-
-        pub fn pass(&self, event: &str) {
-            if let Some((left, text)) = self.0.as_deref().filter(|(_, text)| event.contains(text)) {
-                assert!(left.fetch_sub(1, Ordering::Relaxed) != 1, "a test asked for a panic at: {text}");
-            }
-        }
+    #[test]
+    fn the_first_panic_is_owned_up_to_with_its_keys_masked() {
+        let (stderr, complained) = mpsc::channel();
+        let context = Context::new(Environment::default(), Console::Captured { stdout: mpsc::channel().0, stderr });
+        Credentials::read(&["header:X-Key=open-sesame".to_owned()], None, None, &|_| None, &context.masker).unwrap();
+        report_panics(&context);
+        let caught = [(); 2].map(|()| panic::catch_unwind(|| panic!("no use for open-sesame")).is_err());
+        drop(panic::take_hook());
+        let notices: Vec<_> = complained.try_iter().collect();
+        assert_eq!((caught, notices.len()), ([true; 2], 1));
+        let notice = &notices[0];
+        assert!(notice.contains("a fault of restest") && notice.contains("no use for"), "{notice}");
+        assert!(!notice.contains("open-sesame"), "{notice}");
     }
 }

@@ -5,6 +5,7 @@ mod logging;
 mod watch;
 
 use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 pub use interruption::Interruption;
@@ -28,18 +29,23 @@ pub fn main() -> ExitCode {
     let ended = handlers
         .and_then(|handlers| context.interruption.listen(handlers))
         .map_err(|error| Failure::tool(format!("signals cannot be listened for: {error}")))
-        .and_then(|()| commands::guarded(|| execute(&context)));
+        .and_then(|()| commands::guarded(|| execute(env::args_os().skip(1), &context)));
+    ExitCode::from(conclude(ended, &context))
+}
+
+/// Says why a command failed, and gives the exit code.
+pub(crate) fn conclude(ended: Result<u8, Failure>, context: &Context) -> u8 {
     match &ended {
         Ok(_) => {}
         Err(Failure::Stopped(_)) => context.interruption.say_farewell(),
-        Err(failure) => console.complain(context.masker.mask(&failure.to_string())),
+        Err(failure) => context.console.complain(context.masker.mask(&failure.to_string())),
     }
     let code = ended.unwrap_or_else(|failure| failure.exit_code());
-    ExitCode::from(context.interruption.exit_code().unwrap_or(code))
+    context.interruption.exit_code().unwrap_or(code)
 }
 
-fn execute(context: &Context) -> Result<u8, Failure> {
-    match arguments::parse(env::args_os().skip(1))? {
+pub(crate) fn execute(words: impl IntoIterator<Item = OsString>, context: &Context) -> Result<u8, Failure> {
+    match arguments::parse(words)? {
         arguments::Parsed::Command(command) => command.execute(context),
         arguments::Parsed::Help(text) => {
             context.console.say_styled(&text);

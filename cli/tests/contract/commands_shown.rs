@@ -21,7 +21,7 @@ set -eu
 rm -rf restest-out runs && mkdir runs
 for copy in restest-out runs/1 runs/2; do cp -r earlier "$copy"; done
 restest() { "$BINARY" "$@" || [ $? = 1 ] || { echo "restest $*" >> failed; return 2; }; }
-for program in jq sqlite3; do command -v "$program" || eval "$program() { :; }"; done
+for program in jq sqlite3; do command -v "$program" || [ "${RESTEST_TESTS_NEED_ALL_TOOLS-}" ] || eval "$program() { :; }"; done
 "#;
 const VARIABLES: [(&str, &str); 8] = [
     ("BINARY", env!("CARGO_BIN_EXE_restest")),

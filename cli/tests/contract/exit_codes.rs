@@ -1,4 +1,4 @@
-use restest_fixtures::{Process, Reply, Server, documents};
+use restest_fixtures::{Reply, Server, documents};
 
 use crate::{answering, assert_holds, scratch, sized, words};
 
@@ -52,23 +52,4 @@ fn the_run_lasts_until_its_deadline() {
     let (api, started) = (answering(200), std::time::Instant::now());
     scratch().test(&documents::of(&["GET /a"]), &api.url(), "--budget 1.5").exits(0);
     assert!(started.elapsed().as_millis() >= 1500);
-}
-
-#[cfg(debug_assertions)]
-#[test]
-fn a_panic_in_any_actor_is_4_with_a_report() {
-    let messages =
-        ["scheduler", "generator", "sender", "judge", "store", "reporter"].map(|actor| format!("5:the {actor} takes"));
-    let drains = ["generator", "sender", "judge"].map(|actor| format!("1:the {actor} drains"));
-    for place in messages.iter().chain(&drains) {
-        let (scratch, api) = (scratch(), answering(200));
-        scratch.write("api.json", documents::of(&["GET /a"]));
-        let line = format!("run api.json --url {} --store --budget 5s {}", api.url(), sized(40));
-        let mut command = scratch.command(&words(&line));
-        let finished = Process::spawn(command.env("RUST_LOG", "restest=trace").env("RESTEST_TEST_PANIC", place)).wait();
-        assert_holds(&finished.exits(4).stderr, "a fault of restest");
-        let report = scratch.report();
-        assert_holds(&report["toolFailures"].to_string(), "a test asked for a panic");
-        assert!(report["totals"]["requests"].as_u64() > Some(5), "{place}: the run goes on");
-    }
 }

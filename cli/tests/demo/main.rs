@@ -1,4 +1,4 @@
-//! `restest demo`, and the checks and sequences on the real binary.
+//! `restest demo` on the real binary, and the checks and sequences in a simulation.
 #![cfg(test)]
 
 mod command;
@@ -10,11 +10,6 @@ use serde_json::Value;
 
 fn scratch() -> Scratch {
     Scratch::new(env!("CARGO_BIN_EXE_restest"))
-}
-
-/// The options of a run that ends after `requests`, however slow the machine is.
-fn sized(requests: u32) -> String {
-    format!("--budget 80s --set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping={requests}")
 }
 
 fn problems(report: &Value) -> &[Value] {

@@ -1,25 +1,26 @@
 //! The demo's faults are found, and nothing else is.
 
-use restest_fixtures::demo::PLANTED;
+use restest_fixtures::demo::{self, Mode, PLANTED};
+use restest_simulation::{Simulation, requests};
 use serde_json::Value;
 
-use crate::{headline, problems, scratch, sized};
+use crate::{headline, problems};
 
-fn demo(options: &str) -> Value {
-    let scratch = scratch();
-    scratch.run(&["demo"].into_iter().chain(options.split_whitespace()).collect::<Vec<_>>()).exits(0);
-    scratch.report()
+fn report_on(mode: Mode, seed: u64, size: u32) -> Value {
+    let (simulation, (key, timeout)) = (Simulation::new(seed), demo::READ_TIMEOUT);
+    simulation.write("members.yaml", demo::auth_file());
+    let api = simulation.serve(demo::api(mode).unwrap());
+    let options = format!("--auth-file ./members.yaml --set {key}={timeout} {}", requests(size));
+    simulation.test(demo::DOCUMENT, &api.url(), &options).exits(i32::from(mode == Mode::Planted));
+    simulation.report()
 }
 
-fn finds_each_planted_fault_as_one_problem(seed: u32) {
-    // 8,000 requests nearly always suffice. Replies steer a run, so a seed does not fix it, and a test needs room.
-    let report = demo(&format!("--seed {seed} {}", sized(12_000)));
+fn finds_each_planted_fault_as_one_problem(seed: u64) {
+    let report = report_on(Mode::Planted, seed, 8000);
     let counts =
         PLANTED.iter().map(|fault| (fault.what, problems(&report).iter().filter(|problem| fault.is(problem)).count()));
     let not_once: Vec<_> = counts.filter(|(_, count)| *count != 1).collect();
     let unplanted = problems(&report).iter().filter(|problem| !PLANTED.iter().any(|fault| fault.is(problem)));
-    // A loaded machine can hold up any reply for longer than the demo waits.
-    let unplanted = unplanted.filter(|problem| problem["code"] != 312);
     assert_eq!((not_once, unplanted.map(headline).collect::<Vec<_>>()), (vec![], vec![]));
 }
 
@@ -35,7 +36,7 @@ fn each_planted_fault_is_one_problem_with_seed_2() {
 
 #[test]
 fn the_fixed_api_gives_no_finding_and_every_operation_works() {
-    let report = demo(&format!("--fixed --seed 3 {}", sized(3000)));
+    let report = report_on(Mode::Fixed, 3, 3000);
     assert_eq!(problems(&report).iter().map(headline).collect::<Vec<_>>(), [""; 0]);
     assert_eq!((&report["totals"]["faults"], &report["verdict"]), (&0.into(), &"noErrorsFound".into()));
     for operation in report["operations"].as_array().unwrap() {

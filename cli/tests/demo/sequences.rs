@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use restest_fixtures::{Received, Reply, Server};
+use restest_fixtures::{Received, Reply};
+use restest_simulation::{Simulation, requests};
 use serde_json::{Value, json};
 
-use crate::{headline, problems, scratch, sized};
+use crate::{headline, problems};
 
 const DOCUMENT: &str = "
 openapi: 3.0.3
@@ -87,13 +88,13 @@ impl Boxes {
 /// The problems of a run, and the requests that it sent.
 fn test(habit: Habit, plan: &str, options: &str) -> (Vec<String>, Vec<Received>) {
     let mut boxes = Boxes { habit, made: 0, boxes: BTreeMap::new(), stale: BTreeMap::new() };
-    let api = Server::start(move |request| boxes.answer(request));
-    let scratch = scratch();
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(move |request| boxes.answer(request));
     let strategies = "[{name: plain, share: 30, kind: nominal, sources: &s [{source: observed}, {source: random}]}, \
         {name: series, share: 70, kind: sequences, sources: *s}]";
-    scratch.write("plan.yaml", format!("version: 2\nstrategies: {strategies}\n{plan}"));
-    scratch.test(DOCUMENT, &api.url(), &format!("--seed 1 --campaign plan.yaml {} {options}", sized(600))).exits(0);
-    (problems(&scratch.report()).iter().map(headline).collect(), api.received())
+    simulation.write("plan.yaml", format!("version: 2\nstrategies: {strategies}\n{plan}"));
+    simulation.test(DOCUMENT, &api.url(), &format!("--campaign ./plan.yaml {} {options}", requests(600))).exits(0);
+    (problems(&simulation.report()).iter().map(headline).collect(), api.received())
 }
 
 #[test]

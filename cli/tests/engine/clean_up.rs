@@ -1,20 +1,22 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use restest_fixtures::{Server, documents};
+use restest_fixtures::documents;
+use restest_simulation::Simulation;
 
-use crate::{requests, scratch};
+use crate::requests;
 
 /// The pets that a run which mostly creates leaves on the server.
 fn left_after(arguments: &str) -> i64 {
+    let simulation = Simulation::new(1);
     let (mut pets, left) = (documents::pets(), Arc::new(AtomicI64::new(0)));
     let counted = Arc::clone(&left);
-    let api = Server::start(move |request| {
+    let api = simulation.serve(move |request| {
         let reply = pets(request);
         counted.fetch_add(i64::from(reply.has_status(201)) - i64::from(reply.has_status(204)), Ordering::Relaxed);
         reply
     });
-    scratch().test(documents::PETS, &api.url(), arguments).exits(0);
+    simulation.test(documents::PETS, &api.url(), arguments).exits(0);
     left.load(Ordering::Relaxed)
 }
 

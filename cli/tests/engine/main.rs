@@ -49,11 +49,13 @@ fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
 }
 
-/// Whether this machine has the program, and lets it do that. A test that needs it says when it is left out.
+/// Whether this machine has the program, and lets it do that. Without it a test is left out, but fails in CI.
 fn can_run(program: &str, arguments: &[&str]) -> bool {
     let works = Command::new(program).args(arguments).output().is_ok_and(|output| output.status.success());
     if !works {
-        eprintln!("left out: `{program} {}` does not work here", arguments.join(" "));
+        let lack = format!("`{program} {}` does not work here", arguments.join(" "));
+        assert!(std::env::var_os("RESTEST_TESTS_NEED_ALL_TOOLS").is_none(), "{lack}");
+        eprintln!("left out: {lack}");
     }
     works
 }

@@ -1,4 +1,5 @@
 use restest_fixtures::{Record, Reply, Server, documents, wait_until};
+use restest_simulation::Simulation;
 
 use crate::{requests, scratch};
 
@@ -37,38 +38,38 @@ fn a_run_resumes_when_the_api_returns() {
 
 #[test]
 fn gateway_errors_everywhere_are_one_outage() {
+    let simulation = Simulation::new(1);
     let mut fell = None;
-    let api = Server::start(move |request| {
+    let api = simulation.serve(move |request| {
         let away = request.number > 100 && (request.at - *fell.get_or_insert(request.at)).as_millis() < 1000;
         Reply::status(if away { 502 } else { 200 })
     });
-    let scratch = scratch();
-    scratch.test(&three_reads(), &api.url(), &requests(600)).exits(0);
-    let report = scratch.report();
+    simulation.test(&three_reads(), &api.url(), &requests(600)).exits(0);
+    let report = simulation.report();
     assert_eq!((report["outages"].as_array().unwrap().len(), report["totals"]["faults"].as_u64()), (1, Some(0)));
     assert!(report["replies"]["byClass"]["5xx"].as_u64().unwrap() < 100);
 }
 
 #[test]
 fn one_operation_that_answers_502_is_a_fault() {
-    let api = Server::start(|request| Reply::status(if request.path == "/b" { 502 } else { 200 }));
-    let scratch = scratch();
-    scratch.test(&three_reads(), &api.url(), &requests(300)).exits(1);
-    assert_eq!(scratch.report()["outages"].as_array().unwrap().len(), 0);
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(|request| Reply::status(if request.path == "/b" { 502 } else { 200 }));
+    simulation.test(&three_reads(), &api.url(), &requests(300)).exits(1);
+    assert_eq!(simulation.report()["outages"].as_array().unwrap().len(), 0);
 }
 
 #[test]
 fn a_lock_out_ends_the_run_with_5_and_names_the_request_before_it() {
+    let simulation = Simulation::new(1);
     let mut revoked = false;
-    let api = Server::start(move |request| {
+    let api = simulation.serve(move |request| {
         let status = if revoked { 401 } else { 200 };
         revoked |= request.number > 50 && request.path == "/revoke";
         Reply::status(status)
     });
-    let scratch = scratch();
     let document = documents::of(&["GET /a", "GET /b", "POST /revoke"]);
-    scratch.test(&document, &api.url(), &format!("{PATIENCE} --auth header:X-Key=sesame")).exits(5);
-    let report = scratch.report();
+    simulation.test(&document, &api.url(), &format!("{PATIENCE} --auth header:X-Key=sesame")).exits(5);
+    let report = simulation.report();
     assert_eq!(report["verdict"], "lockedOut");
     assert!(report["outages"].to_string().contains("/revoke"), "{}", report["outages"]);
 }

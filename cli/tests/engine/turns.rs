@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use restest_fixtures::{Reply, Server, documents, wait_until};
+use restest_fixtures::{Reply, Server, documents};
+use restest_simulation::Simulation;
 
 use crate::{requests, scratch, total};
 
@@ -29,36 +30,36 @@ fn a_run_in_which_nothing_answers_stops_early_with_3() {
 
 #[test]
 fn an_operation_that_is_told_to_wait_rests_while_the_others_go_on() {
+    let simulation = Simulation::new(1);
     let limited = |path: &str| path == "/limited";
-    let api = Server::start(move |request| match limited(&request.path) {
+    let api = simulation.serve(move |request| match limited(&request.path) {
         true => Reply::status(429).header("retry-after", "600"),
         false => Reply::status(200),
     });
-    let scratch = scratch();
-    scratch.test(&documents::of(&["GET /limited", "GET /free"]), &api.url(), &requests(200)).exits(0);
+    simulation.test(&documents::of(&["GET /limited", "GET /free"]), &api.url(), &requests(200)).exits(0);
     assert_eq!(api.received().iter().filter(|request| limited(&request.path)).count(), 1);
-    let waits = &scratch.report()["toldToWait"];
+    let waits = &simulation.report()["toldToWait"];
     assert!(waits["operations"][0]["operation"] == "GET /limited" && waits["operations"][0]["stated"] == 1, "{waits}");
 }
 
 #[test]
 fn the_whole_api_rests_when_two_operations_are_told_to() {
-    let api = Server::start(|request| match request.number {
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(|request| match request.number {
         1 | 2 => Reply::status(429).header("retry-after", "1"),
         _ => Reply::status(200),
     });
-    let scratch = scratch();
-    scratch.test(&documents::of(&["GET /a", "GET /b", "POST /c"]), &api.url(), &requests(50)).exits(0);
+    simulation.test(&documents::of(&["GET /a", "GET /b", "POST /c"]), &api.url(), &requests(50)).exits(0);
     let received = api.received();
     assert!(received[2].at - received[1].at >= Duration::from_secs(1));
-    assert_eq!(scratch.report()["toldToWait"]["wholeApi"]["times"], 1);
+    assert_eq!(simulation.report()["toldToWait"]["wholeApi"]["times"], 1);
 }
 
 #[test]
 fn an_operation_that_never_answers_does_not_hold_up_the_others() {
-    let api = Server::start(|request| if request.path == "/silent" { Reply::never() } else { Reply::status(200) });
-    let scratch = scratch();
-    let arguments = "--budget 1h --set engine.readTimeout=1h --set schedule.openingLapPatience=100ms";
-    let _run = scratch.start_testing(&documents::of(&["GET /silent", "GET /quick"]), &api.url(), arguments);
-    wait_until("the other operation's requests", || api.count() > 2000);
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(|request| if request.path == "/silent" { Reply::never() } else { Reply::status(200) });
+    let arguments = "--budget 3s --set engine.readTimeout=1m --set schedule.openingLapPatience=100ms";
+    simulation.test(&documents::of(&["GET /silent", "GET /quick"]), &api.url(), arguments).exits(1);
+    assert!(api.count() > 2000, "{}", api.count());
 }

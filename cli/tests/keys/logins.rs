@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use restest_fixtures::{Finished, Process, Received, Reply, Scratch, Server, documents, wait_until};
+use restest_fixtures::{Finished, Folder, Process, Received, Reply, Scratch, Server, documents, wait_until};
+use restest_simulation::{Api, Simulation};
 use serde_json::json;
 
 use crate::token_server::{Tokens, bearer, form_field};
@@ -32,12 +33,12 @@ fn test(file: &str, operations: &[&str], api: &Server, count: u32) -> (Scratch, 
     (scratch, finished)
 }
 
-fn logins(api: &Server) -> usize {
-    api.received().iter().filter(|request| request.path == "/login").count()
+fn logins(received: &[Received]) -> usize {
+    received.iter().filter(|request| request.path == "/login").count()
 }
 
-fn refused(scratch: &Scratch) -> u64 {
-    scratch.report()["replies"]["byClass"]["4xx"].as_u64().unwrap_or(0)
+fn refused(folder: &Folder) -> u64 {
+    folder.report()["replies"]["byClass"]["4xx"].as_u64().unwrap_or(0)
 }
 
 fn with_token_login(mut tokens: Tokens, states_lifetime: bool) -> impl FnMut(&Received) -> Reply + Send {
@@ -55,23 +56,23 @@ fn with_token_login(mut tokens: Tokens, states_lifetime: bool) -> impl FnMut(&Re
     }
 }
 
-fn outlive_ten_tokens(states_lifetime: bool) {
-    let lifetime = Duration::from_millis(800);
-    let api = Server::start(with_token_login(Tokens::lasting(lifetime), states_lifetime));
-    let scratch = scratch();
-    let options = format!("{ALL_OUTPUTS} --set engine.maxConcurrency=2");
-    let run = start(&scratch, TOKEN_LOGIN, &["GET /a", "GET /b"], &api.url(), &options);
-    wait_until("the first request", || api.count() > 0);
-    std::thread::sleep(lifetime * 10);
-    wait_until("enough requests to judge by", || api.count() > 3000);
-    run.signal("TERM");
-    let finished = run.wait().exits(143);
+/// A run of `budget` with [`TOKEN_LOGIN`], on the virtual clock.
+fn simulate(answer: impl FnMut(&Received) -> Reply + Send + 'static, budget: &str) -> (Simulation, Api, Finished) {
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(answer);
+    simulation.write("auth.yaml", TOKEN_LOGIN.replace("${PASSWORD}", &PASSWORD.replace('"', "\\\"")));
+    let options = format!("--auth-file ./auth.yaml --budget {budget} {ALL_OUTPUTS} --set engine.maxConcurrency=2");
+    let finished = simulation.test(&documents::of(&["GET /a", "GET /b"]), &api.url(), &options).exits(0);
+    (simulation, api, finished)
+}
 
-    // A busy machine sends few requests with each token, so there the refusals are counted by the token.
-    let (refused, logins) = (refused(&scratch), logins(&api) as u64);
-    assert!(logins > 10 && refused < (api.count() / 100).max(logins), "{refused} of {}, {logins} logins", api.count());
-    assert_nowhere("TOKEN-", &scratch, &finished);
-    assert_nowhere("of ann", &scratch, &finished);
+fn outlive_ten_tokens(states_lifetime: bool) {
+    let tokens = Tokens::lasting(Duration::from_millis(800));
+    let (simulation, api, finished) = simulate(with_token_login(tokens, states_lifetime), "9s");
+    let (refused, logins) = (refused(&simulation), logins(&api.received()));
+    assert!(logins > 10 && refused * 100 < api.count(), "{refused} of {}, {logins} logins", api.count());
+    assert_nowhere("TOKEN-", &simulation, &finished);
+    assert_nowhere("of ann", &simulation, &finished);
 }
 
 #[test]
@@ -87,19 +88,16 @@ fn a_run_outlives_ten_tokens_that_die_unannounced() {
 #[test]
 fn a_renewal_that_is_refused_is_reported_and_tried_again() {
     let (mut tokens, mut asked) = (Tokens::lasting(Duration::from_millis(500)), 0);
-    let api = Server::start(move |request| {
+    let answer = move |request: &Received| {
         asked += u32::from(request.path == "/login");
         match request.path.as_str() {
             "/login" if asked == 2 => Reply::text(403, "try later"),
             "/login" => Reply::json(200, &json!({"token": tokens.issue(request), "expires_in": 0.5})),
             _ => tokens.guard(request, bearer(request)),
         }
-    });
-    let scratch = scratch();
-    let run = start(&scratch, TOKEN_LOGIN, &["GET /a"], &api.url(), "");
-    wait_until("later logins", || logins(&api) > 6);
-    run.signal("TERM");
-    assert!(run.wait().exits(143).output().contains("POST /login answered 403: try later"));
+    };
+    let (_, api, finished) = simulate(answer, "4s");
+    assert!(logins(&api.received()) > 6 && finished.output().contains("POST /login answered 403: try later"));
 }
 
 #[test]
@@ -111,7 +109,12 @@ fn a_token_whose_death_shows_as_403_is_renewed() {
     });
     let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a", "GET /b"], &api, 300);
     finished.exits(0);
-    assert!(logins(&api) == 2 && refused(&scratch) < 50, "{} logins, {} refused", logins(&api), refused(&scratch));
+    assert!(
+        logins(&api.received()) == 2 && refused(&scratch) < 50,
+        "{} logins, {} refused",
+        logins(&api.received()),
+        refused(&scratch)
+    );
 }
 
 #[test]
@@ -123,7 +126,7 @@ fn replay_signs_in_with_the_auth_file() {
     finished.exits(1);
     let mut replay = scratch.command(&["replay", "restest-out", "--auth-file", "auth.yaml"]);
     Process::spawn(replay.env("PASSWORD", PASSWORD)).wait().exits(1);
-    assert_eq!(logins(&api), 2);
+    assert_eq!(logins(&api.received()), 2);
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn an_operation_that_always_answers_401_causes_no_storm_of_logins() {
     let api = Server::start(with_token_login(Tokens::default(), false));
     let (scratch, finished) = test(TOKEN_LOGIN, &["GET /a", "GET /never"], &api, 500);
     finished.exits(0);
-    assert!(refused(&scratch) > 5 && logins(&api) <= 5, "{} logins", logins(&api));
+    assert!(refused(&scratch) > 5 && logins(&api.received()) <= 5, "{} logins", logins(&api.received()));
     assert_eq!(scratch.report()["engine"]["requestsSent"], api.count());
 }
 
@@ -140,7 +143,7 @@ fn the_documents_logout_does_not_keep_the_run_signed_out() {
     let api = Server::start(with_token_login(Tokens::default(), false));
     let (scratch, options) = (scratch(), format!("{} --set memory.protectOwnIdentity=false", requests(500)));
     start(&scratch, TOKEN_LOGIN, &["GET /a", "POST /logout"], &api.url(), &options).wait().exits(0);
-    assert!(refused(&scratch) < 50 && (2..=7).contains(&logins(&api)), "{} logins", logins(&api));
+    assert!(refused(&scratch) < 50 && (2..=7).contains(&logins(&api.received())), "{} logins", logins(&api.received()));
 }
 
 #[test]
@@ -263,7 +266,7 @@ auth:
     });
     let scratch = scratch();
     let run = start(&scratch, file, &["GET /a"], &api.url(), "--store --set engine.mostRequestsPerMinute=3000");
-    wait_until("more logins than are remembered", || logins(&api) > 20);
+    wait_until("more logins than are remembered", || logins(&api.received()) > 20);
     run.signal("TERM");
     assert_nowhere("TOKEN-", &scratch, &run.wait().exits(143));
 }
@@ -315,5 +318,5 @@ fn a_document_behind_the_login_is_fetched_with_its_token() {
     let mut command = scratch.write("auth.yaml", TOKEN_LOGIN).command(&["run", &document, "--url", &api.url()]);
     command.args(["--auth-file", "auth.yaml"]).args(requests(5).split(' ')).env("PASSWORD", PASSWORD);
     Process::spawn(&mut command).wait().exits(0);
-    assert_eq!((logins(&api), refused(&scratch)), (1, 0));
+    assert_eq!((logins(&api.received()), refused(&scratch)), (1, 0));
 }

@@ -8,7 +8,7 @@ mod sign_up;
 mod tls;
 mod token_server;
 
-use restest_fixtures::{Finished, Scratch};
+use restest_fixtures::{Finished, Folder, Scratch};
 
 /// Every output that a run can make.
 const ALL_OUTPUTS: &str = "--store --set report.junit=true --set report.sarif=true --set report.har=true \
@@ -24,9 +24,9 @@ fn requests(count: u32) -> String {
 }
 
 #[track_caller]
-fn assert_nowhere(secret: &str, scratch: &Scratch, finished: &Finished) {
+fn assert_nowhere(secret: &str, folder: &Folder, finished: &Finished) {
     assert!(!finished.output().contains(secret), "{secret} was printed:\n{}", finished.output());
-    for file in scratch.files_in("restest-out") {
-        assert!(!scratch.read(&format!("restest-out/{file}")).contains(secret), "{secret} is in {file}");
+    for file in folder.files_in("restest-out") {
+        assert!(!folder.read(&format!("restest-out/{file}")).contains(secret), "{secret} is in {file}");
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use restest_fixtures::{Process, RawServer, Reply, Server, documents, wait_until};
+use restest_simulation::Simulation;
 
 use crate::{requests, scratch};
 
@@ -62,13 +63,13 @@ fn a_request_that_holds_up_the_whole_api_is_closed_without_a_fault() {
 
 #[test]
 fn the_rate_limit_is_never_exceeded() {
-    let api = Server::start(|_| Reply::status(200));
+    let simulation = Simulation::new(1);
+    let api = simulation.serve(|_| Reply::status(200));
     let options = format!("{} --set engine.mostRequestsPerMinute=1200", requests(20));
-    scratch().test(&documents::of(&["GET /a", "GET /b"]), &api.url(), &options).exits(0);
-    // The server's clock started first, so a slow machine can only make a request later.
-    for (earlier, request) in (0..).zip(api.received()) {
-        assert!(request.at >= Duration::from_millis(50) * earlier, "request {earlier} came at {:?}", request.at);
-    }
+    simulation.test(&documents::of(&["GET /a", "GET /b"]), &api.url(), &options).exits(0);
+    let arrivals: Vec<_> = api.received().iter().map(|request| request.at.as_millis()).collect();
+    // The way there takes 1 to 4 ms.
+    assert!(arrivals.windows(2).all(|pair| (47..=53).contains(&(pair[1] - pair[0]))), "{arrivals:?}");
     assert_eq!(api.count(), 20);
 }
 

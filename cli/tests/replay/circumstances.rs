@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use restest_fixtures::{Reply, Scratch, Server, documents};
+use restest_fixtures::{Received, Reply, documents};
+use restest_simulation::{Simulation, requests};
 use serde_json::json;
 
-fn tested(operations: &[&str], api: &Server, requests: u32) -> Scratch {
-    let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
-    let size = format!("--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping={requests}");
-    scratch.test(&documents::of(operations), &api.url(), &format!("--seed 1 {size}")).exits(1);
-    scratch
+fn tested(operations: &[&str], api: impl FnMut(&Received) -> Reply + Send + 'static, size: u32) -> Simulation {
+    let simulation = Simulation::new(1);
+    simulation.test(&documents::of(operations), &simulation.serve(api).url(), &requests(size)).exits(1);
+    simulation
 }
 
-fn replayed(scratch: &Scratch, api: &Server, code: i32) -> String {
-    scratch.run(&["replay", "restest-out", "--url", &api.url()]).exits(code).stdout
+fn replayed(simulation: &Simulation, api: impl FnMut(&Received) -> Reply + Send + 'static, code: i32) -> String {
+    simulation.run(&format!("replay ./restest-out --url {}", simulation.serve(api).url())).exits(code).stdout
 }
 
 #[test]
@@ -22,16 +22,16 @@ fn a_fault_of_overlapping_requests_is_replayed_with_several_at_once() {
     const WORK: Duration = Duration::from_millis(300);
     let locking = || {
         let mut busy_until = Duration::ZERO;
-        Server::start(move |request| {
+        move |request: &Received| {
             if request.at < busy_until {
                 return Reply::text(500, "the database is locked").after(WORK / 10);
             }
             busy_until = request.at + WORK;
             Reply::status(200).after(WORK)
-        })
+        }
     };
-    let scratch = tested(&["POST /a", "POST /b", "POST /c"], &locking(), 60);
-    let said = replayed(&scratch, &locking(), 1);
+    let simulation = tested(&["POST /a", "POST /b", "POST /c"], locking(), 60);
+    let said = replayed(&simulation, locking(), 1);
     assert!(said.contains("several requests at once") && said.contains(" 0 fixed, 0 could not tell"), "{said}");
 }
 
@@ -39,30 +39,30 @@ fn a_fault_of_overlapping_requests_is_replayed_with_several_at_once() {
 fn a_request_that_once_worked_proves_no_fix_by_working() {
     let spoilable = || {
         let mut is_spoiled = false;
-        Server::start(move |request| {
+        move |request: &Received| {
             is_spoiled |= request.number > 30 && request.path == "/settings";
             Reply::status(if is_spoiled && request.path == "/health" { 500 } else { 200 })
-        })
+        }
     };
-    let scratch = tested(&["GET /health", "POST /settings"], &spoilable(), 300);
-    assert!(replayed(&scratch, &spoilable(), 3).contains("needs state that no step sets up"));
+    let simulation = tested(&["GET /health", "POST /settings"], spoilable(), 300);
+    assert!(replayed(&simulation, spoilable(), 3).contains("needs state that no step sets up"));
 }
 
 #[test]
 fn a_problem_that_changes_what_the_server_came_with_is_played_last() {
-    let api = Server::start(|request| match request.line().as_str() {
+    let api = |request: &Received| match request.line().as_str() {
         "GET /modes" => Reply::json(200, &json!([{"id": 5_000_000}])),
         "POST /modes/5000000" | "PUT /rest" => Reply::status(500),
         _ => Reply::status(404),
-    });
-    let said = replayed(&tested(&["GET /modes", "POST /modes/{id}", "PUT /rest"], &api, 200), &api, 1);
+    };
+    let said = replayed(&tested(&["GET /modes", "POST /modes/{id}", "PUT /rest"], api, 200), api, 1);
     assert!(said.find("PUT /rest").unwrap() < said.find("POST /modes/{id}").unwrap(), "{said}");
 }
 
 /// A box that was sealed cannot be read.
-fn boxes() -> Server {
+fn boxes() -> impl FnMut(&Received) -> Reply + Send {
     let (mut made, mut sealed) = (BTreeSet::new(), BTreeSet::new());
-    Server::start(move |request| {
+    move |request: &Received| {
         let id = request.path.split('/').nth(2).and_then(|id| id.parse::<u64>().ok()).filter(|id| made.contains(id));
         match (request.method.as_str(), id) {
             ("POST", _) if request.path == "/boxes" => {
@@ -73,32 +73,31 @@ fn boxes() -> Server {
             (_, Some(id)) => Reply::status(if sealed.contains(&id) { 500 } else { 200 }),
             _ => Reply::status(404),
         }
-    })
+    }
 }
 
 #[test]
 fn a_fault_in_a_thing_that_another_request_changed_gets_that_request_as_a_step() {
-    let scratch = tested(&["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"], &boxes(), 600);
-    let steps = scratch.report()["problems"][0]["steps"].clone();
+    let simulation = tested(&["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"], boxes(), 600);
+    let steps = simulation.report()["problems"][0]["steps"].clone();
     let operations: Vec<_> = steps.as_array().unwrap().iter().map(|step| &step["testCase"]["operation"]).collect();
     assert_eq!(operations, ["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"]);
-    assert!(replayed(&scratch, &boxes(), 1).contains("1 still there"));
+    assert!(replayed(&simulation, boxes(), 1).contains("1 still there"));
 }
 
 #[test]
 fn a_problem_that_the_run_had_no_time_to_confirm_is_never_called_fixed() {
-    let scratch = tested(&["GET /a"], &Server::start(|_| Reply::status(500)), 3);
-    let said = replayed(&scratch, &Server::start(|_| Reply::status(200)), 3);
+    let simulation = tested(&["GET /a"], |_| Reply::status(500), 3);
+    let said = replayed(&simulation, |_| Reply::status(200), 3);
     assert!(said.contains("the run had not confirmed"), "{said}");
 }
 
 #[test]
 fn an_empty_list_proves_nothing_about_its_items() {
-    let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
-    let listing = |pets| Server::start(move |_| Reply::json(200, &pets));
-    let options = "--only listPets --set mutation.violations=false --set schedule.stopAfterRequests=true \
-        --set schedule.requestsBeforeStopping=200";
-    scratch.test(documents::PETS, &listing(json!([{"id": 1}])).url(), options).exits(0);
-    assert!(replayed(&scratch, &listing(json!([])), 3).contains("nothing in the list"));
-    assert!(replayed(&scratch, &listing(json!([{"id": 1, "name": "Rex"}])), 0).contains("1 fixed"));
+    let simulation = Simulation::new(1);
+    let listing = |pets| move |_: &Received| Reply::json(200, &pets);
+    let options = format!("--only listPets --set mutation.violations=false {}", requests(200));
+    simulation.test(documents::PETS, &simulation.serve(listing(json!([{"id": 1}]))).url(), &options).exits(0);
+    assert!(replayed(&simulation, listing(json!([])), 3).contains("nothing in the list"));
+    assert!(replayed(&simulation, listing(json!([{"id": 1, "name": "Rex"}])), 0).contains("1 fixed"));
 }

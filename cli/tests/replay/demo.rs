@@ -1,45 +1,28 @@
-use std::collections::BTreeSet;
-
-use restest_fixtures::Scratch;
 use restest_fixtures::demo::{self, Mode};
+use restest_simulation::{Simulation, requests};
 use serde_json::{Value, json};
-
-/// The run's other requests can disturb a problem's shrinking, in an order that no seed fixes. Replay may then be
-/// unsure of that problem, but never wrong.
-const MOST_DISTURBED: usize = 2;
 
 #[test]
 fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server() {
-    let scratch = Scratch::new(env!("CARGO_BIN_EXE_restest"));
-    scratch.write("members.yaml", demo::auth_file());
-    let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=12000 --budget 5m";
-    let (key, timeout) = demo::READ_TIMEOUT;
-    let options = format!("--seed 1 --auth-file members.yaml {size} --set {key}={timeout} --set report.hurl=true");
-    scratch.test(demo::DOCUMENT, &demo::start(Mode::Planted, 0).unwrap().url(), &options).exits(1);
-    let mut report = scratch.report();
-    // A loaded machine can hold up any reply for longer than the demo waits.
-    let problems = report["problems"].as_array_mut().unwrap();
-    problems.retain(|problem| demo::PLANTED.iter().any(|fault| fault.is(problem)));
-    let problems = problems.clone();
-    assert!(problems.len() >= 30, "{}", problems.len());
-    assert!(!scratch.read("restest-out/problems.hurl").contains("no assert"));
+    let (simulation, (key, timeout)) = (Simulation::new(1), demo::READ_TIMEOUT);
+    simulation.write("members.yaml", demo::auth_file());
+    let api = simulation.serve(demo::api(Mode::Planted).unwrap());
+    let options =
+        format!("--auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true", requests(12_000));
+    simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);
+    let mut report = simulation.report();
+    let problems = report["problems"].as_array().unwrap().clone();
+    assert_eq!(problems.len(), demo::PLANTED.len());
+    assert!(!simulation.read("restest-out/problems.hurl").contains("no assert"));
 
     for (mode, right) in [(Mode::Planted, "still there"), (Mode::Fixed, "fixed")] {
-        let mut wrong = verdicts(&scratch, &report, mode);
+        let mut wrong = verdicts(&simulation, &report, mode);
         wrong.retain(|line| !line.starts_with(right));
-        let unsure = Vec::from_iter(wrong.extract_if(.., |line| line.starts_with("could not tell")));
         assert_eq!(wrong, [""; 0]);
-        assert!(unsure.len() <= MOST_DISTURBED, "{unsure:#?}");
     }
 
-    // Shrinking gets a tenth of the turns, so a problem that is found late may not have had enough of them.
-    let turn = |finding: &Value| finding["interaction"]["id"].as_str().unwrap().parse::<u32>().unwrap();
-    let early = report["findings"].as_array().unwrap().iter().filter(|finding| turn(finding) <= 5000);
-    let early: Vec<_> = early.map(|finding| finding["problem"].clone()).collect();
-    let problems: Vec<_> = problems.iter().filter(|problem| early.contains(&problem["id"])).collect();
-    assert!(problems.len() >= 28, "{}", problems.len());
-    report["problems"] = problems.into_iter().flat_map(without_each_field).collect();
-    let mut spare = verdicts(&scratch, &report, Mode::Planted);
+    report["problems"] = problems.iter().flat_map(without_each_field).collect();
+    let mut spare = verdicts(&simulation, &report, Mode::Planted);
     // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
     spare.retain(|line| line.starts_with("still there") && !line.contains("addReview without rating"));
     // A step that only supplies an id is refused without its required fields. Replay then keeps the run's id, which
@@ -54,15 +37,14 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
         required.iter().any(|field| line.contains(field) && line.matches(field.split(' ').next().unwrap()).count() == 1)
     };
     spare.retain(|line| !is_a_refused_supplier(line));
-    let unreduced: BTreeSet<_> = spare.iter().map(|line| line.split_whitespace().nth(2)).collect();
-    assert!(unreduced.len() <= MOST_DISTURBED, "{spare:#?}");
+    assert_eq!(spare, [""; 0]);
 }
 
 /// One line for each of the report's problems, from a fresh server.
-fn verdicts(scratch: &Scratch, report: &Value, mode: Mode) -> Vec<String> {
-    let api = demo::start(mode, 0).unwrap();
-    scratch.write("played/report.json", report.to_string());
-    let said = scratch.run(&["replay", "played", "--url", &api.url(), "--auth-file", "members.yaml"]).stdout;
+fn verdicts(simulation: &Simulation, report: &Value, mode: Mode) -> Vec<String> {
+    let api = simulation.serve(demo::api(mode).unwrap());
+    simulation.write("played/report.json", report.to_string());
+    let said = simulation.run(&format!("replay ./played --url {} --auth-file ./members.yaml", api.url())).stdout;
     let is_a_verdict = |line: &&str| ["still there", "fixed", "could not tell"].iter().any(|it| line.starts_with(it));
     let lines: Vec<_> = said.lines().filter(is_a_verdict).map(String::from).collect();
     assert_eq!(lines.len(), report["problems"].as_array().unwrap().len(), "{said}");

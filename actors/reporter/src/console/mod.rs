@@ -8,6 +8,7 @@ mod progress;
 mod summary;
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use page::{Page, Tone};
@@ -26,12 +27,14 @@ const FIRST_PLAIN_PROGRESS: Duration = Duration::from_secs(10);
 const LONGEST_PLAIN_SILENCE: Duration = Duration::from_secs(60);
 
 /// What standard output is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub enum Screen {
     #[default]
     Silent,
     /// A file or a pipe.
     Plain,
+    /// A test, which is given plain text.
+    Captured(Sender<String>),
     Terminal {
         colour: bool,
     },
@@ -39,8 +42,8 @@ pub enum Screen {
 
 /// Prints one page, and waits until it is out.
 pub(crate) fn print_page(screen: Screen, fill: impl FnOnce(&mut Page)) {
-    let mut printer = Printer::new(screen);
-    printer.print(Page::made(screen, fill));
+    let mut printer = Printer::new(&screen);
+    printer.print(Page::made(&screen, fill));
     printer.close();
 }
 
@@ -60,9 +63,9 @@ pub(crate) struct Console {
 impl Console {
     pub fn new(screen: Screen, settings: &ReportSettings) -> Self {
         Self {
+            printer: Printer::new(&screen),
             screen,
             settings: settings.clone(),
-            printer: Printer::new(screen),
             awaited: Vec::new(),
             shown: 0,
             warnings_shown: 0,
@@ -73,8 +76,8 @@ impl Console {
     }
 
     fn print(&self, fill: impl FnOnce(&mut Page)) {
-        if self.screen != Screen::Silent {
-            self.printer.print(Page::made(self.screen, fill));
+        if !matches!(self.screen, Screen::Silent) {
+            self.printer.print(Page::made(&self.screen, fill));
         }
     }
 
@@ -96,18 +99,18 @@ impl Console {
         let rate = self.pace.measure(progress.requests, elapsed);
         let line = |page: &mut Page| progress::write(page, &progress, rate, elapsed, budget);
         match self.screen {
-            Screen::Terminal { .. } => self.printer.show_status(Page::made(self.screen, |page| {
+            Screen::Terminal { .. } => self.printer.show_status(Page::made(&self.screen, |page| {
                 progress::write_bar(page, elapsed, budget);
                 line(page);
             })),
-            Screen::Plain if elapsed >= self.next_plain_progress && elapsed < budget => {
+            Screen::Plain | Screen::Captured(_) if elapsed >= self.next_plain_progress && elapsed < budget => {
                 self.next_plain_progress = elapsed + elapsed.min(LONGEST_PLAIN_SILENCE);
                 self.print(|page| {
                     line(page);
                     page.end_line();
                 });
             }
-            Screen::Plain | Screen::Silent => {}
+            _ => {}
         }
     }
 

@@ -20,8 +20,8 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub fn made(screen: Screen, fill: impl FnOnce(&mut Self)) -> String {
-        let mut page = Self { text: String::new(), colour: screen == Screen::Terminal { colour: true } };
+    pub fn made(screen: &Screen, fill: impl FnOnce(&mut Self)) -> String {
+        let mut page = Self { text: String::new(), colour: matches!(screen, Screen::Terminal { colour: true }) };
         fill(&mut page);
         page.text
     }

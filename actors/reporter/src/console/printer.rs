@@ -19,12 +19,13 @@ enum Job {
 pub(super) struct Printer(Option<(SyncSender<Job>, JoinHandle<()>)>);
 
 impl Printer {
-    pub fn new(screen: Screen) -> Self {
-        if screen == Screen::Silent {
+    pub fn new(screen: &Screen) -> Self {
+        if matches!(screen, Screen::Silent) {
             return Self(None);
         }
         let (jobs, waiting) = sync_channel(MOST_WAITING);
-        let thread = thread::Builder::new().name("console".to_owned()).spawn(move || serve(&waiting));
+        let screen = screen.clone();
+        let thread = thread::Builder::new().name("console".to_owned()).spawn(move || serve(&waiting, &screen));
         Self(thread.ok().map(|thread| (jobs, thread)))
     }
 
@@ -51,7 +52,7 @@ impl Printer {
     }
 }
 
-fn serve(jobs: &Receiver<Job>) {
+fn serve(jobs: &Receiver<Job>, screen: &Screen) {
     let mut erase = "";
     for job in jobs {
         let text;
@@ -59,7 +60,11 @@ fn serve(jobs: &Receiver<Job>) {
             Job::Print(text) => (format!("{erase}{text}"), ""),
             Job::Status(line) => (format!("{erase}{}{line}{}", NO_WRAPPING.0, NO_WRAPPING.1), ERASE_LINE),
         };
-        let mut out = io::stdout().lock();
-        let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        if let Screen::Captured(stdout) = screen {
+            let _ = stdout.send(text);
+        } else {
+            let mut out = io::stdout().lock();
+            let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        }
     }
 }

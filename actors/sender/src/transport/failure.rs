@@ -16,6 +16,20 @@ pub(super) fn not_connected_in_time() -> Ending {
     failed(FailureKind::ConnectionTimedOut, "no connection within engine.connectTimeout")
 }
 
+pub(super) fn late(is_uploading: bool, is_the_whole_call: bool) -> Ending {
+    let setting = match (is_the_whole_call, is_uploading) {
+        (true, _) => "engine.callTimeout",
+        (false, true) => "engine.writeTimeout",
+        (false, false) => "engine.readTimeout",
+    };
+    if is_uploading {
+        // The cause may be this machine's link, so it is no fault of the API.
+        failed(FailureKind::Other, format!("the request was not uploaded within {setting}"))
+    } else {
+        failed(FailureKind::ReplyTimedOut, format!("no reply within {setting}"))
+    }
+}
+
 pub(super) fn ending_of(error: reqwest::Error) -> Ending {
     // TLS 1.3 refuses a client after the handshake, and the alert that says so can be lost with the connection.
     let is_secure = error.url().is_some_and(|url| url.scheme() == "https");

@@ -2,9 +2,11 @@
 
 mod body;
 mod failure;
+mod limits;
 mod line;
 mod redirect;
 mod reuse;
+mod simulated;
 mod swelling;
 mod tls;
 mod upload;
@@ -16,15 +18,17 @@ use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Method};
 use percent_encoding::percent_decode_str;
 use reqwest::{Client, Proxy, Response};
-use restest_case::{Ending, FailureKind, HttpRequest};
+use restest_case::{Ending, HttpRequest};
 use restest_config::Settings;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use self::failure::{ending_of, failed, not_connected_in_time};
+use self::failure::{ending_of, late, not_connected_in_time};
+pub(crate) use self::limits::Limits;
 use self::line::LineMaker;
 pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
 use self::reuse::Reuse;
+pub use self::simulated::SimulatedNetwork;
 use self::swelling::Swelling;
 use self::upload::{Progress, Upload};
 use crate::Masker;
@@ -37,40 +41,6 @@ const LONGEST_REST: Duration = Duration::from_millis(1500);
 #[error("{0}")]
 pub struct SetupError(String);
 
-/// What one exchange may cost.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    pub silence: Duration,
-    pub upload: Duration,
-    pub call: Duration,
-    /// For a body whose length is not stated.
-    pub open_ended: Duration,
-    pub leaves_streams: bool,
-    pub kept: usize,
-    /// Held beyond `kept`, so that a key across the cut can be found.
-    pub margin: usize,
-}
-
-impl Limits {
-    pub fn of(settings: &Settings) -> Self {
-        let engine = &settings.engine;
-        Self {
-            silence: engine.read_timeout,
-            upload: engine.write_timeout,
-            call: engine.call_timeout,
-            open_ended: engine.stream_patience,
-            leaves_streams: true,
-            kept: engine.max_retained_response_bytes,
-            margin: 0,
-        }
-    }
-
-    /// One byte more than is needed shows that there were more.
-    fn room(&self) -> usize {
-        self.kept.saturating_add(self.margin).saturating_add(1)
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Connection {
     Kept,
@@ -82,6 +52,7 @@ pub(crate) struct Transport {
     maker: LineMaker,
     user_agent: HeaderValue,
     shelf: Mutex<Shelf>,
+    simulated: Option<SimulatedNetwork>,
 }
 
 #[derive(Default)]
@@ -99,7 +70,7 @@ struct Resting {
 }
 
 impl Transport {
-    pub fn new(settings: &Settings, masker: &Masker) -> Result<Self, SetupError> {
+    pub fn new(settings: &Settings, masker: &Masker, simulated: Option<SimulatedNetwork>) -> Result<Self, SetupError> {
         let engine = &settings.engine;
         let maker = LineMaker {
             proxy: engine.proxy.as_deref().map(|address| proxy(address, masker)).transpose()?,
@@ -112,7 +83,7 @@ impl Transport {
         };
         let user_agent = HeaderValue::from_bytes(engine.user_agent.as_bytes())
             .map_err(|_| SetupError("engine.userAgent holds a character that a header cannot carry".to_owned()))?;
-        Ok(Self { maker, user_agent, shelf: Mutex::default() })
+        Ok(Self { maker, user_agent, shelf: Mutex::default(), simulated })
     }
 
     /// Adds the headers that would otherwise be added unseen, and takes the framing into our own hands.
@@ -132,6 +103,9 @@ impl Transport {
 
     /// `url` is `request.url`, parsed.
     pub async fn exchange(&self, request: HttpRequest, url: Url, connection: Connection, limits: &Limits) -> Ending {
+        if let Some(network) = &self.simulated {
+            return Box::pin(simulated::exchange(network, request, url, limits)).await;
+        }
         let began = Instant::now();
         let resting = (connection == Connection::Kept).then(|| self.take_resting(began)).flatten();
         let status_before = resting.as_ref().map(|resting| resting.last_status);
@@ -207,20 +181,6 @@ fn await_head(
             }
             now = Instant::now();
         }
-    }
-}
-
-fn late(is_uploading: bool, is_the_whole_call: bool) -> Ending {
-    let setting = match (is_the_whole_call, is_uploading) {
-        (true, _) => "engine.callTimeout",
-        (false, true) => "engine.writeTimeout",
-        (false, false) => "engine.readTimeout",
-    };
-    if is_uploading {
-        // The cause may be this machine's link, so it is no fault of the API.
-        failed(FailureKind::Other, format!("the request was not uploaded within {setting}"))
-    } else {
-        failed(FailureKind::ReplyTimedOut, format!("no reply within {setting}"))
     }
 }
 

@@ -26,7 +26,7 @@ components: {securitySchemes: {key: {type: apiKey, in: header, name: X-Key}}}
 fn client(settings: &[(&str, &str)], keys: &[&str]) -> Client {
     let keys: Vec<_> = keys.iter().map(ToString::to_string).collect();
     let credentials = Credentials::read(&keys, None, None, &|_| None, &Masker::default()).unwrap();
-    Client::new(&Settings::with(settings).unwrap(), credentials).unwrap()
+    Client::new(&Settings::with(settings).unwrap(), credentials, None).unwrap()
 }
 
 struct Rig {

@@ -10,7 +10,7 @@ use restest_case::{Extent, Reply};
 use restest_openapi::MediaKind;
 use tokio::time::{Instant, timeout_at};
 
-use super::Limits;
+use super::limits::Limits;
 
 /// Past the kept part, this much is read and dropped before the connection is given up instead.
 const MOST_BYTES_DROPPED: u64 = 32 << 20;
