@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
-use restest_messages::{Company, Note, Outcome, Request, ToGenerator, ToReporter};
+use restest_messages::{Company, Note, Outcome, Request, ToGenerator, ToReporter, ToSender};
 use restest_run::Run;
 use restest_tactics::{Decision, Tactician};
 pub use restest_tactics::{InferredLink, Preview, Unbuildable};
@@ -14,7 +14,7 @@ const FIGURES_EVERY: Duration = Duration::from_secs(2);
 pub async fn start(
     run: Arc<Run>,
     own: &Mailbox<ToGenerator>,
-    sender: Mailbox<Request>,
+    sender: Mailbox<ToSender>,
     reporter: Mailbox<ToReporter>,
 ) -> Result<Running, SpawnError> {
     let generator =
@@ -24,7 +24,7 @@ pub async fn start(
 
 struct Generator {
     tactician: Tactician,
-    sender: Mailbox<Request>,
+    sender: Mailbox<ToSender>,
     reporter: Mailbox<ToReporter>,
     /// Time since the run's start.
     figures_due: Duration,
@@ -48,7 +48,7 @@ impl Actor for Generator {
         match message {
             ToGenerator::Turn(turn, credit) => match self.tactician.take_turn(&turn) {
                 Decision::Send(case, http) => {
-                    self.sender.send(Request { case, http, company: Company::Any, credit }).await
+                    self.sender.send(ToSender::Request(Request { case, http, company: Company::Any, credit })).await
                 }
                 Decision::Declined => credit.hand_back(Outcome::Declined),
                 Decision::Exhausted(operation) => credit.hand_back(Outcome::Exhausted(operation)),
@@ -73,6 +73,5 @@ impl Actor for Generator {
     async fn drain(&mut self) {
         self.tactician.finish();
         self.post_notes(true);
-        self.sender.drain();
     }
 }

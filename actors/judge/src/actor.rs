@@ -55,9 +55,5 @@ impl Actor for JudgeActor {
     async fn drain(&mut self) {
         self.watch.finish(&mut self.ready);
         self.pass_on().await;
-        if let Some(store) = &self.store {
-            store.drain();
-        }
-        self.reporter.drain();
     }
 }

@@ -49,7 +49,7 @@ pub async fn start(
 
 async fn tick(own: Mailbox<ToReporter>, mut stopped: oneshot::Receiver<()>) {
     while tokio::time::timeout(TICK, &mut stopped).await.is_err() {
-        own.post(ToReporter::Tick);
+        own.send(ToReporter::Tick).await;
     }
 }
 

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+use restest_actor::{Actor, Alarm, Mailbox, Running, SpawnError, spawn};
 use restest_case::CaseId;
 use restest_messages::{Credit, Note, Outcome, ToGenerator, ToReporter, ToScheduler};
 use restest_run::{Phase, Run};
-use tokio::task::JoinHandle;
 
-use crate::Schedule;
+use crate::schedule::Schedule;
 
 const FIGURES_EVERY: Duration = Duration::from_secs(1);
 
@@ -26,7 +25,7 @@ pub async fn start(
         own: own.clone(),
         generator,
         reporter,
-        alarm: None,
+        alarm: Alarm::new(&run, own, || ToScheduler::Wake),
         figures_due: Duration::ZERO,
     };
     let running = spawn(scheduler, own, &run.failures).await?;
@@ -40,7 +39,7 @@ struct Scheduler {
     own: Mailbox<ToScheduler>,
     generator: Mailbox<ToGenerator>,
     reporter: Mailbox<ToReporter>,
-    alarm: Option<(Duration, JoinHandle<()>)>,
+    alarm: Alarm<ToScheduler>,
     figures_due: Duration,
 }
 
@@ -51,7 +50,7 @@ impl Actor for Scheduler {
     async fn handle(&mut self, message: ToScheduler) {
         let now = self.run.started.elapsed();
         // Set first, so that the deadline still comes if the rest panics.
-        self.wake_by(now + FIGURES_EVERY, now);
+        self.alarm.ring_by(now + FIGURES_EVERY, now);
         if let ToScheduler::Outcome { turn, outcome: Outcome::Lost } = message {
             self.generator.post(ToGenerator::Lost(CaseId(turn)));
         }
@@ -65,17 +64,13 @@ impl Actor for Scheduler {
             self.own.drain();
         }
         self.tell_reporter(now);
-        self.wake_by(self.schedule.wake_at(now), now);
+        self.alarm.ring_by(self.schedule.wake_at(now), now);
     }
 
     async fn drain(&mut self) {
-        if let Some((_, alarm)) = self.alarm.take() {
-            alarm.abort();
-        }
         self.figures_due = Duration::ZERO;
         self.tell_reporter(self.run.started.elapsed());
         self.run.phase.advance(Phase::Draining);
-        self.generator.drain();
     }
 }
 
@@ -87,21 +82,6 @@ impl Scheduler {
         if now >= self.figures_due {
             self.figures_due = now + FIGURES_EVERY;
             self.reporter.post(ToReporter::Note(Note::Schedule(self.schedule.figures(now))));
-        }
-    }
-
-    /// An alarm that rings sooner is left as it is, so that most messages touch no timer. A stop rings it too.
-    fn wake_by(&mut self, moment: Duration, now: Duration) {
-        if self.alarm.as_ref().is_some_and(|(rings, _)| now < *rings && *rings <= moment) {
-            return;
-        }
-        let (run, own) = (Arc::clone(&self.run), self.own.clone());
-        let alarm = tokio::spawn(async move {
-            let _ = tokio::time::timeout_at(run.started + moment, run.phase.reached(Phase::Draining)).await;
-            own.post(ToScheduler::Wake);
-        });
-        if let Some((_, earlier)) = self.alarm.replace((moment, alarm)) {
-            earlier.abort();
         }
     }
 }

@@ -10,6 +10,7 @@ mod keys;
 mod login;
 mod masking;
 mod pool;
+mod rate;
 mod session;
 mod transport;
 
@@ -18,6 +19,6 @@ pub use credentials::{Credentials, KeyError};
 pub use fetch::FetchError;
 pub use login::LoginError;
 pub use masking::Masker;
-pub use pool::start;
+pub use pool::{Neighbours, start};
 pub use session::{NotSent, Session};
 pub use transport::{SetupError, SimulatedNetwork};

@@ -1,10 +1,11 @@
-//! Starts the actors, and sees each of them to its end.
+//! Starts the actors under a supervisor.
 
 use std::sync::Arc;
 
-use restest_actor::Mailbox;
+use restest_actor::{Mailbox, supervise};
 use restest_config::Settings;
 use restest_report::Report;
+use restest_sender::Neighbours;
 
 use super::prepare::Prepared;
 use crate::failure::Failure;
@@ -26,33 +27,14 @@ pub(super) async fn run(prepared: Prepared) -> Result<Report, Failure> {
     let (reporting, closing) = restest_reporter::start(Arc::clone(&run), &reporter, reporting).await?;
     let to_store = storing.is_some().then(|| store.clone());
     let judging = restest_judge::start(Arc::clone(&run), &judge, generator.clone(), reporter.clone(), to_store).await?;
-    let sending = restest_sender::start(
-        Arc::clone(&run),
-        &sender,
-        judge.clone(),
-        generator.clone(),
-        scheduler.clone(),
-        reporter.clone(),
-        session,
-    )
-    .await?;
-    let generating = restest_generator::start(Arc::clone(&run), &generator, sender.clone(), reporter.clone()).await?;
-    let scheduling = restest_scheduler::start(run, &scheduler, generator.clone(), reporter.clone()).await?;
+    let neighbours =
+        Neighbours { judge, generator: generator.clone(), scheduler: scheduler.clone(), reporter: reporter.clone() };
+    let sending = restest_sender::start(Arc::clone(&run), &sender, neighbours, session).await?;
+    let generating = restest_generator::start(Arc::clone(&run), &generator, sender, reporter.clone()).await?;
+    let scheduling = restest_scheduler::start(Arc::clone(&run), &scheduler, generator, reporter).await?;
 
-    // An actor passes the drain on by itself. It is repeated here for the one that died before it could.
-    scheduling.ended().await;
-    generator.drain();
-    generating.ended().await;
-    sender.drain();
-    sending.ended().await;
-    judge.drain();
-    judging.ended().await;
-    store.drain();
-    reporter.drain();
-    if let Some(storing) = storing {
-        storing.ended().await;
-    }
-    reporting.ended().await;
+    // The scheduler decides when the run ends, and the drain follows the last message from there.
+    supervise([scheduling, generating, sending, judging, reporting].into_iter().chain(storing), &run.failures).await?;
     Ok(closing.finish().await)
 }
 

@@ -1,15 +1,14 @@
 //! The ractor shell that every actor shares: it hands over messages, and survives a panic in any one of them.
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
-use ractor::{ActorProcessingErr, ActorRef};
+use ractor::{ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use restest_run::ToolFailures;
-use tokio::task::JoinHandle;
 
-use crate::Mailbox;
-use crate::mailbox::{Bell, Envelope, Inbox};
+use crate::mailbox::{Envelope, Mailbox};
 
 pub trait Actor: Send + 'static {
     type Message: Send + 'static;
@@ -19,27 +18,40 @@ pub trait Actor: Send + 'static {
 
     fn handle(&mut self, message: Self::Message) -> impl Future<Output = ()> + Send;
 
-    /// Finishes what it holds and drains its successors. It gets no message afterwards.
+    /// Finishes what it holds. It gets no message afterwards.
     fn drain(&mut self) -> impl Future<Output = ()> + Send;
 }
 
 /// A spawned actor.
 pub struct Running {
-    task: JoinHandle<()>,
+    pub(crate) name: &'static str,
+    pub(crate) cell: ActorCell,
+    pub(crate) drain: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Running {
-    /// Waits for the actor's end. Whoever waits then drains its successors, in case it could not.
-    pub async fn ended(self) {
-        let _ = self.task.await;
+    /// Makes it a child of `parent`, which it then does not outlive.
+    pub fn link_to<M: Send + 'static>(&self, parent: &Mailbox<M>) {
+        if let Some(parent) = parent.actor() {
+            self.cell.link(parent.get_cell());
+        }
+    }
+
+    /// Ends it in the middle of whatever it does.
+    pub fn kill(&self) {
+        self.cell.kill();
+    }
+
+    pub async fn ended(&self) {
+        let _ = self.cell.wait(None).await;
     }
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("the {actor} could not be started: {cause}")]
 pub struct SpawnError {
-    actor: &'static str,
-    cause: String,
+    pub(crate) actor: &'static str,
+    pub(crate) cause: ractor::SpawnErr,
 }
 
 /// Starts `actor` behind `mailbox`. Messages sent there earlier are not kept.
@@ -48,12 +60,12 @@ pub async fn spawn<A: Actor>(
     mailbox: &Mailbox<A::Message>,
     failures: &ToolFailures,
 ) -> Result<Running, SpawnError> {
-    let shell = Shell { mailbox: mailbox.clone(), failures: failures.clone() };
-    let (_, task) = ractor::Actor::spawn(None, shell, actor)
-        .await
-        .map_err(|error| SpawnError { actor: A::NAME, cause: error.to_string() })?;
-
-    Ok(Running { task })
+    let shell = Shell { failures: failures.clone(), actor: PhantomData };
+    let spawned = ractor::Actor::spawn(None, shell, actor).await;
+    let (address, _) = spawned.map_err(|cause| SpawnError { actor: A::NAME, cause })?;
+    let (cell, mailbox) = (address.get_cell(), mailbox.clone());
+    mailbox.open(address);
+    Ok(Running { name: A::NAME, cell, drain: Box::new(move || mailbox.drain()) })
 }
 
 /// The text that a panic carried.
@@ -62,42 +74,53 @@ pub fn panic_text(panic: &(dyn Any + Send)) -> String {
     text.unwrap_or("a panic without a message").to_owned()
 }
 
-struct Shell<A: Actor> {
-    mailbox: Mailbox<A::Message>,
+struct Shell<A> {
     failures: ToolFailures,
+    actor: PhantomData<fn() -> A>,
 }
 
 impl<A: Actor> ractor::Actor for Shell<A> {
-    type Msg = Bell;
-    type State = (A, Inbox<A::Message>);
+    type Msg = Envelope<A::Message>;
+    type State = A;
     type Arguments = A;
 
-    async fn pre_start(&self, myself: ActorRef<Bell>, actor: A) -> Result<Self::State, ActorProcessingErr> {
-        Ok((actor, self.mailbox.open(myself)))
+    async fn pre_start(&self, _: ActorRef<Self::Msg>, actor: A) -> Result<A, ActorProcessingErr> {
+        Ok(actor)
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Bell>,
-        _: Bell,
-        (actor, inbox): &mut Self::State,
+        myself: ActorRef<Self::Msg>,
+        envelope: Self::Msg,
+        actor: &mut A,
     ) -> Result<(), ActorProcessingErr> {
-        for envelope in inbox.take() {
-            let Envelope::Message(message, _place) = envelope else {
+        match envelope {
+            Envelope::Message(message, _place) => {
+                let handling = async {
+                    tracing::trace!("the {} takes a message", A::NAME);
+                    actor.handle(message).await;
+                };
+                self.guard(handling, "lost a message").await;
+            }
+            Envelope::Drain => {
                 let draining = async {
                     tracing::debug!("the {} drains", A::NAME);
                     actor.drain().await;
                 };
                 self.guard(draining, "could not finish").await;
                 myself.stop(None);
-                break;
-            };
-            let handling = async {
-                tracing::trace!("the {} takes a message", A::NAME);
-                actor.handle(message).await;
-            };
-            self.guard(handling, "lost a message").await;
+            }
         }
+        Ok(())
+    }
+
+    /// By default an actor would stop when a child of its own does.
+    async fn handle_supervisor_evt(
+        &self,
+        _: ActorRef<Self::Msg>,
+        _: SupervisionEvent,
+        _: &mut A,
+    ) -> Result<(), ActorProcessingErr> {
         Ok(())
     }
 }

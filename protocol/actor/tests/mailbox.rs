@@ -1,10 +1,10 @@
-//! The bounded mailbox, the shell and the credit.
+//! The bounded mailbox, the shell, the supervisor and the credit.
 #![cfg(test)]
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_actor::{Actor, Mailbox, spawn};
+use restest_actor::{Actor, Mailbox, Running, spawn, supervise};
 use restest_messages::{Credit, Outcome, ToScheduler};
 use restest_run::ToolFailures;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -100,4 +100,59 @@ async fn what_follows_the_drain_is_dropped_and_takes_no_room() {
         late.send(Arc::clone(&kept)).await;
     }
     assert_eq!(Arc::strong_count(&kept), 1);
+}
+
+/// Passes each number on after a second, and its own place in the chain as it drains.
+struct Stage {
+    place: u64,
+    next: Option<Mailbox<u64>>,
+    seen: UnboundedSender<u64>,
+}
+
+impl Actor for Stage {
+    type Message = u64;
+
+    const NAME: &'static str = "stage";
+
+    async fn handle(&mut self, number: u64) {
+        sleep(Duration::from_secs(1)).await;
+        match &self.next {
+            Some(next) => next.send(number).await,
+            None => self.seen.send(number).unwrap(),
+        }
+    }
+
+    async fn drain(&mut self) {
+        self.seen.send(self.place).unwrap();
+    }
+}
+
+/// What three supervised stages make of the number 10, and the failures.
+async fn supervised(upset: impl AsyncFnOnce(&[Mailbox<u64>; 3], &[Running])) -> (Vec<u64>, Vec<String>) {
+    let (mailboxes, failures) = ([(); 3].map(|()| Mailbox::new(2)), ToolFailures::default());
+    let (mut chain, (seen, mut numbers)) = (Vec::new(), unbounded_channel());
+    for (place, mailbox) in (1..).zip(&mailboxes) {
+        let stage = Stage { place, next: mailboxes.get(place as usize).cloned(), seen: seen.clone() };
+        chain.push(spawn(stage, mailbox, &failures).await.unwrap());
+    }
+    mailboxes[0].post(10);
+    upset(&mailboxes, &chain).await;
+    supervise(chain, &failures).await.unwrap();
+    let failures = failures.list().into_iter().map(|failure| failure.what).collect();
+    (std::iter::from_fn(|| numbers.try_recv().ok()).collect(), failures)
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_drain_follows_the_last_message_down_the_chain() {
+    assert_eq!(supervised(async |mailboxes, _| mailboxes[0].drain()).await, (vec![1, 2, 10, 3], vec![]));
+    let ended_early = async |mailboxes: &[Mailbox<u64>; 3], chain: &[Running]| {
+        mailboxes[0].drain();
+        chain[0].ended().await;
+    };
+    assert_eq!(supervised(ended_early).await, (vec![1, 2, 10, 3], vec![]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_actor_that_dies_is_a_failure_and_the_others_still_drain() {
+    assert_eq!(supervised(async |_, chain| chain[1].kill()).await, (vec![1, 3], vec!["the stage died".to_owned()]));
 }

@@ -1,4 +1,4 @@
-//! What actors tell the reporter beside exchanges. Each posts its last note before it passes the drain on.
+//! What actors tell the reporter beside exchanges. Each posts its last note as it drains.
 //! Times are since the run's start.
 
 use std::sync::Arc;

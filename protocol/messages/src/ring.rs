@@ -28,7 +28,18 @@ pub enum ToGenerator {
     Lost(CaseId),
 }
 
-/// To the sender.
+#[allow(clippy::large_enum_variant, reason = "the credits bound how many wait, and half of them are the large one")]
+pub enum ToSender {
+    Request(Request),
+    /// From one of its workers, which is free again. Without an exchange, the request never left or was lost.
+    Finished {
+        worker: usize,
+        exchange: Option<Arc<Interaction>>,
+    },
+    /// Look at the clock.
+    Wake,
+}
+
 pub struct Request {
     pub case: Arc<TestCase>,
     /// Without keys.
@@ -42,9 +53,10 @@ pub struct Request {
 pub enum Company {
     #[default]
     Any,
-    /// None: it waits for the others to end, and they wait for it.
+    /// None: it waits for the others to end, and they wait for it. Nobody waits for a request that has stalled.
     Alone,
-    /// It leaves at the same moment as the rest of its group, which come on the next turns.
+    /// It leaves at the same moment as the rest of its group, which come on the next turns. Only
+    /// `engine.maxConcurrency`, the rate limit and a member that is late part them.
     Together { group: CaseId, size: usize },
 }
 
@@ -110,7 +122,7 @@ pub enum Outcome {
 
 #[derive(Clone, Debug, Default)]
 pub struct Pace {
-    /// The requests that the sender now keeps on the wire, stalled ones aside.
+    /// The requests that the sender now has room for, stalled ones aside.
     pub limit: usize,
     /// One entry for each request that is far past its operation's usual time.
     pub stalled: Vec<OperationId>,

@@ -1,21 +1,23 @@
 //! Which request goes out when. A plain state machine: times are handed in, counted from the run's start.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
-use restest_messages::{EngineFigures, Pace};
-use restest_openapi::OperationId;
+use restest_messages::{Company, EngineFigures, Pace};
+use restest_openapi::{Api, OperationId};
 use restest_run::Run;
 
 use super::convoy::Convoys;
+use super::groups::Groups;
 use super::limit::Limit;
 use super::load::{Flight, Load};
-use super::rate::Rate;
+use crate::rate::Rate;
 
 /// Names a request on the wire.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Ticket {
-    operation: OperationId,
+    pub operation: OperationId,
     number: u64,
 }
 
@@ -24,8 +26,17 @@ pub(super) struct Answer {
     pub elapsed: Duration,
 }
 
+struct Waiting<R> {
+    operation: OperationId,
+    /// In the queue, a member's `size` is the room that it waits for: the first for all, the others for themselves.
+    company: Company,
+    request: R,
+}
+
 pub(super) struct Dispatch<R> {
-    queue: VecDeque<(OperationId, R)>,
+    api: Arc<Api>,
+    queue: VecDeque<Waiting<R>>,
+    groups: Groups<Waiting<R>>,
     /// Requests that will not be sent, until the shell hands them back.
     declined: Vec<R>,
     loads: Vec<Load<R>>,
@@ -38,7 +49,8 @@ pub(super) struct Dispatch<R> {
     read_timeout: Duration,
     on_the_wire: usize,
     stalled: usize,
-    launched: u64,
+    last_went_alone: bool,
+    started: u64,
     last_answered: u64,
     /// A running estimate of the median time of all answers.
     median: Duration,
@@ -53,7 +65,9 @@ impl<R> Dispatch<R> {
         let engine = &run.settings.engine;
         let most = engine.max_concurrency;
         Self {
+            api: Arc::clone(&run.api),
             queue: VecDeque::new(),
+            groups: Groups::new(),
             declined: Vec::new(),
             loads: run.api.operations.iter().map(|_| Load::default()).collect(),
             limit: Limit::new(engine.min_concurrency, engine.initial_concurrency, most, engine.slowdown_factor),
@@ -64,7 +78,8 @@ impl<R> Dispatch<R> {
             read_timeout: engine.read_timeout,
             on_the_wire: 0,
             stalled: 0,
-            launched: 0,
+            last_went_alone: false,
+            started: 0,
             last_answered: 0,
             median: Duration::ZERO,
             pace_changed: true,
@@ -73,24 +88,31 @@ impl<R> Dispatch<R> {
         }
     }
 
-    pub fn push(&mut self, operation: OperationId, request: R, now: Duration) {
+    pub fn push(&mut self, operation: OperationId, company: Company, request: R, now: Duration) {
         self.count_idle_time(now);
-        self.queue.push_back((operation, request));
+        let waiting = Waiting { operation, company, request };
+        let Company::Together { group, size } = company else { return self.queue.push_back(waiting) };
+        self.pace_changed = true;
+        if let Some(members) = self.groups.add(group, size, self.most, waiting, now) {
+            self.queue_group(members);
+        }
     }
 
     /// The next request that may go out now.
-    pub fn launch(&mut self, now: Duration) -> Option<(Ticket, R)> {
-        while self.has_room() && self.rate.as_ref().is_none_or(|rate| rate.next() <= now) {
+    pub fn start_next(&mut self, now: Duration) -> Option<(Ticket, R)> {
+        while self.next_has_room() && self.rate.as_ref().is_none_or(|rate| rate.next() <= now) {
             self.count_idle_time(now);
-            let (operation, request) = self.queue.pop_front()?;
-            let load = &mut self.loads[operation.index()];
-            if self.keeps_the_series {
-                return Some((self.admit(operation, now), request));
-            } else if load.is_stalled() || (load.hangs && self.stalled * 2 >= self.most) {
+            let Waiting { operation, company, request } = self.queue.pop_front()?;
+            let (load, name) = (&mut self.loads[operation.index()], &self.api.operation(operation).name);
+            let may_hold_back = !self.keeps_the_series;
+            if may_hold_back && (load.is_stalled() || (load.hangs && self.stalled * 2 >= self.most)) {
+                tracing::debug!(operation = ?name, "not sent: its operation hangs");
                 self.declined.push(request);
-            } else if load.is_doubtful(now, self.median, self.most) {
+            } else if may_hold_back && company == Company::Any && load.is_doubtful(now, self.median, self.most) {
+                tracing::debug!(operation = ?name, "held back until an earlier request of its operation ends");
                 load.held.push(request);
             } else {
+                self.last_went_alone = company == Company::Alone;
                 return Some((self.admit(operation, now), request));
             }
         }
@@ -99,16 +121,16 @@ impl<R> Dispatch<R> {
 
     /// When only the rate keeps the next request back, the time at which it may go.
     pub fn waits_until(&self) -> Option<Duration> {
-        self.rate.as_ref().filter(|_| self.has_room() && !self.queue.is_empty()).map(Rate::next)
+        self.rate.as_ref().filter(|_| self.next_has_room()).map(Rate::next)
     }
 
-    pub fn land(&mut self, ticket: Ticket, answer: Option<Answer>, now: Duration) {
+    pub fn finish(&mut self, ticket: Ticket, answer: Option<Answer>, now: Duration) {
         self.count_idle_time(now);
         let load = &mut self.loads[ticket.operation.index()];
         let position = load.flights.iter().position(|flight| flight.number == ticket.number);
         let Some(flight) = position.and_then(|position| load.flights.remove(position)) else { return };
         for request in load.held.drain(..).rev() {
-            self.queue.push_front((ticket.operation, request));
+            self.queue.push_front(Waiting { operation: ticket.operation, company: Company::Any, request });
         }
         self.on_the_wire -= 1;
         if flight.stalled {
@@ -122,14 +144,19 @@ impl<R> Dispatch<R> {
     }
 
     pub fn look_for_stalls(&mut self, now: Duration) {
+        for members in self.groups.take_overdue(now) {
+            tracing::debug!(members = members.len(), "a group leaves without its late members");
+            self.queue_group(members);
+        }
         // With one place nothing else could be sent anyway.
         if self.most == 1 {
             return;
         }
-        for load in &mut self.loads {
+        for (load, operation) in self.loads.iter_mut().zip(&self.api.operations) {
             self.pace_changed |= load.barred_until.take_if(|until| now >= *until).is_some();
             let marked = load.mark_stalled(now, self.median, self.last_answered);
             if marked > 0 {
+                tracing::debug!(operation = ?operation.name, requests = marked, "stalled: far past its usual time");
                 self.declined.append(&mut load.held);
                 self.stalled += marked;
                 self.pace_changed = true;
@@ -142,23 +169,15 @@ impl<R> Dispatch<R> {
         let (operation, flight) = self.convoys.as_mut()?.leader(&self.loads, self.last_answered, now)?;
         let ticket = Ticket { operation, number: flight.number };
         self.loads[operation.index()].barred_until = Some(now + self.read_timeout);
+        tracing::debug!(operation = ?self.api.operation(operation).name, "closed: every other request waits behind it");
         Some(ticket)
     }
 
     /// Gives up the waiting requests of one operation.
     pub fn decline(&mut self, operation: OperationId) {
-        let (own, others): (VecDeque<_>, _) = self.queue.drain(..).partition(|(queued, _)| *queued == operation);
+        let (own, others): (VecDeque<_>, _) = self.queue.drain(..).partition(|queued| queued.operation == operation);
         self.queue = others;
-        self.declined.extend(own.into_iter().map(|(_, request)| request));
-    }
-
-    /// Held requests come back to the queue as their operation's flights end.
-    pub fn decline_queued(&mut self) {
-        self.declined.extend(self.queue.drain(..).map(|(_, request)| request));
-    }
-
-    pub fn decline_held(&mut self) {
-        self.loads.iter_mut().for_each(|load| self.declined.append(&mut load.held));
+        self.declined.extend(own.into_iter().map(|queued| queued.request));
     }
 
     pub fn take_declined(&mut self) -> Vec<R> {
@@ -170,12 +189,9 @@ impl<R> Dispatch<R> {
         std::mem::take(&mut self.pace_changed).then(|| {
             let loads = (0..).map(OperationId).zip(&self.loads);
             let stalled = loads.flat_map(|(id, load)| std::iter::repeat_n(id, load.stalls()));
-            Pace { limit: self.limit.get(), stalled: stalled.collect() }
+            // Without credits for those that wait, the rest of a group could never come.
+            Pace { limit: self.limit.get() + self.groups.waiting(), stalled: stalled.collect() }
         })
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.on_the_wire == 0 && self.queue.is_empty()
     }
 
     pub fn figures(&mut self, now: Duration) -> EngineFigures {
@@ -183,20 +199,41 @@ impl<R> Dispatch<R> {
         EngineFigures { concurrency_limit: self.limit.get(), ..self.figures.clone() }
     }
 
-    fn has_room(&self) -> bool {
-        self.on_the_wire < self.most && self.on_the_wire - self.stalled < self.limit.get()
+    fn queue_group(&mut self, members: Vec<Waiting<R>>) {
+        self.pace_changed = true;
+        let mut room = members.len();
+        for mut member in members {
+            if let Company::Together { size, .. } = &mut member.company {
+                *size = std::mem::replace(&mut room, 1);
+            }
+            self.queue.push_back(member);
+        }
+    }
+
+    /// The requests on the wire that have not stalled. Each soon ends or stalls, so no wait for them is long.
+    fn moving(&self) -> usize {
+        self.on_the_wire - self.stalled
+    }
+
+    fn next_has_room(&self) -> bool {
+        let is_open = self.on_the_wire < self.most && (self.moving() == 0 || !self.last_went_alone);
+        self.queue.front().filter(|_| is_open).is_some_and(|next| match next.company {
+            Company::Any => self.moving() < self.limit.get(),
+            Company::Alone => self.moving() == 0,
+            Company::Together { size, .. } => self.moving() == 0 || self.on_the_wire + size <= self.most,
+        })
     }
 
     fn admit(&mut self, operation: OperationId, now: Duration) -> Ticket {
-        self.launched += 1;
+        self.started += 1;
         self.on_the_wire += 1;
-        self.loads[operation.index()].flights.push_back(Flight { number: self.launched, started: now, stalled: false });
-        self.limit.note_in_use(self.on_the_wire - self.stalled);
+        self.loads[operation.index()].flights.push_back(Flight { number: self.started, started: now, stalled: false });
+        self.limit.note_in_use(self.moving());
         self.figures.peak_concurrency = self.figures.peak_concurrency.max(self.on_the_wire);
         if let Some(rate) = &mut self.rate {
             rate.note_sent(now);
         }
-        Ticket { operation, number: self.launched }
+        Ticket { operation, number: self.started }
     }
 
     fn learn(&mut self, ticket: Ticket, answer: &Answer, started: Duration, now: Duration) {

@@ -107,11 +107,16 @@ impl Limit {
         let median_is_slow = round.slow * 2 > round.replies;
         let is_busy = round.busy * 6 > round.replies;
         self.busy_when_unloaded += u8::from(is_busy && self.is_at_its_least());
+        let before = self.current;
         if median_is_slow || is_busy {
             (self.has_slowed, self.cut_at) = (true, now);
             self.current = (self.current * 3 / 4).max(self.least);
         } else if round.limit_was_reached {
             self.current = if self.has_slowed { self.current + 1 } else { self.current * 2 }.min(self.most);
+        }
+        if self.current != before {
+            let Round { replies, slow, busy, .. } = round;
+            tracing::debug!(replies, slow, busy, "the concurrency limit goes from {before} to {}", self.current);
         }
     }
 }

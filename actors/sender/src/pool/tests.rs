@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::CaseId;
 use restest_config::Settings;
-use restest_messages::{EngineFigures, Pace};
+use restest_messages::{Company, EngineFigures, Pace};
 use restest_openapi::{Api, Operation, OperationId};
 use restest_run::{Run, Shard};
 
-use super::dispatch::{Answer, Dispatch};
+use super::dispatch::{Answer, Dispatch, Ticket};
 
 const MS: Duration = Duration::from_millis(1);
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
@@ -44,11 +45,11 @@ fn simulate(run: &Run, seconds: u64, api: impl Fn(Call) -> Duration) -> Simulate
         let credits = (2 * pace.limit + pace.stalled.len()).min(2 * run.settings.engine.max_concurrency);
         for operation in turns.by_ref().take(credits.saturating_sub(outstanding) * 2) {
             if outstanding < credits && !pace.stalled.contains(&operation) {
-                dispatch.push(operation, operation, now);
+                dispatch.push(operation, Company::Any, operation, now);
                 outstanding += 1;
             }
         }
-        while let Some((ticket, OperationId(operation))) = dispatch.launch(now) {
+        while let Some((ticket, OperationId(operation))) = dispatch.start_next(now) {
             let call = Call { operation, number: sent.len() as u64, now, on_the_wire: flights.len() as u32 + 1 };
             let elapsed = api(call).min(READ_TIMEOUT);
             flights.insert((now + elapsed, sent.len()), (ticket, elapsed));
@@ -65,7 +66,7 @@ fn simulate(run: &Run, seconds: u64, api: impl Fn(Call) -> Duration) -> Simulate
             let (ticket, elapsed) = flight.remove();
             let answer = (elapsed < READ_TIMEOUT).then_some(Answer { status: 200, elapsed });
             answered += usize::from(answer.is_some());
-            dispatch.land(ticket, answer, now);
+            dispatch.finish(ticket, answer, now);
             outstanding -= 1;
         }
     }
@@ -139,9 +140,9 @@ fn the_rate_is_even_and_shared_among_shards() {
 #[test]
 fn idle_time_counts_from_the_start_of_the_run() {
     let mut dispatch = Dispatch::new(&run_of(1, &[]));
-    dispatch.push(OperationId(0), (), 30 * MS);
-    let (ticket, ()) = dispatch.launch(30 * MS).unwrap();
-    dispatch.land(ticket, None, 90 * MS);
+    dispatch.push(OperationId(0), Company::Any, (), 30 * MS);
+    let (ticket, ()) = dispatch.start_next(30 * MS).unwrap();
+    dispatch.finish(ticket, None, 90 * MS);
     let figures = dispatch.figures(100 * MS);
     assert_eq!((figures.idle, figures.idle_keeping_to_the_rate), (40 * MS, Duration::ZERO));
 }
@@ -149,24 +150,24 @@ fn idle_time_counts_from_the_start_of_the_run() {
 /// Operation 0 hangs, operation 1 is answered after it, and then each of `stuck` hangs too. Gives what is closed when.
 fn convoy(settings: &[(&str, &str)], overtaken: bool, stuck: &[u32]) -> (Vec<Duration>, Pace) {
     let mut dispatch = Dispatch::new(&run_of(4, settings));
-    let launch = |dispatch: &mut Dispatch<()>, operation| {
-        dispatch.push(OperationId(operation), (), Duration::ZERO);
-        dispatch.launch(Duration::ZERO).unwrap().0
+    let start = |dispatch: &mut Dispatch<()>, operation| {
+        dispatch.push(OperationId(operation), Company::Any, (), Duration::ZERO);
+        dispatch.start_next(Duration::ZERO).unwrap().0
     };
-    let leader = launch(&mut dispatch, 0);
+    let leader = start(&mut dispatch, 0);
     if overtaken {
-        let ticket = launch(&mut dispatch, 1);
-        dispatch.land(ticket, Some(Answer { status: 200, elapsed: MS }), MS);
+        let ticket = start(&mut dispatch, 1);
+        dispatch.finish(ticket, Some(Answer { status: 200, elapsed: MS }), MS);
     }
     for operation in stuck {
-        launch(&mut dispatch, *operation);
+        start(&mut dispatch, *operation);
     }
     let mut closed = Vec::new();
     for now in (1..100).map(|look| 50 * MS * look) {
         dispatch.look_for_stalls(now);
         if let Some(ticket) = dispatch.break_convoy(now) {
             assert!(ticket == leader);
-            dispatch.land(ticket, None, now);
+            dispatch.finish(ticket, None, now);
             closed.push(now);
         }
     }
@@ -185,4 +186,99 @@ fn hanging_operations_and_a_frozen_api_are_no_convoy() {
     assert!(convoy(&[], true, &[2]).0.is_empty());
     assert!(convoy(&[], false, &[1, 2, 3]).0.is_empty());
     assert!(convoy(&[("engine.breakConvoys", "false")], true, &[1, 2]).0.is_empty());
+}
+
+/// A dispatcher whose requests are letters. Each has an operation of its own, so that none is held back for another.
+struct Wire {
+    dispatch: Dispatch<char>,
+    out: BTreeMap<char, Ticket>,
+    now: Duration,
+}
+
+impl Wire {
+    fn new(settings: &[(&str, &str)]) -> Self {
+        Self { dispatch: Dispatch::new(&run_of(26, settings)), out: BTreeMap::new(), now: Duration::ZERO }
+    }
+
+    /// This and the two below give the letters that then go out.
+    fn push(&mut self, letters: &str, company: Company) -> String {
+        for letter in letters.chars() {
+            self.dispatch.push(OperationId(letter as u32 - 'a' as u32), company, letter, self.now);
+        }
+        self.end("")
+    }
+
+    fn end(&mut self, letters: &str) -> String {
+        for letter in letters.chars() {
+            self.dispatch.finish(
+                self.out.remove(&letter).unwrap(),
+                Some(Answer { status: 200, elapsed: MS }),
+                self.now,
+            );
+        }
+        let started: Vec<_> = std::iter::from_fn(|| self.dispatch.start_next(self.now)).collect();
+        self.out.extend(started.iter().map(|(ticket, letter)| (*letter, *ticket)));
+        started.iter().map(|(_, letter)| letter).collect()
+    }
+
+    fn wait(&mut self, millis: u32) -> String {
+        self.now += millis * MS;
+        self.dispatch.look_for_stalls(self.now);
+        self.end("")
+    }
+}
+
+const NARROW: [(&str, &str); 2] = [("engine.initialConcurrency", "2"), ("engine.maxConcurrency", "4")];
+
+fn together(size: usize) -> Company {
+    Company::Together { group: CaseId(1), size }
+}
+
+#[test]
+fn a_group_waits_for_its_last_member_and_then_passes_the_adaptive_limit() {
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("ab", together(3)), wire.push("x", Company::Any)], ["", "x"]);
+    assert_eq!(wire.dispatch.take_pace().unwrap().limit, 4);
+    assert_eq!([wire.push("c", together(3)), wire.push("y", Company::Any)], ["abc", ""]);
+    assert_eq!(wire.dispatch.take_pace().unwrap().limit, 2);
+    assert_eq!([wire.end("ab"), wire.end("c")], ["", "y"]);
+}
+
+#[test]
+fn a_group_waits_for_room_for_all_and_never_passes_the_most() {
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("xy", Company::Any), wire.push("abc", together(3)), wire.end("x")], ["xy", "", "abc"]);
+
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("abcdef", together(6)), wire.end("a"), wire.end("b")], ["abcd", "", "ef"]);
+}
+
+#[test]
+fn a_group_waits_neither_for_a_late_member_nor_for_a_stalled_request() {
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("ab", together(3)), wire.wait(200), wire.wait(50)], ["", "", "ab"]);
+
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("x", Company::Any), wire.push("abcd", together(4)), wire.wait(1050)], ["x", "", "abc"]);
+    assert_eq!(wire.end("abc"), "d");
+}
+
+#[test]
+fn a_group_keeps_to_the_rate() {
+    let mut wire = Wire::new(&[("engine.mostRequestsPerMinute", "600")]);
+    assert_eq!([wire.push("abc", together(3)), wire.wait(99), wire.wait(1), wire.wait(100)], ["a", "", "b", "c"]);
+}
+
+#[test]
+fn a_request_that_goes_alone_waits_for_the_others_and_they_for_it() {
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("x", Company::Any), wire.push("a", Company::Alone)], ["x", ""]);
+    assert_eq!([wire.push("yz", Company::Any), wire.end("x"), wire.wait(500), wire.end("a")], ["", "a", "", "yz"]);
+}
+
+#[test]
+fn a_hanging_request_holds_up_neither_one_that_goes_alone_nor_those_behind_it() {
+    let mut wire = Wire::new(&NARROW);
+    assert_eq!([wire.push("x", Company::Any), wire.push("a", Company::Alone)], ["x", ""]);
+    assert_eq!([wire.push("y", Company::Any), wire.wait(1050), wire.wait(1050)], ["", "a", "y"]);
 }

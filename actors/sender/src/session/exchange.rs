@@ -15,7 +15,7 @@ use super::Session;
 use super::identities::Outfit;
 use super::record::{note_host, without_undone_mutation};
 use crate::login::{Account, Role};
-use crate::pool::Rate;
+use crate::rate::Rate;
 use crate::transport::{Connection, Limits, MOST_REDIRECTS, redirected};
 
 /// `http` refuses a longer one.

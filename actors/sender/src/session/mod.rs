@@ -16,7 +16,7 @@ use url::Url;
 pub use self::exchange::NotSent;
 use crate::keys::{Key, Slot};
 use crate::login::{Account, Caller, Role};
-use crate::pool::Rate;
+use crate::rate::Rate;
 use crate::{Client, LoginError};
 
 pub struct Session {

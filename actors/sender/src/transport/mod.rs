@@ -1,18 +1,17 @@
 //! One HTTP exchange, with no retry, redirect or proxy that nobody asked for. Nothing here is masked yet.
 
 mod body;
+mod connector;
 mod failure;
+mod idle;
 mod limits;
-mod line;
 mod redirect;
 mod reuse;
 mod simulated;
-mod swelling;
 mod tls;
 mod upload;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Method};
@@ -23,23 +22,15 @@ use restest_config::Settings;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
+use self::connector::Connector;
 use self::failure::{ending_of, late, not_connected_in_time};
+use self::idle::IdleConnections;
 pub(crate) use self::limits::Limits;
-use self::line::LineMaker;
 pub(crate) use self::redirect::{MOST_REDIRECTS, redirected};
-use self::reuse::Reuse;
 pub use self::simulated::SimulatedNetwork;
-use self::swelling::Swelling;
+pub use self::tls::SetupError;
 use self::upload::{Progress, Upload};
 use crate::Masker;
-
-/// Servers close idle connections after as little as two seconds, and a request may cross with that.
-const LONGEST_REST: Duration = Duration::from_millis(1500);
-
-/// A setting for TLS or the proxy cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct SetupError(String);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Connection {
@@ -49,30 +40,16 @@ pub(crate) enum Connection {
 }
 
 pub(crate) struct Transport {
-    maker: LineMaker,
+    connector: Connector,
     user_agent: HeaderValue,
-    shelf: Mutex<Shelf>,
+    idle: Mutex<IdleConnections>,
     simulated: Option<SimulatedNetwork>,
-}
-
-#[derive(Default)]
-struct Shelf {
-    /// The most recently used is last.
-    resting: Vec<Resting>,
-    reuse: Reuse,
-}
-
-struct Resting {
-    line: Client,
-    since: Instant,
-    last_status: u16,
-    swelling: Swelling,
 }
 
 impl Transport {
     pub fn new(settings: &Settings, masker: &Masker, simulated: Option<SimulatedNetwork>) -> Result<Self, SetupError> {
         let engine = &settings.engine;
-        let maker = LineMaker {
+        let connector = Connector {
             proxy: engine.proxy.as_deref().map(|address| proxy(address, masker)).transpose()?,
             tls: tls::configure(
                 engine.ca_certificate.as_deref(),
@@ -83,7 +60,7 @@ impl Transport {
         };
         let user_agent = HeaderValue::from_bytes(engine.user_agent.as_bytes())
             .map_err(|_| SetupError("engine.userAgent holds a character that a header cannot carry".to_owned()))?;
-        Ok(Self { maker, user_agent, shelf: Mutex::default(), simulated })
+        Ok(Self { connector, user_agent, idle: Mutex::default(), simulated })
     }
 
     /// Adds the headers that would otherwise be added unseen, and takes the framing into our own hands.
@@ -107,49 +84,34 @@ impl Transport {
             return Box::pin(simulated::exchange(network, request, url, limits)).await;
         }
         let began = Instant::now();
-        let resting = (connection == Connection::Kept).then(|| self.take_resting(began)).flatten();
-        let status_before = resting.as_ref().map(|resting| resting.last_status);
-        let swelling = resting.as_ref().map(|resting| resting.swelling).unwrap_or_default();
-        let line = match resting.map_or_else(|| self.maker.make(), |resting| Ok(resting.line)) {
-            Ok(line) => line,
+        let is_kept = connection == Connection::Kept;
+        let idle = is_kept.then(|| self.idle().take(began)).flatten();
+        let status_before = idle.as_ref().map(|(_, status)| *status);
+        let client = match idle.map_or_else(|| self.connector.client(), |(client, _)| Ok(client)) {
+            Ok(client) => client,
             Err(error) => return ending_of(error),
         };
-        let head = await_head(&line, request, url, began, limits).await;
-        let (ending, kept_after) = match head {
+        let (ending, is_ready) = match await_head(&client, request, url, began, limits).await {
             Ok(response) => {
-                let (reply, ready) = body::read(response, limits, began + limits.call).await;
-                let state = Some(reply.status).zip(swelling.after(reply.body.len()));
-                (Ending::Answered(reply), state.filter(|_| ready && connection == Connection::Kept))
+                let (reply, is_ready) = body::read(response, limits, began + limits.call).await;
+                (Ending::Answered(reply), is_ready)
             }
-            Err(ending) => (*ending, None),
+            Err(ending) => (*ending, false),
         };
-        let mut shelf = self.shelf();
-        if connection == Connection::Kept {
-            // Its old connection had been closed in time, if it failed to make a new one.
-            let status_before = status_before.filter(|_| !ending.never_connected());
-            shelf.reuse.note(status_before, !matches!(ending, Ending::Answered(_)));
-        }
-        if let Some((last_status, swelling)) = kept_after.filter(|(status, _)| shelf.reuse.keeps_after(*status)) {
-            shelf.resting.push(Resting { line, since: Instant::now(), last_status, swelling });
+        if is_kept {
+            self.idle().give_back(is_ready.then_some(client), status_before, &ending);
         }
         ending
     }
 
-    fn take_resting(&self, now: Instant) -> Option<Resting> {
-        let resting = &mut self.shelf().resting;
-        let stale = resting.partition_point(|line| now.saturating_duration_since(line.since) > LONGEST_REST);
-        resting.drain(..stale);
-        resting.pop()
-    }
-
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    fn idle(&self) -> MutexGuard<'_, IdleConnections> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// The upload's time starts once there is a connection, and the wait for a status line after the upload.
 fn await_head(
-    line: &Client,
+    client: &Client,
     request: HttpRequest,
     url: Url,
     began: Instant,
@@ -158,7 +120,7 @@ fn await_head(
     let (upload, body) = Upload::of(request.body);
     let mut outgoing = reqwest::Request::new(request.method, url);
     (*outgoing.headers_mut(), *outgoing.body_mut()) = (request.headers, Some(body));
-    let mut head = line.execute(outgoing);
+    let mut head = client.execute(outgoing);
     async move {
         let (latest, mut now) = (began + limits.call, began);
         loop {

@@ -10,8 +10,12 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 
-use super::SetupError;
 use crate::credentials::read_small_file;
+
+/// A setting for TLS or the proxy cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(pub(super) String);
 
 const CA: &str = "engine.caCertificate";
 const CLIENT: &str = "engine.clientCertificate";

@@ -24,9 +24,6 @@ async fn connections_for(lengths: &[usize]) -> u64 {
 }
 
 #[tokio::test]
-async fn a_connection_is_closed_once_it_has_no_more_use_for_a_large_buffer() {
-    const LONG: usize = 200_000;
-    assert_eq!(connections_for(&[9; 12]).await, 1);
-    assert_eq!(connections_for(&[LONG, 9, 9, 9, LONG, LONG, 9, 9, 9, 9]).await, 1);
-    assert_eq!(connections_for(&[LONG, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9]).await, 2);
+async fn one_connection_carries_replies_of_any_length() {
+    assert_eq!(connections_for(&[9, 200_000, 9, 9, 9, 9, 9, 9]).await, 1);
 }

@@ -1,10 +1,11 @@
-//! Single requests through a session, against real sockets.
+//! Single requests through a session, against real sockets, and the pool on a simulated network.
 #![cfg(test)]
 
 mod connections;
 mod fetching;
 mod hostile;
 mod identities;
+mod pool;
 mod uploads;
 
 use std::sync::Arc;

@@ -5,14 +5,14 @@ use std::time::Duration;
 use reqwest::{Client, Proxy, redirect, retry};
 use rustls::ClientConfig;
 
-pub(super) struct LineMaker {
+pub(super) struct Connector {
     pub tls: ClientConfig,
     pub proxy: Option<Proxy>,
     pub connect_timeout: Duration,
 }
 
-impl LineMaker {
-    pub fn make(&self) -> reqwest::Result<Client> {
+impl Connector {
+    pub fn client(&self) -> reqwest::Result<Client> {
         let builder = Client::builder()
             .tls_backend_preconfigured(self.tls.clone())
             .redirect(redirect::Policy::none())
