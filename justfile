@@ -16,11 +16,10 @@ test:
 lint:
     .ci/lint
 
-# Build the shipped binary and cargo's plain one, and measure both; `just bench --help` lists the options
+# Build the shipped binary and measure it; `just bench --help` lists the options
 bench *options:
     .ci/build
-    cargo build --release --locked
-    just bench-binary "{{ shipped }}" --plain-build "$(realpath "{{ builds }}/release/restest")" "$@"
+    just bench-binary "{{ shipped }}" "$@"
 
 # Measure the speed and memory of a binary that is already built, in about five minutes
 bench-binary binary *options:
