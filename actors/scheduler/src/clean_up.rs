@@ -13,24 +13,27 @@ const LONGEST_MARGIN: Duration = Duration::from_secs(2);
 pub(crate) struct CleanUp {
     exchanges: u64,
     /// An estimate from outside; only the generator knows what is left.
-    litter: u64,
+    undeleted: u64,
     began: Option<Duration>,
     out: usize,
     /// A turn was declined: nothing is left, or what is left waits for deletions that are out.
-    dry: bool,
-    /// Something was sent since the last dry spell.
+    declined: bool,
+    /// Something was sent since `declined` was last cleared.
     progressed: bool,
 }
 
 impl CleanUp {
     /// When to begin, at the pace of the run so far. At least half the budget is left for testing.
     pub(crate) fn due(&self, budget: Duration, now: Duration) -> Duration {
-        let needed = now.mul_f64(SAFETY_FACTOR * self.litter as f64 / self.exchanges.max(1) as f64);
+        let needed = now.mul_f64(SAFETY_FACTOR * self.undeleted as f64 / self.exchanges.max(1) as f64);
         budget - (needed + LONGEST_MARGIN.min(budget / 10)).min(budget / 2)
     }
 
     pub(crate) fn begin(&mut self, now: Duration) {
-        self.began.get_or_insert(now);
+        if self.began.is_none() {
+            tracing::debug!(estimate = self.undeleted, "testing ends, to delete what the run created");
+            self.began = Some(now);
+        }
     }
 
     pub(crate) fn has_begun(&self) -> bool {
@@ -45,7 +48,7 @@ impl CleanUp {
     /// Whether a turn is to be given, which then counts as out.
     pub(crate) fn take_turn(&mut self, all_out: usize, budget: Duration, now: Duration) -> bool {
         let settled = all_out == self.out || self.patience_ends(budget).is_some_and(|end| now >= end);
-        let ready = settled && !self.dry;
+        let ready = settled && !self.declined;
         self.out += usize::from(ready);
         ready
     }
@@ -57,19 +60,19 @@ impl CleanUp {
             self.progressed = true;
             match interaction.request.method {
                 _ if !interaction.succeeded() => {}
-                Method::DELETE => self.litter = self.litter.saturating_sub(1),
-                Method::POST | Method::PUT => self.litter += 1,
+                Method::DELETE => self.undeleted = self.undeleted.saturating_sub(1),
+                Method::POST | Method::PUT => self.undeleted += 1,
                 _ => {}
             }
         } else {
-            self.dry |= kind == TurnKind::CleanUp;
+            self.declined |= kind == TurnKind::CleanUp;
         }
-        if self.dry && self.out == 0 && self.progressed {
-            (self.dry, self.progressed) = (false, false);
+        if self.declined && self.out == 0 && self.progressed {
+            (self.declined, self.progressed) = (false, false);
         }
     }
 
     pub(crate) fn is_done(&self) -> bool {
-        self.dry && self.out == 0
+        self.declined && self.out == 0
     }
 }

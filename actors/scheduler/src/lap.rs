@@ -125,13 +125,18 @@ impl Lap {
         }
     }
 
-    pub(crate) fn look_at_the_clock(&mut self, now: Duration) {
+    pub(crate) fn advance_to(&mut self, now: Duration) {
         if self.patience_ends().is_some_and(|end| now >= end) {
+            tracing::debug!(requests = self.awaited.len(), "the opening lap goes on without their replies");
             self.awaited.clear();
         }
         if !self.over {
             self.figures.finished = now;
             self.over = self.waiting.is_empty() && self.awaited.is_empty();
+            if self.over {
+                let LapFigures { operations, operations_answering_2xx, .. } = self.figures;
+                tracing::debug!(operations, operations_answering_2xx, "the opening lap is over");
+            }
         }
     }
 

@@ -24,7 +24,7 @@ struct Rest {
 }
 
 /// An answer that asked for a rest.
-struct Told {
+struct WaitRequest {
     stated: Option<Duration>,
     turn: u64,
     last_turn: u64,
@@ -36,21 +36,21 @@ impl Rest {
         self.waited_earlier + self.until.min(now).saturating_sub(self.began)
     }
 
-    fn take(&mut self, told: &Told, run: &Run) {
-        if told.now < self.until || told.turn <= self.after_turn {
-            let asked = told.stated.map_or(Duration::ZERO, |wait| told.now.saturating_add(wait));
-            self.until = self.until.max(asked);
+    fn take(&mut self, asked: &WaitRequest, run: &Run) {
+        if asked.now < self.until || asked.turn <= self.after_turn {
+            let until = asked.stated.map_or(Duration::ZERO, |wait| asked.now.saturating_add(wait));
+            self.until = self.until.max(until);
             return;
         }
         let settings = &run.settings.schedule;
-        let wait = told.stated.unwrap_or_else(|| {
+        let wait = asked.stated.unwrap_or_else(|| {
             let guess = self.guess.map_or(settings.first_guessed_wait, |last| last.saturating_mul(2));
             *self.guess.insert(guess.min(settings.longest_guessed_wait))
         });
-        self.waited_earlier = self.waited(told.now);
-        (self.began, self.until, self.after_turn) = (told.now, told.now.saturating_add(wait), told.last_turn);
+        self.waited_earlier = self.waited(asked.now);
+        (self.began, self.until, self.after_turn) = (asked.now, asked.now.saturating_add(wait), asked.last_turn);
         self.times += 1;
-        self.stated += u64::from(told.stated.is_some());
+        self.stated += u64::from(asked.stated.is_some());
     }
 }
 
@@ -76,14 +76,22 @@ impl Rests {
             return false;
         }
         let clock = SystemTime::UNIX_EPOCH + run.moment(now).as_duration().unsigned_abs();
-        let told = Told { stated: stated_wait(reply, clock), turn, last_turn, now };
+        let asked = WaitRequest { stated: stated_wait(reply, clock), turn, last_turn, now };
         if self.restart == Some(1) || self.resting().any(|other| other != operation) {
-            self.whole.take(&told, run);
+            self.whole.take(&asked, run);
             self.restart = Some(1);
+            tracing::debug!(wait = ?self.whole.until.saturating_sub(now), "the whole API rests, then starts with one request");
         }
         let rest = self.operations.entry(operation).or_default();
         self.resting.remove(&(rest.until, operation));
-        rest.take(&told, run);
+        rest.take(&asked, run);
+        tracing::debug!(
+            operation = ?run.api.operation(operation).name,
+            status = reply.status,
+            retry_after = ?asked.stated,
+            wait = ?rest.until.saturating_sub(now),
+            "rests, as the API asked"
+        );
         self.resting.insert((rest.until, operation))
     }
 

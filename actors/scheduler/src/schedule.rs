@@ -73,27 +73,29 @@ impl Schedule {
     /// Call [`Self::next_turn`] afterwards until it has none.
     pub fn receive(&mut self, message: ToScheduler, now: Duration) {
         if self.rests.end_those_due(self.last_turn, now) {
-            self.bar();
+            self.update_barred();
         }
         match message {
             ToScheduler::Wake => {}
-            ToScheduler::Outcome { turn, outcome } => self.come_home(turn, &outcome, now),
+            ToScheduler::Outcome { turn, outcome } => self.note_outcome(turn, &outcome, now),
             ToScheduler::Pace(pace) => {
                 let stalls_changed = pace.stalled != self.pace.stalled;
                 self.pace = pace;
                 if stalls_changed {
-                    self.bar();
+                    self.update_barred();
                 }
             }
         }
         if let Some(lap) = &mut self.lap {
-            lap.look_at_the_clock(now);
+            lap.advance_to(now);
         }
         if self.clean_up_due(now).is_some_and(|due| now >= due) {
             self.clean_up.begin(now);
         }
         if self.stopped.is_none() {
-            self.stopped = self.reason_to_stop(now);
+            self.stopped = self.reason_to_stop(now).inspect(|reason| {
+                tracing::debug!(?reason, at = ?now, requests = self.ended, out = self.out.len(), "no more turns are given");
+            });
         }
     }
 
@@ -104,6 +106,13 @@ impl Schedule {
         let (operation, kind) = choice?;
         self.last_turn += 1;
         self.out.insert(self.last_turn, (operation, kind));
+        tracing::debug!(
+            turn = self.last_turn,
+            ?kind,
+            operation = ?self.run.api.operation(operation).name,
+            share = format_args!("{:.1}%", 100.0 * self.shares.share(operation)),
+            "a turn is given"
+        );
         Some(Turn { number: self.last_turn, operation, kind, now, barred: Arc::clone(&self.barred) })
     }
 
@@ -137,7 +146,7 @@ impl Schedule {
         std::mem::take(&mut self.outages.remarks)
     }
 
-    fn come_home(&mut self, turn: u64, outcome: &Outcome, now: Duration) {
+    fn note_outcome(&mut self, turn: u64, outcome: &Outcome, now: Duration) {
         let Some((operation, kind)) = self.out.remove(&turn) else { return };
         match outcome {
             Outcome::Exchanged { interaction, .. } => {
@@ -146,20 +155,22 @@ impl Schedule {
                 (self.declines, self.idle_until) = (0, Duration::ZERO);
                 let waits = self.run.settings.schedule.wait_when_told_to;
                 if waits && self.rests.observe(interaction, &self.run, self.last_turn, now) {
-                    self.bar();
+                    self.update_barred();
                 }
             }
             Outcome::Lost => self.ended += 1,
             Outcome::Exhausted(operation) if !self.exhausted.contains(*operation) => {
+                tracing::debug!(operation = ?self.run.api.operation(*operation).name, "has had its mostRequests");
                 self.exhausted.insert(*operation);
                 self.unexhausted -= usize::from(self.run.share.contains(*operation));
-                self.bar();
+                self.update_barred();
             }
             Outcome::Declined | Outcome::Exhausted(_) => {}
         }
         if !matches!(outcome, Outcome::Exchanged { .. }) && kind != TurnKind::CleanUp {
             self.declines += 1;
             if self.declines > DECLINES_TOLERATED * (self.operations + self.most_out()) {
+                tracing::debug!(declines = self.declines, "pauses, as turn after turn is declined");
                 self.idle_until = now + IDLE_PAUSE;
             }
         }
@@ -171,7 +182,7 @@ impl Schedule {
         self.clean_up.observe(kind, outcome);
     }
 
-    fn bar(&mut self) {
+    fn update_barred(&mut self) {
         if !self.repeatable {
             let stalled = self.pace.stalled.iter().copied();
             self.barred = Arc::new(self.exhausted.iter().chain(self.rests.resting()).chain(stalled).collect());

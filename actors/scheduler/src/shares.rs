@@ -19,20 +19,20 @@ const PATIENCE: f64 = 16.0;
 const QUICK: f64 = 0.005;
 
 #[derive(Clone, Copy, Default)]
-struct Standing {
+struct History {
     has_worked: bool,
     /// Turns since it last gave a new kind of answer.
     stale: f64,
     /// A moving mean of its answers' seconds.
     seconds: f64,
     /// It seems to delete a whole collection, and so what the others work on.
-    sweeps: bool,
+    deletes_all: bool,
 }
 
 pub(crate) struct Shares {
     steers: bool,
     /// By operation; None outside this shard's share.
-    standings: Vec<Option<Standing>>,
+    histories: Vec<Option<History>>,
     weights: Weights,
     /// A moving mean of the logarithm of all answers' seconds.
     typical: f64,
@@ -40,17 +40,17 @@ pub(crate) struct Shares {
 
 impl Shares {
     pub(crate) fn new(run: &Run) -> Self {
-        let standings = run.api.operations.iter().map(|operation| {
+        let histories = run.api.operations.iter().map(|operation| {
             let path = operation.path.trim_end_matches('/').to_lowercase();
             let says_so = !path.contains('{')
                 && ["delete", "purge", "clear", "reset", "drop"].iter().any(|word| path.contains(word));
-            let sweeps = (operation.method == Method::DELETE && !path.ends_with('}'))
+            let deletes_all = (operation.method == Method::DELETE && !path.ends_with('}'))
                 || (says_so && !operation.method.is_safe());
-            run.share.contains(operation.id).then_some(Standing { sweeps, ..Standing::default() })
+            run.share.contains(operation.id).then_some(History { deletes_all, ..History::default() })
         });
         let mut shares = Self {
             steers: run.settings.schedule.steer_by_answers,
-            standings: standings.collect(),
+            histories: histories.collect(),
             weights: Weights::new(run.api.operations.len()),
             typical: QUICK.ln(),
         };
@@ -60,12 +60,17 @@ impl Shares {
 
     /// None only when every operation is barred. With steering off it depends on its arguments alone.
     pub(crate) fn pick(&mut self, rng: &mut Pcg, barred: &OperationSet) -> Option<OperationId> {
-        let is_open = |id: &OperationId| self.standings[id.index()].is_some() && !barred.contains(*id);
+        let is_open = |id: &OperationId| self.histories[id.index()].is_some() && !barred.contains(*id);
         let mut draws = (0..QUICK_DRAWS).filter_map(|_| self.weights.draw(rng)).map(|index| OperationId(index as u32));
         draws.find(is_open).or_else(|| {
-            let open: Vec<_> = (0..self.standings.len() as u32).map(OperationId).filter(is_open).collect();
+            let open: Vec<_> = (0..self.histories.len() as u32).map(OperationId).filter(is_open).collect();
             open.get(rng.random_range(0..open.len().max(1))).copied()
         })
+    }
+
+    /// Its part of the ordinary turns, while none is barred.
+    pub(crate) fn share(&self, operation: OperationId) -> f64 {
+        self.weights.share(operation.index())
     }
 
     /// `operation` is the one that the turn was given for; an exchange names the one that was sent.
@@ -73,7 +78,7 @@ impl Shares {
         match outcome {
             _ if !self.steers => {}
             Outcome::Exchanged { interaction, novel } => self.observe_exchange(interaction, *novel),
-            Outcome::Declined | Outcome::Exhausted(_) => self.update(operation, |standing| standing.stale += PATIENCE),
+            Outcome::Declined | Outcome::Exhausted(_) => self.update(operation, |history| history.stale += PATIENCE),
             Outcome::Lost => {}
         }
     }
@@ -81,25 +86,25 @@ impl Shares {
     fn observe_exchange(&mut self, interaction: &Interaction, is_novel: bool) {
         let seconds = interaction.elapsed.as_secs_f64();
         self.typical += (seconds.max(QUICK).ln() - self.typical) / 256.0;
-        self.update(interaction.case.operation, |standing| {
-            standing.has_worked |= interaction.succeeded();
+        self.update(interaction.case.operation, |history| {
+            history.has_worked |= interaction.succeeded();
             // Serving other operations uses up none of its own promise.
-            let is_serving = standing.has_worked && interaction.case.purpose == Purpose::Prerequisite;
-            standing.stale = if is_novel { standing.stale / 4.0 } else { standing.stale + f64::from(!is_serving) };
-            standing.seconds += (seconds - standing.seconds) / if standing.seconds == 0.0 { 1.0 } else { 6.0 };
+            let is_serving = history.has_worked && interaction.case.purpose == Purpose::Prerequisite;
+            history.stale = if is_novel { history.stale / 4.0 } else { history.stale + f64::from(!is_serving) };
+            history.seconds += (seconds - history.seconds) / if history.seconds == 0.0 { 1.0 } else { 6.0 };
         });
     }
 
-    fn update(&mut self, operation: OperationId, change: impl FnOnce(&mut Standing)) {
-        let Some(standing) = &mut self.standings[operation.index()] else { return };
-        change(standing);
-        let promise = 1.0 / (1.0 + standing.stale / PATIENCE);
-        let worth = match standing {
-            Standing { has_worked: false, .. } => 0.4 + 12.0 * promise.powi(5),
-            Standing { sweeps: true, .. } => 0.05 + 0.25 * promise,
+    fn update(&mut self, operation: OperationId, change: impl FnOnce(&mut History)) {
+        let Some(history) = &mut self.histories[operation.index()] else { return };
+        change(history);
+        let promise = 1.0 / (1.0 + history.stale / PATIENCE);
+        let worth = match history {
+            History { has_worked: false, .. } => 0.4 + 12.0 * promise.powi(5),
+            History { deletes_all: true, .. } => 0.05 + 0.25 * promise,
             _ => 0.4 + 2.0 * promise,
         };
-        let cost = (standing.seconds / (1.5 * self.typical.exp())).max(1.0);
+        let cost = (history.seconds / (1.5 * self.typical.exp())).max(1.0);
         self.weights.set(operation.index(), ((USUAL * worth / cost) as u64).max(1));
     }
 }

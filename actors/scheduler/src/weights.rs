@@ -25,6 +25,10 @@ impl Weights {
         }
     }
 
+    pub(crate) fn share(&self, index: usize) -> f64 {
+        self.weights[index] as f64 / self.total.max(1) as f64
+    }
+
     /// None when every weight is 0.
     pub(crate) fn draw(&self, rng: &mut Pcg) -> Option<usize> {
         let mut left = (self.total > 0).then(|| rng.random_range(0..self.total))?;

@@ -1,16 +1,17 @@
 //! The run's way to the network, before it is known which API it will test.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use restest_config::Settings;
 use restest_openapi::Api;
 use url::Url;
 
-use crate::keys::GivenKeys;
-use crate::login::Account;
+use crate::keys::{GivenKeys, Key};
+use crate::login::{Account, Caller};
 use crate::transport::{Limits, SimulatedNetwork, Transport};
-use crate::{Credentials, KeyError, Masker, Session, SetupError};
+use crate::{Credentials, KeyError, Masker, SetupError};
 
 #[derive(Clone)]
 pub struct Client(pub(crate) Arc<Shared>);
@@ -52,14 +53,8 @@ impl Client {
         self.0.given.place(api, &self.0.masker).map(drop)
     }
 
-    /// Places the keys by the API's security schemes. It sends nothing.
-    pub fn session(&self, api: Arc<Api>, base_url: &str) -> Result<Session, KeyError> {
-        let base = Url::parse(base_url).map_err(|error| KeyError(format!("the API's address is unusable: {error}")))?;
-        if !base.username().is_empty() || base.password().is_some() {
-            let advice = "give them with --auth <scheme>=<name>:<password>, or in an Authorization header";
-            return Err(KeyError(format!("the API's address holds a user name or a password; {advice}")));
-        }
-        let (keys, warning) = self.0.given.place(&api, &self.0.masker)?;
-        Ok(Session::new(self.clone(), api, base, keys, warning))
+    pub(crate) fn caller<'a>(&'a self, base: &'a Url, keys: &'a [Key], sent: &'a AtomicU64) -> Caller<'a> {
+        let Shared { transport, limits, masker, .. } = &*self.0;
+        Caller { transport, limits, masker, base, keys, sent }
     }
 }

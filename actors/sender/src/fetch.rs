@@ -8,7 +8,6 @@ use restest_case::{Ending, Extent, HttpRequest, Reply};
 use url::Url;
 
 use crate::keys::{self, Key};
-use crate::login::Caller;
 use crate::transport::{Connection, Limits, MOST_REDIRECTS, redirected};
 use crate::{Client, LoginError};
 
@@ -40,7 +39,7 @@ impl Client {
     }
 
     /// One GET without keys, of which only the status counts. No redirect is followed.
-    pub async fn knock(&self, address: &str) -> Result<(), FetchError> {
+    pub async fn probe(&self, address: &str) -> Result<(), FetchError> {
         let request = HttpRequest { url: address.to_owned(), ..HttpRequest::default() };
         match self.in_time(self.get(request, &[])).await?.status {
             ..400 => Ok(()),
@@ -79,8 +78,7 @@ impl Client {
     async fn keys_for_documents(&self, api: &Url) -> (Vec<Key>, Option<LoginError>) {
         let given = self.0.given.self_placed();
         let Some(account) = self.0.accounts.first() else { return (given, None) };
-        let refused =
-            account.sign_in(&Caller { client: self, base: api, keys: &given, sent: &AtomicU64::new(0) }).await;
+        let refused = account.sign_in(&self.caller(api, &given, &AtomicU64::new(0))).await;
         (account.grant().keys.iter().cloned().chain(given).collect(), refused.err())
     }
 

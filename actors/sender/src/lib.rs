@@ -12,11 +12,13 @@ mod masking;
 mod pool;
 mod rate;
 mod session;
+mod small_file;
 mod transport;
 
 pub use client::Client;
-pub use credentials::{Credentials, KeyError};
+pub use credentials::Credentials;
 pub use fetch::FetchError;
+pub use keys::KeyError;
 pub use login::LoginError;
 pub use masking::Masker;
 pub use pool::{Neighbours, start};

@@ -35,7 +35,7 @@ pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Res
 
 async fn wait_for_the_api(Prepared { run, client, patience, .. }: &Prepared) -> Result<(), Failure> {
     let probe = format!("{}{PROBE_PATH}", run.base_url);
-    let attempts = patience.keep_trying(async || client.knock(&probe).await, is_still_starting);
+    let attempts = patience.keep_trying(async || client.probe(&probe).await, is_still_starting);
     let cause = match patience.bound(attempts).await {
         Some(Err(error)) if is_still_starting(&error) => error.to_string(),
         Some(_) => return Ok(()),

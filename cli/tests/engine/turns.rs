@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use restest_fixtures::{Reply, Server, documents};
+use restest_fixtures::{Process, Reply, Server, documents, wait_until};
 use restest_simulation::Simulation;
 
 use crate::{requests, scratch, total};
@@ -62,4 +62,27 @@ fn an_operation_that_never_answers_does_not_hold_up_the_others() {
     let arguments = "--budget 3s --set engine.readTimeout=1m --set schedule.openingLapPatience=100ms";
     simulation.test(&documents::of(&["GET /silent", "GET /quick"]), &api.url(), arguments).exits(1);
     assert!(api.count() > 2000, "{}", api.count());
+}
+
+#[test]
+fn the_log_says_why_requests_were_sent_and_held_back_and_why_the_run_stopped() {
+    let api = Server::start(|request| match request.path.as_str() {
+        "/limited" => Reply::status(429).header("retry-after", "600"),
+        "/silent" => Reply::never(),
+        _ => Reply::status(200),
+    });
+    let scratch = scratch();
+    scratch.write("api.yaml", documents::of(&["GET /limited", "GET /silent", "GET /a", "GET /b"]));
+    let options = "--set engine.readTimeout=1h --set schedule.interruptGrace=0 --budget 1h";
+    let mut command = scratch.command(&["run", "api.yaml", "--url", &api.url()]);
+    let run = Process::spawn(command.args(options.split(' ')).env("RUST_LOG", "restest=debug"));
+    let expected = [
+        r#"a turn is given turn=1 kind=OpeningLap operation="GET /"#,
+        r#"rests, as the API asked operation="GET /limited" status=429 retry_after=Some(600s)"#,
+        r#"stalled: far past its usual time operation="GET /silent""#,
+        "the concurrency limit goes from",
+    ];
+    wait_until("the log", || expected.iter().all(|line| run.stderr().contains(line)));
+    run.signal("TERM");
+    assert!(run.wait().exits(143).stderr.contains("no more turns are given reason=Signal"));
 }

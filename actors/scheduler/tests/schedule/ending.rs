@@ -54,19 +54,19 @@ fn a_run_in_which_nothing_answers_stops_early() {
 }
 
 #[test]
-fn clean_up_gets_the_time_that_the_litter_needs() {
-    let mut litter = 0;
+fn clean_up_gets_the_time_that_the_deletions_need() {
+    let mut undeleted = 0;
     let world = World::new(run(&["GET /a", "GET /b", "POST /a"], &[("schedule.cleanUp", "true")])).play(|given| {
         match (given.turn.kind, given.name.as_str()) {
-            (TurnKind::CleanUp, _) if litter == 0 => return (0, Declined),
-            (TurnKind::CleanUp, _) => litter -= 1,
-            (_, "POST /a") => litter += 1,
+            (TurnKind::CleanUp, _) if undeleted == 0 => return (0, Declined),
+            (TurnKind::CleanUp, _) => undeleted -= 1,
+            (_, "POST /a") => undeleted += 1,
             _ => {}
         }
         (50, Status(200))
     });
     let began = world.of_kind(TurnKind::CleanUp)[0].at;
-    assert_eq!((litter, world.figures().stopped), (0, Some(StopReason::Deadline)));
+    assert_eq!((undeleted, world.figures().stopped), (0, Some(StopReason::Deadline)));
     assert!(began >= ms(5000) && world.now < ms(10_000));
     assert!(world.of_kind(TurnKind::Ordinary).iter().all(|given| given.at + ms(50) <= began));
 }

@@ -3,8 +3,13 @@
 use restest_openapi::{Api, Location, SchemeKind};
 
 use super::{Key, Slot};
+use crate::Masker;
 use crate::masking::SHORTEST_SECRET;
-use crate::{KeyError, Masker};
+
+/// A mistake in a key or an auth file. It repeats no secret.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct KeyError(pub(crate) String);
 
 const NAME_A_PLACE: &str = "give it as header:<name>=<key>, query:<name>=<key> or cookie:<name>=<key>";
 

@@ -13,6 +13,7 @@ use restest_openapi::{Location, Operation, SchemeKind, SecurityScheme};
 
 pub(crate) use attach::{escape, put, remove};
 pub(crate) use given::GivenKeys;
+pub use given::KeyError;
 
 const WRONG_KEY: &str = "restest-wrong-key-0000000000000000";
 

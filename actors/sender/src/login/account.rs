@@ -6,13 +6,24 @@ use restest_openapi::OperationId;
 use restest_run::User;
 use tokio::time::Instant;
 
+use super::call::Caller;
+use super::error::{Cause, LoginError};
 use super::oauth::OAuth;
-use super::profile::{Filling, Login, SignUp};
+use super::profile::{Filling, Login, Profile, SignUp};
 use super::renewal::Renewal;
 use super::token::Yield;
-use super::{Caller, Cause, LoginError, Profile, Role};
 use crate::keys::Key;
 use crate::masking::basic_credentials;
+
+/// What an operation under test does to an account.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Ordinary,
+    /// Its replies may hold tokens.
+    SignsIn,
+    SignsOut,
+}
 
 /// The keys of one sign-in.
 #[derive(Default)]
@@ -140,7 +151,7 @@ impl Account {
         let filling = progress.filling.clone().unwrap_or_default();
         let asked = self.epoch.elapsed();
         let obtained = self.log_in(caller, &filling, progress.refresh_token.as_deref()).await?;
-        let masker = &caller.client.0.masker;
+        let masker = caller.masker;
         let fixed = self.profile.fixed.iter().map(|key| filled(key, &filling));
         let keys: Vec<_> = obtained.keys.into_iter().chain(fixed).collect();
         let of_keys = keys.iter().filter(|key| key.is_secret() && !filling.0.is_empty()).map(|key| &key.value);
@@ -160,7 +171,7 @@ impl Account {
     async fn create(&self, caller: &Caller<'_>, sign_up: &SignUp) -> Result<Filling, Cause> {
         let values = sign_up.generators.iter().map(|generator| (generator.placeholder.clone(), generator.generate()));
         let filling = Filling(values.collect());
-        caller.client.0.masker.learn_tokens(self.index, self.made_up_secrets(&filling).map(String::as_str));
+        caller.masker.learn_tokens(self.index, self.made_up_secrets(&filling).map(String::as_str));
         // A header that names the new user is not known to the server yet.
         let fixed = self.profile.fixed.iter().filter(|key| filling.fill(&key.value) == key.value);
         caller.call(&sign_up.call, &filling, &fixed.cloned().collect::<Vec<_>>()).await?;

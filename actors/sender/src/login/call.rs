@@ -8,11 +8,11 @@ use restest_openapi::{Location, MediaKind};
 use serde_json::Value;
 use url::Url;
 
-use super::Cause;
+use super::error::Cause;
 use super::profile::{Call, Filling, Payload};
-use crate::Client;
+use crate::Masker;
 use crate::keys::{self, Key, Slot, escape};
-use crate::transport::{Connection, Limits};
+use crate::transport::{Connection, Limits, Transport};
 
 const LONGEST_REPLY: usize = 1 << 20;
 const LONGEST_QUOTE: usize = 200;
@@ -20,7 +20,9 @@ const BOUNDARY: &str = "restest-login-boundary";
 
 /// What a login needs of its surroundings.
 pub(crate) struct Caller<'a> {
-    pub client: &'a Client,
+    pub transport: &'a Transport,
+    pub limits: &'a Limits,
+    pub masker: &'a Masker,
     pub base: &'a Url,
     /// The keys of `--auth`. They go along to the API's origin, where a gateway may ask for them.
     pub keys: &'a [Key],
@@ -68,28 +70,27 @@ impl Caller<'_> {
         for (name, value) in &call.headers {
             keys::put(&mut request, &Slot::new(Location::Header, name), &filling.fill(value));
         }
-        let shared = &self.client.0;
-        shared.transport.complete(&mut request);
-        let limits = Limits { kept: LONGEST_REPLY, open_ended: shared.limits.call, ..shared.limits };
+        self.transport.complete(&mut request);
+        let limits = Limits { kept: LONGEST_REPLY, open_ended: self.limits.call, ..*self.limits };
         let with_keys = Url::parse(&request.url).unwrap_or_else(|_| url.clone());
-        let reason = match shared.transport.exchange(request, with_keys, Connection::Fresh, &limits).await {
+        let reason = match self.transport.exchange(request, with_keys, Connection::Fresh, &limits).await {
             Ending::Answered(reply) => return Ok(reply),
             Ending::Malformed { reason } => reason,
             Ending::Failed(failure) => failure.reason,
         };
-        Err(Cause::Unreachable(format!("{} got no answer: {}", self.describe(call, url), shared.masker.mask(&reason))))
+        Err(Cause::Unreachable(format!("{} got no answer: {}", self.describe(call, url), self.masker.mask(&reason))))
     }
 
     /// Without the query, which may hold a password.
     fn describe(&self, call: &Call, url: &Url) -> String {
         let origin =
             if url.origin() == self.base.origin() { String::new() } else { url.origin().ascii_serialization() };
-        self.client.0.masker.mask(&format!("{} {origin}{}", call.method, url.path())).into_owned()
+        self.masker.mask(&format!("{} {origin}{}", call.method, url.path())).into_owned()
     }
 
     fn quote(&self, reply: &Reply) -> String {
         let text = String::from_utf8_lossy(&reply.body);
-        let masked = self.client.0.masker.mask(&text);
+        let masked = self.masker.mask(&text);
         let words: Vec<_> = masked
             .split(|letter: char| letter.is_whitespace() || letter.is_control())
             .filter(|word| !word.is_empty())

@@ -6,7 +6,7 @@ use http::Method;
 use restest_case::Reply;
 use restest_openapi::Operation;
 
-use super::Account;
+use super::account::{Account, Role};
 use super::profile::Login;
 use super::token::{SHORTEST_TOKEN, cookies, plain_name, token_like};
 use crate::keys::Key;
@@ -27,15 +27,6 @@ pub(super) const LOGIN_WORDS: [&str; 11] = [
 pub(super) const SIGN_UP_WORDS: [&str; 4] = ["signup", "register", "registration", "createaccount"];
 const REFRESH_WORDS: [&str; 3] = ["refresh", "refreshtoken", "renew"];
 const LOGOUT_WORDS: [&str; 5] = ["logout", "signout", "logoff", "logoutall", "revokeself"];
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Role {
-    #[default]
-    Ordinary,
-    /// Its replies may hold tokens.
-    SignsIn,
-    SignsOut,
-}
 
 impl Role {
     pub fn of(operation: &Operation, accounts: &[Arc<Account>]) -> Self {

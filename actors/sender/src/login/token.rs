@@ -9,7 +9,7 @@ use restest_case::Reply;
 use restest_openapi::Location;
 use serde_json::Value;
 
-use super::Cause;
+use super::error::Cause;
 use crate::keys::{Key, Slot};
 
 /// Anything shorter is a flag or a type, such as `bearer`.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use restest_openapi::OperationId;
 
-use super::load::{Flight, Load};
+use super::load::{InFlight, Load};
 
 const SILENCE: Duration = Duration::from_secs(1);
 /// Fewer may each hang for a reason of its own.
@@ -27,17 +27,16 @@ impl Convoys {
         loads: &'a [Load<R>],
         last_answered: u64,
         now: Duration,
-    ) -> Option<(OperationId, &'a Flight)> {
+    ) -> Option<(OperationId, &'a InFlight)> {
         if now.saturating_sub(self.last_movement) < SILENCE {
             return None;
         }
-        let is_stuck =
-            |load: &&Load<R>| load.flights.iter().any(|flight| flight.stalled && flight.number > last_answered);
+        let is_stuck = |load: &&Load<R>| load.in_flight.iter().any(|sent| sent.stalled && sent.number > last_answered);
         if loads.iter().filter(is_stuck).count() < FEWEST_OPERATIONS_STUCK {
             return None;
         }
-        let oldest = (0..).map(OperationId).zip(loads).filter_map(|(id, load)| Some((id, load.flights.front()?)));
-        let overtaken = oldest.filter(|(_, flight)| flight.stalled && flight.number < last_answered);
-        overtaken.min_by_key(|(_, flight)| flight.number).inspect(|_| self.last_movement = now)
+        let oldest = (0..).map(OperationId).zip(loads).filter_map(|(id, load)| Some((id, load.in_flight.front()?)));
+        let overtaken = oldest.filter(|(_, sent)| sent.stalled && sent.number < last_answered);
+        overtaken.min_by_key(|(_, sent)| sent.number).inspect(|_| self.last_movement = now)
     }
 }

@@ -11,7 +11,7 @@ use restest_run::Run;
 use super::convoy::Convoys;
 use super::groups::Groups;
 use super::limit::Limit;
-use super::load::{Flight, Load};
+use super::load::{InFlight, Load};
 use crate::rate::Rate;
 
 /// Names a request on the wire.
@@ -127,19 +127,19 @@ impl<R> Dispatch<R> {
     pub fn finish(&mut self, ticket: Ticket, answer: Option<Answer>, now: Duration) {
         self.count_idle_time(now);
         let load = &mut self.loads[ticket.operation.index()];
-        let position = load.flights.iter().position(|flight| flight.number == ticket.number);
-        let Some(flight) = position.and_then(|position| load.flights.remove(position)) else { return };
+        let position = load.in_flight.iter().position(|sent| sent.number == ticket.number);
+        let Some(sent) = position.and_then(|position| load.in_flight.remove(position)) else { return };
         for request in load.held.drain(..).rev() {
             self.queue.push_front(Waiting { operation: ticket.operation, company: Company::Any, request });
         }
         self.on_the_wire -= 1;
-        if flight.stalled {
+        if sent.stalled {
             load.hangs |= answer.is_none();
             self.stalled -= 1;
             self.pace_changed = true;
         }
         if let Some(answer) = answer {
-            self.learn(ticket, &answer, flight.started, now);
+            self.learn(ticket, &answer, sent.started, now);
         }
     }
 
@@ -166,8 +166,8 @@ impl<R> Dispatch<R> {
 
     /// A request that holds up all others. Its operation gets no turn for as long as the request might have lasted.
     pub fn break_convoy(&mut self, now: Duration) -> Option<Ticket> {
-        let (operation, flight) = self.convoys.as_mut()?.leader(&self.loads, self.last_answered, now)?;
-        let ticket = Ticket { operation, number: flight.number };
+        let (operation, sent) = self.convoys.as_mut()?.leader(&self.loads, self.last_answered, now)?;
+        let ticket = Ticket { operation, number: sent.number };
         self.loads[operation.index()].barred_until = Some(now + self.read_timeout);
         tracing::debug!(operation = ?self.api.operation(operation).name, "closed: every other request waits behind it");
         Some(ticket)
@@ -227,7 +227,11 @@ impl<R> Dispatch<R> {
     fn admit(&mut self, operation: OperationId, now: Duration) -> Ticket {
         self.started += 1;
         self.on_the_wire += 1;
-        self.loads[operation.index()].flights.push_back(Flight { number: self.started, started: now, stalled: false });
+        self.loads[operation.index()].in_flight.push_back(InFlight {
+            number: self.started,
+            started: now,
+            stalled: false,
+        });
         self.limit.note_in_use(self.moving());
         self.figures.peak_concurrency = self.figures.peak_concurrency.max(self.on_the_wire);
         if let Some(rate) = &mut self.rate {

@@ -12,7 +12,7 @@ const SOONEST_STALL_IN_SILENCE: Duration = Duration::from_secs(1);
 /// An operation that usually takes longer than this, and far longer than the API's median, is a long poll.
 const LONG_POLL: Duration = Duration::from_secs(1);
 
-pub(super) struct Flight {
+pub(super) struct InFlight {
     pub number: u64,
     pub started: Duration,
     pub stalled: bool,
@@ -20,8 +20,8 @@ pub(super) struct Flight {
 
 pub(super) struct Load<R> {
     /// Oldest first.
-    pub flights: VecDeque<Flight>,
-    /// Requests that wait for one of the flights to end.
+    pub in_flight: VecDeque<InFlight>,
+    /// Requests that wait for one of those in flight to end.
     pub held: Vec<R>,
     pub baselines: [Baseline; 5],
     /// `None` until it has answered.
@@ -35,7 +35,7 @@ pub(super) struct Load<R> {
 impl<R> Default for Load<R> {
     fn default() -> Self {
         Self {
-            flights: VecDeque::new(),
+            in_flight: VecDeque::new(),
             held: Vec::new(),
             baselines: Default::default(),
             usual: None,
@@ -51,30 +51,30 @@ impl<R> Load<R> {
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.barred_until.is_some() || self.flights.front().is_some_and(|flight| flight.stalled)
+        self.barred_until.is_some() || self.in_flight.front().is_some_and(|sent| sent.stalled)
     }
 
     pub fn stalls(&self) -> usize {
-        self.flights.iter().filter(|flight| flight.stalled).count().max(usize::from(self.barred_until.is_some()))
+        self.in_flight.iter().filter(|sent| sent.stalled).count().max(usize::from(self.barred_until.is_some()))
     }
 
     /// Whether so many of its requests may be hanging that another would put the others' room at risk.
     pub fn is_doubtful(&self, now: Duration, median: Duration, most: usize) -> bool {
         let few = (most / 16).max(1);
-        let Some(usual) = self.usual(median) else { return self.flights.len() >= few };
+        let Some(usual) = self.usual(median) else { return self.in_flight.len() >= few };
         let tolerated = if self.hangs { few } else { (most / 4).max(1) };
         let overdue = (usual * 4).max(SOONEST_OVERDUE);
-        self.flights.get(tolerated - 1).is_some_and(|flight| now.saturating_sub(flight.started) > overdue)
+        self.in_flight.get(tolerated - 1).is_some_and(|sent| now.saturating_sub(sent.started) > overdue)
     }
 
     /// Marks the requests that are far past their time, and counts the new ones.
     pub fn mark_stalled(&mut self, now: Duration, median: Duration, last_answered: u64) -> usize {
         let far_past = self.usual(median).unwrap_or(median) * 8;
         let mut marked = 0;
-        for flight in self.flights.iter_mut().filter(|flight| !flight.stalled) {
-            let soonest = if flight.number < last_answered { SOONEST_STALL } else { SOONEST_STALL_IN_SILENCE };
-            flight.stalled = now.saturating_sub(flight.started) > far_past.max(soonest);
-            marked += usize::from(flight.stalled);
+        for sent in self.in_flight.iter_mut().filter(|sent| !sent.stalled) {
+            let soonest = if sent.number < last_answered { SOONEST_STALL } else { SOONEST_STALL_IN_SILENCE };
+            sent.stalled = now.saturating_sub(sent.started) > far_past.max(soonest);
+            marked += usize::from(sent.stalled);
         }
         marked
     }

@@ -17,7 +17,7 @@ pub use self::exchange::NotSent;
 use crate::keys::{Key, Slot};
 use crate::login::{Account, Caller, Role};
 use crate::rate::Rate;
-use crate::{Client, LoginError};
+use crate::{Client, KeyError, LoginError};
 
 pub struct Session {
     client: Client,
@@ -39,8 +39,21 @@ pub struct Session {
     echoes: AtomicU64,
 }
 
+impl Client {
+    /// Places the keys by the API's security schemes. It sends nothing.
+    pub fn session(&self, api: Arc<Api>, base_url: &str) -> Result<Session, KeyError> {
+        let base = Url::parse(base_url).map_err(|error| KeyError(format!("the API's address is unusable: {error}")))?;
+        if !base.username().is_empty() || base.password().is_some() {
+            let advice = "give them with --auth <scheme>=<name>:<password>, or in an Authorization header";
+            return Err(KeyError(format!("the API's address holds a user name or a password; {advice}")));
+        }
+        let (keys, warning) = self.0.given.place(&api, &self.0.masker)?;
+        Ok(Session::new(self.clone(), api, base, keys, warning))
+    }
+}
+
 impl Session {
-    pub(crate) fn new(client: Client, api: Arc<Api>, base: Url, mut keys: Vec<Key>, warning: Option<String>) -> Self {
+    fn new(client: Client, api: Arc<Api>, base: Url, mut keys: Vec<Key>, warning: Option<String>) -> Self {
         let accounts = client.0.accounts.clone();
         if keys.len() > 1 || !accounts.is_empty() {
             keys = keys.into_iter().map(|key| key.clone().labelled(&key.slot.name)).collect();
@@ -63,7 +76,7 @@ impl Session {
     }
 
     fn caller(&self) -> Caller<'_> {
-        Caller { client: &self.client, base: &self.base, keys: &self.keys, sent: &self.others_sent }
+        self.client.caller(&self.base, &self.keys, &self.others_sent)
     }
 
     fn all_keys(&self) -> Vec<Key> {

@@ -10,7 +10,7 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 
-use crate::credentials::read_small_file;
+use crate::small_file::read_small_file;
 
 /// A setting for TLS or the proxy cannot be used.
 #[derive(Debug, thiserror::Error)]

@@ -16,17 +16,15 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 
 use self::model::{Entry, File};
-use self::reader::Reader;
-use super::Profile;
-use crate::credentials::read_small_file;
+use self::reader::{Environment, Reader};
+use super::profile::Profile;
+use crate::small_file::read_small_file;
 use crate::{KeyError, Masker};
 
 /// An identity holds a user's position in one byte.
 const MOST_USERS: usize = 256;
 /// The YAML scanner's time grows with the square of this.
 const DEEPEST_NESTING: usize = 128;
-
-type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Debug)]
 struct Mistake {

@@ -5,11 +5,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::payload::Fields;
-use super::{Environment, variables};
+use super::variables;
 use crate::Masker;
 use crate::keys::escape;
 
 /// The error is a complaint, which quotes no value.
+pub(super) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub(super) type Read<T> = Result<T, String>;
 
 pub(super) struct Reader<'a> {

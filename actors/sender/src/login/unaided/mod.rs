@@ -9,10 +9,12 @@ use restest_openapi::{Api, Location, MediaKind, Operation, OperationId, Operatio
 use tokio::time::{Instant, timeout_at};
 
 use self::body::{Form, NAME, PASSWORD};
-use super::profile::{Call, Filling, Generator, Login, Payload, SignUp};
+use super::account::Account;
+use super::call::Caller;
+use super::error::{Cause, LoginError};
+use super::profile::{Call, Filling, Generator, Login, Payload, Profile, SignUp};
 use super::role::{LOGIN_WORDS, SIGN_UP_WORDS, last_word};
 use super::token::{Source, TokenRule};
-use super::{Account, Caller, Cause, LoginError, Profile};
 use crate::keys::Slot;
 
 const USER: &str = "restest";
