@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::Sender;
 
-use restest_reporter::Screen;
+use restest_reporter::{Screen, write_to_stdout};
 
 use crate::context::Environment;
 
@@ -68,14 +68,14 @@ impl Console {
         }
     }
 
-    /// Nobody is left to tell if the stream is closed.
+    /// Nobody is left to tell if stderr fails.
     fn write(&self, stream: Stream, text: &str) {
         let line = format!("{}\n", text.trim_end_matches('\n'));
         match (self, stream) {
             (Self::Silent, _) => {}
             (Self::Captured { stdout, .. }, Stream::Out) => drop(stdout.send(line)),
             (Self::Captured { stderr, .. }, Stream::Error) => drop(stderr.send(line)),
-            (_, Stream::Out) => drop(io::stdout().write_all(line.as_bytes())),
+            (_, Stream::Out) => write_to_stdout(&line),
             (_, Stream::Error) => drop(io::stderr().write_all(line.as_bytes())),
         }
     }

@@ -49,7 +49,6 @@ spec:
             - --out=/results/$(CAMPAIGN)/attempts/$(POD_NAME)
             - --set=schedule.waitForStart=true
             - --set=schedule.cleanUp=true
-            - --set=checks.leastShareReached=0.5
           env:
             - name: POD_NAME
               valueFrom:

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use restest_report::{OperationRow, Problem, Report, StoppedBy, Verdict};
+use restest_report::{OperationResult, OperationRow, Problem, Report, StoppedBy, Verdict};
 
 use crate::words::{self, counted, some_of};
 
@@ -17,10 +17,15 @@ pub(crate) fn headline(report: &Report) -> String {
             format!("{how} after {used} of {budget}, with {unanswered} left unanswered: {}", found(report))
         }
         Verdict::Unauthorized if login_was_refused(report) => "Unauthorized: a login was refused".to_owned(),
-        Verdict::Unauthorized => "Unauthorized: every request of the opening lap was answered with 401".to_owned(),
+        Verdict::Unauthorized if report.unauthorized.is_some() => {
+            "Unauthorized: every request of the opening lap was answered with 401".to_owned()
+        }
+        Verdict::Unauthorized if report.run.had_keys => "Unauthorized: the run's key works nowhere".to_owned(),
+        Verdict::Unauthorized => "Unauthorized: most of the API wants a key".to_owned(),
         Verdict::StoppedAnswering => format!("The API at {address} stopped answering, and did not come back"),
         Verdict::LockedOut => "Locked out: the API came to refuse every key that had worked".to_owned(),
-        Verdict::NothingTested => "Nothing was tested: no request went out".to_owned(),
+        Verdict::NothingTested if totals.requests == 0 => "Nothing was tested: no request went out".to_owned(),
+        Verdict::NothingTested => format!("Nothing was tested: no request got through to the API at {address}"),
         Verdict::NothingAnswered => format!("Nothing answered at {address}"),
         Verdict::ErrorsFound => format!("Errors found: {}", found(report)),
         Verdict::FailedOnWarnings => format!("Failed on warnings: {}", found(report)),
@@ -76,7 +81,7 @@ pub(crate) fn never_succeeded(report: &Report) -> impl Iterator<Item = &Operatio
 /// What must not be overlooked, whatever the verdict.
 pub(crate) fn alarms(report: &Report) -> Vec<String> {
     let gaps = report.merged.iter().flat_map(|merged| merged.gaps.iter().cloned());
-    tool_failures(report).into_iter().chain(gaps).chain(why_nothing_succeeded(report)).collect()
+    tool_failures(report).into_iter().chain(gaps).chain(cause(report)).collect()
 }
 
 /// One sentence, since one cause, such as a full disk, tends to be behind them all.
@@ -87,7 +92,13 @@ fn tool_failures(report: &Report) -> Option<String> {
     Some(format!("restest itself failed: {}{times}: {}{others}", first.what, first.first_cause))
 }
 
-fn why_nothing_succeeded(report: &Report) -> Option<String> {
+/// The verdict and the alarms, if the run failed as a whole, for formats that have no place for a verdict.
+pub(crate) fn notices(report: &Report) -> Vec<String> {
+    failed_as_a_whole(report).then(|| headline(report)).into_iter().chain(alarms(report)).collect()
+}
+
+/// Why the run tested nothing, or could not go on.
+fn cause(report: &Report) -> Option<String> {
     let replies = &report.replies.by_class;
     if let Some(unauthorized) = &report.unauthorized {
         return Some(match unauthorized.keys_held.as_slice() {
@@ -96,8 +107,25 @@ fn why_nothing_succeeded(report: &Report) -> Option<String> {
             held => format!("The API refused the keys at {}.", some_of(held.iter().map(words::key_place), 5)),
         });
     }
-    if replies.success > 0 || replies.total() == 0 {
-        return None;
+    let with_result = |result| report.telling_operations().filter(move |row| row.outcome() == result);
+    let names = |result| some_of(with_result(result).map(|row| &row.operation), 3);
+    match report.verdict {
+        Verdict::StoppedAnswering => return Some("It may have crashed, or been replaced. Look at its log.".to_owned()),
+        Verdict::LockedOut => return Some("The key or the session has probably expired, or was revoked.".to_owned()),
+        Verdict::Unauthorized if with_result(OperationResult::KeyRefused).count() > 0 => {
+            let advice =
+                if report.run.had_keys { "The key is probably wrong or expired" } else { "Give one with --auth" };
+            return Some(format!(
+                "{} answered 401 or 403, or led to a login. {advice}.",
+                names(OperationResult::KeyRefused)
+            ));
+        }
+        _ if replies.total() == 0 || with_result(OperationResult::Worked).count() > 0 => return None,
+        _ if with_result(OperationResult::NotTheApi).count() > 0 => {
+            let operations = names(OperationResult::NotTheApi);
+            return Some(format!("A web page or a catch-all reply answered in place of {operations}. Check --url."));
+        }
+        _ => {}
     }
     if replies.answered() == 0 {
         let reason = report.operations.iter().find_map(|row| row.commonest_refusal.as_ref());
@@ -105,15 +133,14 @@ fn why_nothing_succeeded(report: &Report) -> Option<String> {
         return Some(format!("No request got a reply{reason}. Check that the API is running, and --url."));
     }
     let mut statuses = BTreeMap::<u16, u64>::new();
-    for (status, count) in report.operations.iter().flat_map(|row| &row.replies.by_status) {
+    for (status, count) in report.telling_operations().flat_map(|row| &row.replies.by_status) {
         *statuses.entry(*status).or_default() += count;
     }
-    let (status, count) = statuses.into_iter().max_by_key(|(_, count)| *count)?;
+    let (&status, count) = statuses.iter().max_by_key(|(_, count)| *count)?;
     let cause = likely_cause(status, &report.api.base_url);
-    let share = count * 100 / replies.answered();
-    Some(format!(
-        "No operation ever answered 2xx, so little was tested. {share}% of the replies were {status}: {cause}."
-    ))
+    let share = count * 100 / statuses.values().sum::<u64>();
+    let which = if replies.success > 0 { "Apart from health checks and the like, no" } else { "No" };
+    Some(format!("{which} operation ever answered 2xx. {share}% of the replies were {status}: {cause}."))
 }
 
 fn likely_cause(status: u16, address: &str) -> String {
@@ -121,6 +148,7 @@ fn likely_cause(status: u16, address: &str) -> String {
         404 | 405 => format!("the directory in the address {address} is probably wrong; set it with --url"),
         401 | 403 => "the key is probably missing or wrong; give it with --auth".to_owned(),
         300..=399 => "the API redirects; give --url the address that it redirects to".to_owned(),
+        407 => "a proxy wants a login; give it in engine.proxy".to_owned(),
         429 => "the API limits the rate; set engine.mostRequestsPerMinute".to_owned(),
         500..=599 => "the API, or a gateway in front of it, is not working".to_owned(),
         _ => "the API may need values or headers that its document does not state".to_owned(),

@@ -52,17 +52,17 @@ pub fn load(path: &Path) -> Result<Report, LoadError> {
 /// Writes every format that can be written, adds what failed to the report, and returns the files.
 pub(crate) fn write_all(report: &mut Report, out: &Path, settings: &Settings) -> Vec<PathBuf> {
     let failures = ToolFailures::default();
-    let saved = |format: &Format| Some(out.join(format.file)).filter(|path| save(report, format, path, &failures));
-    let written: Vec<_> = Format::wanted_by(settings).filter_map(saved).collect();
+    let mut saved: Vec<_> = Format::wanted_by(settings).collect();
+    saved.retain(|format| save(report, format, &out.join(format.file), &failures));
     report.tool_failures.extend(failures.list());
-    if written.contains(&out.join(JSON.file)) {
-        let _ = fs::remove_file(out.join(CHECKPOINT));
-        // It went first, as it matters most; now it has more to say.
-        if !failures.list().is_empty() {
-            save(report, &JSON, &out.join(JSON.file), &failures);
-        }
+    // Those that were written must not show a pass.
+    if !failures.list().is_empty() {
+        saved.retain(|format| save(report, format, &out.join(format.file), &failures));
     }
-    written
+    if saved.iter().any(|format| format.file == JSON.file) {
+        let _ = fs::remove_file(out.join(CHECKPOINT));
+    }
+    saved.iter().map(|format| out.join(format.file)).collect()
 }
 
 pub(crate) fn write_checkpoint(report: &Report, out: &Path, failures: &ToolFailures) {

@@ -19,6 +19,7 @@ mod words;
 pub use actor::{Closing, start};
 pub use baseline::{Baseline, BaselineError};
 pub use console::Screen;
+pub use console::stdout::{stdout_failure, write_to_stdout};
 pub use explain::{UnknownSubject, explain, problem_named};
 pub use files::{LoadError, file_names, files_written, load};
 pub use options::Options;

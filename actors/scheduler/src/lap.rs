@@ -6,10 +6,12 @@ use std::time::Duration;
 use http::Method;
 use restest_messages::{LapFigures, Outcome};
 use restest_openapi::{Operation, OperationId};
+use restest_report::{Answer, is_a_service_path};
 use restest_run::Run;
 
 /// How far an operation may overtake those that wait for a relative.
 const LOOK_AHEAD: usize = 64;
+const MOST_READS_BORROWED: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
@@ -71,6 +73,10 @@ pub(crate) struct Lap {
     last_given: Duration,
     out: u64,
     only_401: bool,
+    /// An operation other than a health check has worked.
+    has_worked: bool,
+    key_was_refused: bool,
+    may_borrow: bool,
     over: bool,
     figures: LapFigures,
 }
@@ -89,6 +95,9 @@ impl Lap {
             last_given: Duration::ZERO,
             out: 0,
             only_401: true,
+            has_worked: false,
+            key_was_refused: false,
+            may_borrow: run.shard.is_some(),
             over: false,
         }
     }
@@ -110,7 +119,7 @@ impl Lap {
         Some(operation)
     }
 
-    pub(crate) fn observe(&mut self, operation: OperationId, outcome: &Outcome) {
+    pub(crate) fn observe(&mut self, operation: OperationId, outcome: &Outcome, run: &Run) {
         self.out -= 1;
         self.awaited.retain(|entry| entry.operation != operation);
         match outcome {
@@ -119,10 +128,27 @@ impl Lap {
                 self.figures.replies[usize::from(status / 100).min(5)] += 1;
                 self.figures.operations_answering_2xx += u64::from(interaction.succeeded());
                 self.only_401 &= status == 401;
+                let operation = run.api.operation(interaction.case.operation);
+                let answer = interaction.reply().map(|reply| Answer::of(operation, reply));
+                self.has_worked |= answer == Some(Answer::Served) && !is_a_service_path(&operation.path);
+                self.key_was_refused |= matches!(answer, Some(Answer::Unauthenticated | Answer::Forbidden));
             }
             Outcome::Lost => self.only_401 = false,
             Outcome::Declined | Outcome::Exhausted(_) => {}
         }
+        if self.waiting.is_empty() && self.out == 0 && self.may_borrow && (!self.has_worked || self.key_was_refused) {
+            self.borrow_reads(run);
+        }
+    }
+
+    /// A shard whose own operations are closed learns from others whether the address and the key are right.
+    fn borrow_reads(&mut self, run: &Run) {
+        let others = run.allowed.iter().filter(|id| !run.share.contains(*id)).map(|id| run.api.operation(id));
+        let mut reads: Vec<_> = others.filter(|it| it.method.is_safe() && !is_a_service_path(&it.path)).collect();
+        reads.sort_by_key(|read| (read.path.contains('{'), !read.needs_a_key(), read.path.len()));
+        self.waiting.extend(reads.into_iter().take(MOST_READS_BORROWED).map(Entry::new));
+        self.figures.operations += self.waiting.len() as u64;
+        self.may_borrow = false;
     }
 
     pub(crate) fn advance_to(&mut self, now: Duration) {

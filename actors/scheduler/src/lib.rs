@@ -9,7 +9,7 @@ mod rests;
 mod schedule;
 mod shares;
 mod shell;
-mod symptoms;
+mod suspects;
 mod weights;
 
 pub use schedule::Schedule;

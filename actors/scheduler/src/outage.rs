@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use restest_case::Interaction;
 use restest_messages::{Outage, Outcome, StopReason, TurnKind};
 use restest_openapi::OperationId;
+use restest_report::{Availability, Trouble};
 use restest_run::Run;
 
-use crate::symptoms::{Symptoms, Trouble};
+use crate::suspects::Suspects;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(25);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
@@ -20,17 +20,15 @@ struct Episode {
     trouble: Trouble,
     /// Set once a trial has failed. Until then ordinary turns go on.
     outage: Option<Outage>,
-    /// Answers to turns up to this one may be older than the trouble.
-    after_turn: u64,
     trial: Option<(u64, Duration)>,
     trials: usize,
     next_trial: Duration,
     pause: Duration,
 }
 
-#[derive(Default)]
 pub(crate) struct Outages {
-    symptoms: Symptoms,
+    availability: Availability,
+    suspects: Suspects,
     episode: Option<Episode>,
     past: Vec<Outage>,
     last_failed_trial: Duration,
@@ -38,7 +36,18 @@ pub(crate) struct Outages {
 }
 
 impl Outages {
-    pub(crate) fn observe(&mut self, turn: u64, outcome: &Outcome, run: &Run, last_turn: u64, now: Duration) {
+    pub(crate) fn new(run: &Run) -> Self {
+        Self {
+            availability: Availability::new(run),
+            suspects: Suspects::default(),
+            episode: None,
+            past: Vec::new(),
+            last_failed_trial: Duration::ZERO,
+            remarks: Vec::new(),
+        }
+    }
+
+    pub(crate) fn observe(&mut self, turn: u64, outcome: &Outcome, run: &Run, now: Duration) {
         let was_trial = self.episode.as_mut().is_some_and(|episode| episode.end_trial(turn, now));
         let Outcome::Exchanged { interaction, .. } = outcome else {
             // Not even an ordinary request could be sent, which must not put off the end for ever.
@@ -47,47 +56,29 @@ impl Outages {
             }
             return;
         };
-        let suspicion = self.symptoms.observe(interaction, run);
-        let Some(episode) = &self.episode else {
-            self.episode = suspicion.map(|trouble| Episode::new(trouble, last_turn, now));
-            return;
-        };
-        match Trouble::shown_by(interaction) {
-            Some(trouble) if was_trial && (trouble == episode.trouble || episode.outage.is_some()) => {
-                self.trial_failed(trouble, run, now);
-            }
-            // A refused key is still an answer.
-            Some(_) if was_trial => self.resume(now),
-            None if turn > episode.after_turn && self.clears(episode.trouble, interaction, was_trial, run) => {
-                self.resume(now);
-            }
-            Some(_) | None => {}
-        }
-    }
-
-    fn clears(&self, trouble: Trouble, interaction: &Interaction, was_trial: bool, run: &Run) -> bool {
-        match trouble {
-            Trouble::Away => interaction.succeeded() || (was_trial && interaction.reply().is_some()),
-            Trouble::LockedOut => self.symptoms.shows_keys_work(interaction, run),
+        self.suspects.observe(interaction, &self.availability);
+        let shown = self.availability.observe(interaction, run);
+        let Some(trouble) = self.availability.suspected(run) else { return self.resume(now) };
+        self.episode.get_or_insert_with(|| Episode::new(trouble, now)).trouble = trouble;
+        if was_trial && shown.is_some() {
+            self.trial_failed(trouble, run, now);
         }
     }
 
     fn trial_failed(&mut self, trouble: Trouble, run: &Run, now: Duration) {
         let Some(episode) = &mut self.episode else { return };
         self.last_failed_trial = now;
-        episode.trouble = trouble;
         let outage = episode.outage.get_or_insert_with(|| {
             if self.past.len() < MOST_OUTAGES_LISTED {
                 self.remarks.push(pause_remark(trouble, run));
             }
-            let began = self.symptoms.began(trouble).unwrap_or(now);
-            Outage { locked_out: false, began, ended: None, suspects: self.symptoms.suspects(trouble, began) }
+            let began = self.availability.began(trouble).unwrap_or(now);
+            Outage { locked_out: false, began, ended: None, suspects: self.suspects.of(trouble, began) }
         });
         outage.locked_out = trouble == Trouble::LockedOut;
     }
 
     fn resume(&mut self, now: Duration) {
-        self.symptoms.forget();
         let outage = self.episode.take().and_then(|episode| episode.outage);
         let Some(outage) = outage.filter(|_| self.past.len() < MOST_OUTAGES_LISTED) else { return };
         let lasted = now.saturating_sub(outage.began).as_secs_f64();
@@ -103,9 +94,9 @@ impl Outages {
     }
 
     /// The trial that is due, and the operation that would tell most.
-    pub(crate) fn trial_due(&self, now: Duration) -> Option<(TurnKind, Option<OperationId>)> {
+    pub(crate) fn trial_due(&self, run: &Run, now: Duration) -> Option<(TurnKind, Option<OperationId>)> {
         let episode = self.episode.as_ref().filter(|episode| episode.trial.is_none() && now >= episode.next_trial)?;
-        let witnesses = self.symptoms.witnesses();
+        let witnesses = self.availability.witnesses(episode.trouble, run);
         Some((episode.next_kind(), (episode.trials / 2).checked_rem(witnesses.len()).map(|index| witnesses[index])))
     }
 
@@ -137,8 +128,8 @@ impl Outages {
 }
 
 impl Episode {
-    fn new(trouble: Trouble, after_turn: u64, now: Duration) -> Self {
-        Self { trouble, outage: None, after_turn, trial: None, trials: 0, next_trial: now, pause: FIRST_PAUSE }
+    fn new(trouble: Trouble, now: Duration) -> Self {
+        Self { trouble, outage: None, trial: None, trials: 0, next_trial: now, pause: FIRST_PAUSE }
     }
 
     /// Every other trial is an ordinary request: there may be no read to repeat, or that one read may be what broke.
@@ -161,7 +152,7 @@ fn pause_remark(trouble: Trouble, run: &Run) -> String {
     let settings = &run.settings.schedule;
     let what = match trouble {
         Trouble::Away => "The API has stopped answering",
-        Trouble::LockedOut => "The API now answers 401 to requests that it had accepted",
+        Trouble::LockedOut => "The API now refuses the run's keys for requests that it had accepted",
     };
     if settings.stop_when_the_api_is_gone {
         format!("{what}; waiting up to {} s for it (schedule.outagePatience).", settings.outage_patience.as_secs_f64())

@@ -53,7 +53,7 @@ impl Schedule {
             shares: Shares::new(&run),
             lap: settings.opening_lap.then(|| Lap::new(&run, repeatable)),
             rests: Rests::default(),
-            outages: Outages::default(),
+            outages: Outages::new(&run),
             clean_up: CleanUp::default(),
             pace: Pace { limit: run.settings.engine.initial_concurrency, stalled: Vec::new() },
             exhausted: OperationSet::default(),
@@ -175,10 +175,10 @@ impl Schedule {
             }
         }
         if let Some(lap) = self.lap.as_mut().filter(|_| kind == TurnKind::OpeningLap) {
-            lap.observe(operation, outcome);
+            lap.observe(operation, outcome, &self.run);
         }
         self.shares.observe(operation, outcome);
-        self.outages.observe(turn, outcome, &self.run, self.last_turn, now);
+        self.outages.observe(turn, outcome, &self.run, now);
         self.clean_up.observe(kind, outcome);
     }
 
@@ -215,7 +215,7 @@ impl Schedule {
 
     fn choose(&mut self, now: Duration) -> Option<(OperationId, TurnKind)> {
         let lap = self.lap.as_mut().filter(|lap| !lap.is_over() && !self.clean_up.has_begun());
-        if let Some((kind, witness)) = self.outages.trial_due(now) {
+        if let Some((kind, witness)) = self.outages.trial_due(&self.run, now) {
             let witness = witness.filter(|operation| !self.barred.contains(*operation));
             let operation = witness.or_else(|| self.pick())?;
             self.outages.begin_trial(self.last_turn + 1, now);

@@ -60,6 +60,11 @@ impl Database {
         transaction.commit().await
     }
 
+    pub(crate) async fn mark_as_finished(&mut self) -> sqlx::Result<()> {
+        let update = "UPDATE run SET description = json_set(description, '$.finished', json('true'))";
+        sqlx::raw_sql(update).execute(&mut self.0).await.map(drop)
+    }
+
     /// Leaves a plain file, which can be read from a folder that is read-only.
     pub(crate) async fn close(mut self) -> sqlx::Result<()> {
         sqlx::raw_sql("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint").execute(&mut self.0).await?;

@@ -27,6 +27,11 @@ pub(crate) struct Description {
     ignore_checks: BTreeMap<String, Vec<String>>,
     users: Vec<String>,
     from_auth_file: bool,
+    #[serde(default)]
+    signs_in: bool,
+    /// Set when the run has come to its own end. Version 0.1.0 did not record it.
+    #[serde(default)]
+    pub(crate) finished: Option<bool>,
     pub(crate) settings: Vec<StoredSetting>,
 }
 
@@ -63,6 +68,8 @@ impl Description {
             ignore_checks: ignored.filter(|(_, checks)| !checks.is_empty()).collect(),
             users: run.roster.users.iter().map(|user| user.name.clone()).collect(),
             from_auth_file: run.roster.from_auth_file,
+            signs_in: run.roster.signs_in,
+            finished: Some(false),
             settings: settings.collect(),
         }
     }
@@ -76,7 +83,7 @@ impl Description {
             settings,
             plan: Plan::read(&self.plan, &json!({"version": 2, "ignoreChecks": self.ignore_checks}).to_string())?,
             share: run.allowed.clone(),
-            roster: Roster { users: users.collect(), from_auth_file: self.from_auth_file },
+            roster: Roster { users: users.collect(), from_auth_file: self.from_auth_file, signs_in: self.signs_in },
             seed: self.seed,
             shard: self.shard.map(|(index, count)| Shard { index, count }),
             budget: self.budget.0,

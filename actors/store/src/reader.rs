@@ -82,6 +82,12 @@ impl StoredRun {
         self.description.to_run(api, settings)
     }
 
+    /// False if the run was killed or stopped, or is still going on. Only an open store has a write-ahead log.
+    pub async fn is_finished(&mut self) -> Result<bool, StoreError> {
+        let journal: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(&mut self.connection).await?;
+        Ok(self.description.finished.unwrap_or(journal != "wal"))
+    }
+
     /// From the run's start to the end of its last exchange.
     pub async fn length(&mut self) -> Result<Duration, StoreError> {
         let query = sqlx::query_scalar("SELECT max(sent_at_nanos + elapsed_nanos) FROM exchange");

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use restest_actor::{Actor, Mailbox, Running, spawn};
 use restest_messages::Judged;
-use restest_run::Run;
+use restest_run::{Phase, Run};
 use tokio::sync::Notify;
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -110,14 +110,15 @@ impl Store {
 }
 
 async fn write(run: Arc<Run>, path: PathBuf, inbox: Arc<Inbox>) -> Result<(), StoreError> {
-    let (description, document) = spawn_blocking(move || describe(&run)).await?;
+    let described = Arc::clone(&run);
+    let (description, document) = spawn_blocking(move || describe(&described)).await?;
     let mut database = Database::create(&path, description?, document).await?;
-    let written = fill(&mut database, path, &inbox).await;
+    let written = fill(&mut database, path, &inbox, &run).await;
     let closed = database.close().await;
     written.and(closed.map_err(StoreError::from))
 }
 
-async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox) -> Result<(), StoreError> {
+async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox, run: &Run) -> Result<(), StoreError> {
     let _reserve = spawn_blocking(move || reserve_beside(&path)).await?;
     loop {
         let (statements, is_last) = inbox.take().await;
@@ -125,9 +126,13 @@ async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox) -> Result<(
             database.commit(statements).await?;
         }
         if is_last {
-            return Ok(());
+            break;
         }
     }
+    if run.phase.get() < Phase::Interrupted {
+        database.mark_as_finished().await?;
+    }
+    Ok(())
 }
 
 fn describe(run: &Run) -> (serde_json::Result<String>, String) {

@@ -75,10 +75,16 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
 
 async fn judge_again(stored: &mut StoredRun, run: &Arc<Run>, reporter: &Mailbox<ToReporter>) -> Result<(), StoreError> {
     let mut judge = Judge::new(Arc::clone(run));
+    let stop = |reason| {
+        let figures = ScheduleFigures { stopped: Some(reason), ..ScheduleFigures::default() };
+        reporter.post(ToReporter::Note(Note::Schedule(figures)));
+    };
+    if !stored.is_finished().await? {
+        stop(StopReason::Unfinished);
+    }
     while let Some(StoredExchange { interaction, during_outage }) = stored.next(&run.api).await? {
         if run.phase.get() != Phase::Running {
-            let figures = ScheduleFigures { stopped: Some(StopReason::Signal), ..ScheduleFigures::default() };
-            reporter.post(ToReporter::Note(Note::Schedule(figures)));
+            stop(StopReason::Signal);
             break;
         }
         let bytes = interaction.bytes_held();

@@ -29,7 +29,11 @@ pub fn main() -> ExitCode {
     let ended = handlers
         .and_then(|handlers| context.interruption.listen(handlers))
         .map_err(|error| Failure::tool(format!("signals cannot be listened for: {error}")))
-        .and_then(|()| commands::guarded(|| execute(env::args_os().skip(1), &context)));
+        .and_then(|()| commands::guarded(|| execute(env::args_os().skip(1), &context)))
+        .and_then(|code| match restest_reporter::stdout_failure() {
+            Some(error) => Err(Failure::tool(format!("standard output could not be written: {error}"))),
+            None => Ok(code),
+        });
     ExitCode::from(conclude(ended, &context))
 }
 

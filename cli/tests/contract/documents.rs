@@ -73,6 +73,6 @@ fn the_wait_for_a_start_follows_no_redirect() {
     let other = answering(503);
     let elsewhere = other.url();
     let api = Server::start(move |_| Reply::status(302).header("location", &elsewhere));
-    scratch().test(&documents::of(&["GET /a"]), &api.url(), &(sized(1) + " --set schedule.waitForStart=true")).exits(0);
+    scratch().test(&documents::of(&["GET /a"]), &api.url(), &(sized(1) + " --set schedule.waitForStart=true")).exits(3);
     assert_eq!((api.count(), other.count()), (2, 0));
 }

@@ -12,11 +12,12 @@ fn ends(url: &str, options: &str, code: i32, verdict: &str) -> String {
 
 #[test]
 fn findings_decide_between_0_and_1() {
-    let (faultless, failing, undeclared) = (Server::start(documents::pets()), answering(500), answering(418));
+    let (faultless, failing, mut pets) = (Server::start(documents::pets()), answering(500), documents::pets());
+    let undeclared = Server::start(move |it| if it.method == "GET" { Reply::status(418) } else { pets(it) });
     ends(&faultless.url(), &sized(200), 0, "noErrorsFound");
     ends(&failing.url(), &sized(20), 1, "errorsFound");
-    ends(&undeclared.url(), &sized(20), 0, "noErrorsFound");
-    ends(&undeclared.url(), &(sized(20) + " --set checks.failOnWarnings=true"), 1, "failedOnWarnings");
+    ends(&undeclared.url(), &sized(200), 0, "noErrorsFound");
+    ends(&undeclared.url(), &(sized(200) + " --set checks.failOnWarnings=true"), 1, "failedOnWarnings");
 }
 
 #[test]

@@ -114,6 +114,6 @@ fn a_redirect_does_not_lead_to_an_operation_that_is_left_alone() {
     });
     let options = sized(1) + " --only */a --set engine.followRedirects=true";
     let document = documents::of(&["POST /a", "POST /erase/{id}"]);
-    scratch().test(&document, &(api.url() + "/v1"), &options).exits(0);
+    scratch().test(&document, &(api.url() + "/v1"), &options).exits(3);
     assert_eq!(api.received().iter().map(Received::line).collect::<Vec<_>>(), ["POST /v1/a", "POST /v1/b"]);
 }

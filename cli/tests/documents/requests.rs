@@ -61,7 +61,7 @@ paths:
 fn a_compressed_reply_is_checked_unless_it_cannot_be_opened() {
     let document = "
 openapi: 3.0.3
-x-get: &get {responses: {200: {content: {application/json: {schema: {type: object}}}}}}
+x-get: &get {responses: {200: {content: {application/json: {schema: {type: array, minItems: 1}}}}}}
 paths: {/br: {get: *get}, /zstd: {get: *get}, /compress: {get: *get}}";
     let reply = |request: &Received| {
         let coding = &request.path[1..];

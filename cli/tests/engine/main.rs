@@ -9,6 +9,7 @@ mod shards;
 mod signals;
 mod store;
 mod turns;
+mod verdicts;
 
 use std::process::Command;
 

@@ -73,7 +73,7 @@ fn a_hard_kill_leaves_a_store_and_a_checkpoint_that_open() {
     let committed = rows(&scratch);
     run.signal("KILL");
     assert_eq!(run.wait().code, None);
-    scratch.run(&["recheck", STORE, "--out", "again"]).exits(0);
+    scratch.run(&["recheck", STORE, "--out", "again"]).exits(3);
     assert!(total(&scratch.json("again/report.json")) >= committed);
     assert_eq!(query(&scratch, "PRAGMA integrity_check").unwrap(), ["ok"]);
     assert_eq!(scratch.json("restest-out/checkpoint.json")["cutShort"], true);
@@ -89,7 +89,7 @@ fn a_store_opens_however_early_the_kill_comes() {
     }
     drop(run);
     assert_eq!(scratch.run(&["recheck", STORE, "--out", "again"]).exits(3).stderr, "");
-    assert_eq!(scratch.json("again/report.json")["verdict"], "nothingTested");
+    assert_eq!(scratch.json("again/report.json")["verdict"], "stopped");
 }
 
 #[test]

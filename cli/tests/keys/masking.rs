@@ -61,7 +61,7 @@ fn a_redirect_to_a_second_server_carries_no_key() {
     let elsewhere = other.url();
     let api = Server::start(move |_| Reply::status(307).header("location", &elsewhere));
     let options = format!("{} --auth header:X-Key=abcd --set engine.followRedirects=true", requests(5));
-    scratch().test(&documents::of(&["GET /a"]), &api.url(), &options).exits(0);
+    scratch().test(&documents::of(&["GET /a"]), &api.url(), &options).exits(3);
     assert_eq!((api.count(), other.count()), (5, 0));
 }
 

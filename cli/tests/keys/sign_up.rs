@@ -75,9 +75,9 @@ fn the_run_makes_itself_a_user_and_finds_how_to_send_its_token() {
 
 #[test]
 fn the_switch_the_plan_and_a_key_each_prevent_it() {
-    for more in ["--set engine.signUp=false", "--except register", "--auth header:X-Key=abcd"] {
+    for (more, code) in [("--set engine.signUp=false", 0), ("--except register", 5), ("--auth header:X-Key=abcd", 5)] {
         let api = api();
-        let finished = scratch().test(DOCUMENT, &api.url(), &options(more)).exits(0);
+        let finished = scratch().test(DOCUMENT, &api.url(), &options(more)).exits(code);
         assert!(
             !finished.output().contains("Signed up") && finished.output().contains("--auth 'token=<key>'"),
             "{more}"
@@ -89,6 +89,6 @@ fn the_switch_the_plan_and_a_key_each_prevent_it() {
 #[test]
 fn a_refused_sign_up_is_a_remark() {
     let api = Server::start(|_| Reply::text(403, "registration is closed"));
-    let finished = scratch().test(DOCUMENT, &api.url(), &options("")).exits(0);
+    let finished = scratch().test(DOCUMENT, &api.url(), &options("")).exits(5);
     assert!(finished.output().contains("POST /users answered 403: registration is closed"));
 }

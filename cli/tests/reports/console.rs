@@ -60,7 +60,7 @@ fn problems_beyond_the_limit_are_counted() {
 fn a_run_without_one_2xx_names_the_likely_cause() {
     for (status, cause) in [(404, "the directory in the address"), (403, "the key")] {
         let api = Server::start(move |_| Reply::status(status));
-        let printed = scratch().test(&document(), &api.url(), SMALL).exits(0).stdout;
+        let printed = scratch().test(&document(), &api.url(), SMALL).exits(3).stdout;
         assert!(printed.contains("No operation ever answered 2xx") && printed.contains(cause), "{printed}");
     }
 }

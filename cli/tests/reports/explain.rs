@@ -20,7 +20,7 @@ fn the_dictionary_that_it_offers_works_once_filled_in() {
         if it.path == "/orders/918273645" { Reply::status(200) } else { Reply::text(404, "no such order") }
     });
     let (scratch, document) = (scratch(), documents::of(&["GET /orders/{id}"]));
-    scratch.test(&document, &api.url(), SMALL).exits(0);
+    scratch.test(&document, &api.url(), SMALL).exits(3);
     let told = scratch.run(&["explain", "restest-out", "get /orders/{id}"]).exits(0).stdout;
     assert!(told.contains("404: no such order"), "{told}");
 

@@ -68,6 +68,13 @@ impl TestCase {
         self.fresh.retain(|fresh| !place.holds(fresh));
     }
 
+    /// Whether a refusal would be news.
+    pub fn is_meant_to_succeed(&self) -> bool {
+        matches!(self.intent, Intent::Acceptable | Intent::Unknown)
+            && matches!(self.purpose, Purpose::Explore | Purpose::Prerequisite)
+            && self.step.as_ref().is_none_or(|step| step.expectation.is_none())
+    }
+
     /// The same values as a new, ordinary request: no step of a sequence, and sent for `purpose`.
     pub fn again(&self, purpose: Purpose) -> Self {
         Self { purpose, step: None, ..self.clone() }

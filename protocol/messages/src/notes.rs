@@ -29,6 +29,8 @@ pub enum StopReason {
     /// `schedule.stopAfterRequests`, or every operation has had its `mostRequests`.
     RequestCount,
     Signal,
+    /// The run is a stored one that never came to its end.
+    Unfinished,
     NothingAnswered,
     Unauthorized {
         at: Duration,

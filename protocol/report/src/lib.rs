@@ -1,5 +1,7 @@
-//! Internal to restest, with no stable interface: the data of `report.json`, and how reports add up.
+//! Internal to restest, with no stable interface: the data of `report.json`, its verdict, and how reports add up.
 
+mod answer;
+mod availability;
 mod case;
 mod counts;
 mod faults;
@@ -14,6 +16,8 @@ mod scalars;
 mod totals;
 mod verdict;
 
+pub use answer::*;
+pub use availability::*;
 pub use case::*;
 pub use counts::*;
 pub use faults::*;

@@ -93,6 +93,8 @@ pub struct RunFacts {
     pub plan: String,
     pub settings_file: Option<String>,
     pub stored: bool,
+    #[serde(default)]
+    pub had_keys: bool,
     /// None in a merged report whose runs had different ones.
     pub seed: Option<i64>,
     pub shard: Option<ShardFacts>,

@@ -17,6 +17,12 @@ pub struct OperationRow {
     pub state: OperationState,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// None if it got no request, and in the reports of version 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<OperationResult>,
+    /// By its document.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_key: bool,
     pub requests: u64,
     pub replies: StatusCounts,
     /// The sum over its requests.
@@ -55,10 +61,32 @@ impl OperationRow {
         self.replies.by_class.success > 0
     }
 
+    /// Its result, or what its statuses suggest where none is recorded.
+    pub fn outcome(&self) -> OperationResult {
+        self.result.unwrap_or(match self.replies.by_status.contains_key(&500) {
+            _ if self.answered_2xx() => OperationResult::Worked,
+            true => OperationResult::Crashed,
+            false => OperationResult::Refused,
+        })
+    }
+
     /// `METHOD /path`.
     pub fn route(&self) -> String {
         format!("{} {}", self.method, self.path)
     }
+}
+
+/// How far an operation's requests got, the least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum OperationResult {
+    Refused,
+    KeyRefused,
+    /// Its successes were a web page or a catch-all reply.
+    NotTheApi,
+    /// It answers sound requests with 500, so its code did run.
+    Crashed,
+    Worked,
 }
 
 /// In the order of how much was learned about the operation, least first.

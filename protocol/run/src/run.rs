@@ -34,6 +34,8 @@ pub struct Roster {
     /// One entry for each [`crate::Identity::User`]; empty when the run has no key.
     pub users: Vec<User>,
     pub from_auth_file: bool,
+    /// A key that dies can be replaced by a new login.
+    pub signs_in: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ pub(crate) mod page;
 mod printer;
 pub(crate) mod problem;
 mod progress;
+pub(crate) mod stdout;
 mod summary;
 
 use std::path::PathBuf;

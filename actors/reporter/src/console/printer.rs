@@ -1,9 +1,9 @@
 //! Standard output, on a thread of its own: a reader that is slow or gone stops neither the run nor its reports.
 
-use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
+use super::stdout::write_to_stdout;
 use crate::Screen;
 
 const MOST_WAITING: usize = 8192;
@@ -63,8 +63,7 @@ fn serve(jobs: &Receiver<Job>, screen: &Screen) {
         if let Screen::Captured(stdout) = screen {
             let _ = stdout.send(text);
         } else {
-            let mut out = io::stdout().lock();
-            let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+            write_to_stdout(&text);
         }
     }
 }

@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{Format, write_json};
+use crate::diagnosis;
 
 pub const FORMAT: Format = Format { file: "report.har", switch: Some("report.har"), write };
 
@@ -21,6 +22,7 @@ const UNKNOWN: i8 = -1;
 struct Log<'a> {
     version: &'static str,
     creator: &'a Versioned,
+    comment: String,
     entries: Vec<Entry<'a>>,
 }
 
@@ -47,7 +49,8 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     let comment = |notes: BTreeMap<_, _>| Vec::from_iter(notes.into_values()).join("; ");
     let entries = exchanges.into_values().map(|(interaction, notes)| Entry { interaction, comment: comment(notes) });
-    let log = Log { version: "1.2", creator: &report.tool, entries: entries.collect() };
+    let log =
+        Log { version: "1.2", creator: &report.tool, comment: diagnosis::headline(report), entries: entries.collect() };
     write_json(&BTreeMap::from([("log", log)]), out)
 }
 

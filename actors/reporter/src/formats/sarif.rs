@@ -26,7 +26,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }},
         "invocations": [{
             "executionSuccessful": !diagnosis::failed_as_a_whole(report),
-            "toolExecutionNotifications": diagnosis::alarms(report).into_iter().map(notification).collect::<Value>(),
+            "toolExecutionNotifications": diagnosis::notices(report).into_iter().map(notification).collect::<Value>(),
         }],
         "results": report.problems.iter().map(|problem| result(report, problem)).collect::<Value>(),
     });

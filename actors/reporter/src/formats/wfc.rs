@@ -55,7 +55,7 @@ fn reach(report: &Report) -> Value {
 }
 
 fn warnings(report: &Report) -> Value {
-    let alarms = diagnosis::alarms(report).into_iter().map(|alarm| (alarm, "run", 1));
+    let alarms = diagnosis::notices(report).into_iter().map(|alarm| (alarm, "run", 1));
     let issues = report.document_issues.iter().map(|it| (format!("{}: {}", it.location, it.message), "document", 2));
     let warning =
         |(message, category, priority)| json!({"message": message, "category": category, "displayPriority": priority});

@@ -9,7 +9,7 @@ use restest_report::*;
 use restest_run::Phase;
 use serde_json::Value;
 
-use super::Tally;
+use super::{Tally, results};
 
 const CATALOGUE: (&str, &str) = ("Web Fuzzing Commons", "0.12.1");
 
@@ -19,6 +19,7 @@ impl Tally {
         let stopped_by = match self.schedule.stopped {
             _ if self.run.phase.get() >= Phase::Interrupted => StoppedBy::Signal,
             Some(StopReason::Signal) => StoppedBy::Signal,
+            Some(StopReason::Unfinished) => StoppedBy::Nothing,
             Some(StopReason::Deadline) | None => StoppedBy::Deadline,
             Some(StopReason::RequestCount) => StoppedBy::RequestCount,
             Some(StopReason::NothingAnswered) => StoppedBy::NothingAnswered,
@@ -72,7 +73,7 @@ impl Tally {
             tool_failures: run.failures.list(),
             stopped_by,
             baseline: self.options.baseline.as_ref().map(|baseline| baseline.facts(&problems)),
-            outages: self.schedule.outages.iter().map(|outage| self.outage_row(outage)).collect(),
+            outages: self.outage_rows(elapsed, stopped_by),
             problems,
             ..self.preamble()
         };
@@ -102,6 +103,7 @@ impl Tally {
                 plan: run.plan.name.clone(),
                 settings_file: settings.file.clone(),
                 stored: self.options.stored,
+                had_keys: !run.roster.users.is_empty(),
                 seed: Some(run.seed),
                 shard: run.shard.map(|shard| ShardFacts { index: shard.index, count: shard.count }),
             },
@@ -149,7 +151,8 @@ impl Tally {
     }
 
     fn operation_rows(&self) -> Vec<OperationRow> {
-        let mut rows: Vec<_> = self.run.api.operations.iter().map(|operation| self.operation_row(operation)).collect();
+        let catch_alls = results::catch_alls(self.operations.iter().map(|tally| &tally.answers));
+        let mut rows: Vec<_> = self.run.api.operations.iter().map(|it| self.operation_row(it, &catch_alls)).collect();
         for (id, reason) in &self.generation.unbuildable {
             if let Some(row) = rows.get_mut(id.index()).filter(|row| row.state == OperationState::NotReached) {
                 (row.state, row.reason) = (OperationState::CouldNotBeTested, Some(reason.clone()));
@@ -161,7 +164,7 @@ impl Tally {
         rows
     }
 
-    fn operation_row(&self, operation: &Operation) -> OperationRow {
+    fn operation_row(&self, operation: &Operation, catch_alls: &[u64]) -> OperationRow {
         let tally = &self.operations[operation.id.index()];
         let requests = tally.replies.by_class.total();
         let allowed = self.run.allowed.contains(operation.id);
@@ -179,6 +182,8 @@ impl Tally {
             summary: operation.summary.clone(),
             state,
             reason: reason.map(str::to_owned),
+            result: (requests > 0).then(|| tally.answers.result(catch_alls)),
+            needs_key: operation.needs_a_key(),
             requests,
             replies: tally.replies.clone(),
             response_time: tally.response_time,
@@ -252,6 +257,24 @@ impl Tally {
             interval: Span(self.interval()),
             intervals: begun.iter().map(|&by_class| Classes { by_class }).collect(),
         }
+    }
+
+    /// The scheduler's, brought up to date with the exchanges that ended after it had stopped.
+    fn outage_rows(&self, elapsed: Duration, stopped_by: StoppedBy) -> Vec<OutageRow> {
+        let mut outages = self.schedule.outages.clone();
+        let ongoing = outages.last_mut().filter(|outage| outage.ended.is_none());
+        match (self.availability.certain(&self.run), ongoing) {
+            _ if !matches!(stopped_by, StoppedBy::Deadline | StoppedBy::RequestCount) => {}
+            (None, Some(outage)) => outage.ended = Some(elapsed),
+            (Some(trouble), None) => outages.push(Outage {
+                locked_out: trouble == Trouble::LockedOut,
+                began: self.availability.began(trouble).unwrap_or(elapsed),
+                ended: None,
+                suspects: Vec::new(),
+            }),
+            _ => {}
+        }
+        outages.iter().map(|outage| self.outage_row(outage)).collect()
     }
 
     fn outage_row(&self, outage: &Outage) -> OutageRow {

@@ -4,6 +4,7 @@ mod assemble;
 mod faults;
 mod operation;
 mod problems;
+mod results;
 mod write_ups;
 
 use std::cell::LazyCell;
@@ -16,7 +17,7 @@ use problems::Problems;
 use restest_case::Interaction;
 use restest_messages::{EngineFigures, Finding, GenerationFigures, Judged, Note, ProblemId, ScheduleFigures, Severity};
 use restest_openapi::OperationId;
-use restest_report::{ByClass, Declaration, Problem};
+use restest_report::{Availability, ByClass, Declaration, Problem};
 use restest_run::Run;
 use write_ups::WriteUps;
 
@@ -28,6 +29,7 @@ pub struct Tally {
     options: Options,
     evidence: Evidence,
     operations: Vec<OperationTally>,
+    availability: Availability,
     progress: Progress,
     with_nothing_wrong: u64,
     known_errors: u64,
@@ -58,6 +60,7 @@ impl Tally {
             options,
             evidence: Evidence::new(Arc::clone(&run)),
             operations: run.api.operations.iter().map(|_| OperationTally::default()).collect(),
+            availability: Availability::new(&run),
             progress: Progress { operations: run.share.len(), ..Progress::default() },
             with_nothing_wrong: 0,
             known_errors: 0,
@@ -80,6 +83,8 @@ impl Tally {
         let tally = &mut self.operations[operation.index()];
         let first_2xx = interaction.succeeded() && tally.first_2xx.is_none();
         tally.count(judged, &self.evidence);
+        tally.answers.count(interaction, &self.run);
+        self.availability.observe(interaction, &self.run);
         self.progress.requests += 1;
         self.progress.answering_2xx += usize::from(first_2xx && self.run.share.contains(operation));
         self.with_nothing_wrong += u64::from(judged.findings.is_empty());

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use restest_openapi::OperationId;
+use restest_case::{Purpose, TestCase};
+use restest_report::Answer;
 use restest_run::User;
 use tokio::time::Instant;
 
@@ -92,8 +93,12 @@ impl Account {
         state.grant = Arc::new(Grant { keys: keys.collect(), generation: state.grant.generation });
     }
 
+    pub fn has_a_login(&self) -> bool {
+        self.profile.login.is_some()
+    }
+
     pub fn is_due(&self) -> bool {
-        self.profile.login.is_some() && self.state().renewal.is_due(self.epoch.elapsed())
+        self.has_a_login() && self.state().renewal.is_due(self.epoch.elapsed())
     }
 
     /// One request signs in. The others go on with the old token while it lives, and otherwise wait.
@@ -131,15 +136,29 @@ impl Account {
         self.profile.login.is_none() || self.state().renewal.may_sign_out(self.epoch.elapsed())
     }
 
-    pub fn note_answer(&self, grant: &Grant, operation: OperationId, role: Role, status: u16, sent: Instant) {
+    pub fn note_answer(
+        &self,
+        grant: &Grant,
+        case: &TestCase,
+        role: Role,
+        (status, answer): (u16, Answer),
+        sent: Instant,
+    ) {
         let renewal = &mut self.state().renewal;
+        // A dead session may also show as a redirect or as a login page.
+        let status = match answer {
+            Answer::Unauthenticated if role != Role::SignsOut => 401,
+            Answer::Redirected | Answer::Foreign if role != Role::SignsOut && status < 400 => 403,
+            _ => status,
+        };
         match (role, status) {
             // Its 401 is about the password in the request.
             (Role::SignsIn, _) => {}
-            (Role::SignsOut, 200..=399) => renewal.signed_out(grant.generation),
+            (Role::SignsOut, 200..=399) => renewal.give_up(grant.generation),
+            (_, 401 | 403) if case.purpose == Purpose::Probe => renewal.give_up(grant.generation),
             _ => {
                 let sent = sent.saturating_duration_since(self.epoch);
-                renewal.note_answer(grant.generation, operation, status, sent, self.epoch.elapsed());
+                renewal.note_answer(grant.generation, case.operation, status, sent, self.epoch.elapsed());
             }
         }
     }

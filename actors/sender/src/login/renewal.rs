@@ -93,7 +93,8 @@ impl Renewal {
         may
     }
 
-    pub fn signed_out(&mut self, generation: u64) {
+    /// The token was signed out, or a probe has shown it to be dead.
+    pub fn give_up(&mut self, generation: u64) {
         self.dead |= generation == self.generation;
     }
 
@@ -217,7 +218,7 @@ mod tests {
     fn a_failed_login_is_tried_again_later() {
         let mut renewal = Renewal::default();
         let generation = renewal.signed_in(Duration::ZERO, None);
-        renewal.signed_out(generation);
+        renewal.give_up(generation);
         renewal.failed(Duration::ZERO);
         assert!(!renewal.is_due(FIRST_RETRY / 2) && renewal.is_due(FIRST_RETRY));
     }

@@ -7,6 +7,7 @@ use http::Method;
 use http::header::HOST;
 use restest_case::{Ending, Failure, FailureKind, HttpRequest, Identity, Interaction, Purpose, TestCase};
 use restest_openapi::Operation;
+use restest_report::Answer;
 use restest_run::{Phase, Run};
 use tokio::time::{Instant, sleep_until};
 use url::{ParseError, Position, Url};
@@ -105,7 +106,8 @@ impl Session {
         let elapsed = began.elapsed();
 
         if let (Some(account), Some(grant), Ending::Answered(reply)) = (account, &grant, &ending) {
-            account.note_answer(grant, case.operation, role, reply.status, began);
+            let answer = Answer::of(self.api.operation(case.operation), reply);
+            account.note_answer(grant, &case, role, (reply.status, answer), began);
         }
         note_host(&mut request, self.host.as_ref(), &ending);
         let case = without_undone_mutation(case, &outfit);

@@ -48,7 +48,8 @@ impl Session {
         if users.is_empty() && !self.keys.is_empty() {
             users.push(User { name: "the run's keys".to_owned(), login: login::name_in(&self.keys) });
         }
-        Roster { users, from_auth_file: !self.client.0.accounts.is_empty() }
+        let signs_in = self.accounts.iter().any(|account| account.has_a_login());
+        Roster { users, from_auth_file: !self.client.0.accounts.is_empty(), signs_in }
     }
 
     fn advice_on_missing_keys(&self, allowed: &OperationSet) -> Option<String> {

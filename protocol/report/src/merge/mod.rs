@@ -25,7 +25,9 @@ type Input = (String, Report);
 /// `without_report` names the inputs that held none. `settings` take the place of the runs' own.
 pub fn merge(inputs: Vec<Input>, without_report: Vec<String>, settings: &[SettingRow]) -> Result<Report, MergeError> {
     refuse_different_apis(&inputs)?;
-    let inputs = runs::each_once(inputs)?;
+    let mut inputs = runs::each_once(inputs)?;
+    // An earlier release may have passed a run that this one does not.
+    inputs.iter_mut().for_each(|(_, report)| report.verdict = report.decide());
     let merged = runs::account(&inputs, without_report);
     let reports: Vec<_> = inputs.iter().map(|(_, report)| report).collect();
     let (timeline, elapsed) = timeline::joined(&reports);

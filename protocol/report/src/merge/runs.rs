@@ -43,7 +43,8 @@ fn runs_of((from, report): &Input) -> Vec<MergedRun> {
 }
 
 fn has_finished(report: &Report) -> bool {
-    let tested_nothing = matches!(report.verdict, Verdict::NothingTested | Verdict::NothingAnswered);
+    let tested_nothing = matches!(report.verdict, Verdict::NothingTested | Verdict::NothingAnswered)
+        || (report.verdict == Verdict::TooLittleReached && report.tested_nothing());
     let had_work = report.totals.operations_in_scope > 0;
     !(report.cut_short || tested_nothing && had_work)
 }
@@ -78,7 +79,7 @@ fn gap_in(shard: ShardFacts, runs: &[MergedRun]) -> Option<String> {
 
 fn fate(run: &MergedRun) -> &'static str {
     match run.verdict {
-        Verdict::NothingTested => "tested nothing",
+        Verdict::NothingTested | Verdict::TooLittleReached => "tested nothing",
         Verdict::NothingAnswered => "got no answer",
         _ => "was cut short",
     }

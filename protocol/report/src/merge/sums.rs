@@ -30,6 +30,7 @@ pub(super) fn add(whole: &mut Report, mut part: Report) {
     join(&mut whole.operations, part.operations, |row| row.operation.clone(), add_operation);
     whole.created_at = whole.created_at.max(part.created_at);
     whole.run.seed = whole.run.seed.filter(|seed| part.run.seed == Some(*seed));
+    whole.run.had_keys |= part.run.had_keys;
     whole.replies.with_nothing_wrong += part.replies.with_nothing_wrong;
     whole.phases.extend(part.phases);
     whole.outages.extend(part.outages);
@@ -56,9 +57,12 @@ fn keep_the_stricter_gates(whole: &mut Report, part: &Report) {
 }
 
 fn add_operation(row: &mut OperationRow, more: OperationRow) {
+    let result = row.outcome().max(more.outcome());
     if (more.state, row.in_another_shard) > (row.state, more.in_another_shard) {
         (row.state, row.reason) = (more.state, more.reason);
     }
+    row.result = (row.requests + more.requests > 0).then_some(result);
+    row.needs_key |= more.needs_key;
     row.requests += more.requests;
     row.replies += &more.replies;
     row.response_time += more.response_time;

@@ -13,6 +13,7 @@ use restest_report::Report;
 use script::Script;
 
 use super::Format;
+use crate::diagnosis;
 use crate::words::{self, brief};
 
 pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
@@ -22,6 +23,9 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let variables = tests.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
     let keys: BTreeSet<_> = variables.filter(|variable| variable.starts_with("key")).collect();
     let secrets: String = keys.iter().map(|key| format!(" --secret {key}=...")).collect();
+    for notice in diagnosis::notices(report) {
+        writeln!(out, "# {}", words::plain(&notice))?;
+    }
     writeln!(out, "# Problems that restest found. Each test passes once its problem is fixed. On a fresh server:")?;
     write!(out, "#   hurl --test --continue-on-error{secrets} {}\n{tests}", FORMAT.file)
 }
