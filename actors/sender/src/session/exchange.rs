@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until};
 use url::{ParseError, Position, Url};
 
 use super::Session;
-use super::identities::Outfit;
+use super::identities::KeyEdits;
 use super::record::{note_host, without_undone_mutation};
 use crate::login::{Account, Role};
 use crate::rate::Rate;
@@ -55,13 +55,13 @@ impl Session {
         self.exchange(run, case, http, std::future::pending()).await
     }
 
-    /// The request is closed if `blocks_others` ends first.
+    /// The request is closed if `cancelled` ends first.
     pub(crate) async fn exchange(
         &self,
         run: &Run,
         case: Arc<TestCase>,
         mut request: HttpRequest,
-        blocks_others: impl Future<Output = ()>,
+        cancelled: impl Future<Output = ()>,
     ) -> Result<Interaction, NotSent> {
         if !run.allowed.contains(case.operation) {
             return Err(NotSent::NotAllowed);
@@ -73,18 +73,18 @@ impl Session {
             return Err(NotSent::SignsOut);
         }
         let grant = account.or(self.accounts.first().map(Arc::as_ref)).map(Account::grant);
-        let outfit = self.outfit(case.identity, grant.as_deref(), self.api.operation(case.operation));
+        let edits = self.key_edits(case.identity, grant.as_deref(), self.api.operation(case.operation));
         self.client.0.transport.complete(&mut request);
         // Only TLS can lead to HTTP/2, which has no such header. The client would spell it anew for each request.
         request.headers.extend(self.host.clone().filter(|_| self.base.scheme() == "http").map(|host| (HOST, host)));
-        let (outgoing, url) = self.dress(&request, &outfit)?;
+        let (outgoing, url) = self.with_keys(&request, &edits)?;
         if run.phase.get() != Phase::Running {
             return Err(NotSent::Stopping);
         }
         if outgoing.url != url.as_str() {
             // The record holds the address as the client rewrote it.
             request.url = url.to_string();
-            outfit.take_off(&mut request);
+            edits.detach(&mut request);
         }
 
         let secrets = self.client.0.masker.patterns();
@@ -98,10 +98,10 @@ impl Session {
         let mut ending = tokio::select! {
             biased;
             ending = self.client.0.transport.exchange(outgoing, url, connection, &limits) => ending,
-            () = blocks_others => Ending::Failed(Failure { kind: FailureKind::Other, reason: CLOSED_IN_A_CONVOY.to_owned() }),
+            () = cancelled => Ending::Failed(Failure { kind: FailureKind::Other, reason: CLOSED_IN_A_CONVOY.to_owned() }),
         };
         if run.settings.engine.follow_redirects {
-            ending = Box::pin(self.follow(run, request.clone(), ending, &outfit, limits, began)).await;
+            ending = Box::pin(self.follow(run, request.clone(), ending, &edits, limits, began)).await;
         }
         let elapsed = began.elapsed();
 
@@ -110,10 +110,10 @@ impl Session {
             account.note_answer(grant, &case, role, (reply.status, answer), began);
         }
         note_host(&mut request, self.host.as_ref(), &ending);
-        let case = without_undone_mutation(case, &outfit);
+        let case = without_undone_mutation(case, &edits);
         let mut interaction =
             Interaction { case, sent: began.saturating_duration_since(run.started), elapsed, request, ending };
-        self.mask_interaction(run, &mut interaction, &outfit, role);
+        self.mask_interaction(run, &mut interaction, &edits, role);
         Ok(interaction)
     }
 
@@ -130,13 +130,13 @@ impl Session {
     }
 
     /// The request with its keys, unless it would leave the API's origin.
-    fn dress(&self, request: &HttpRequest, outfit: &Outfit) -> Result<(HttpRequest, Url), NotSent> {
+    fn with_keys(&self, request: &HttpRequest, edits: &KeyEdits) -> Result<(HttpRequest, Url), NotSent> {
         let mut outgoing = request.clone();
-        outfit.put_on(&mut outgoing);
+        edits.attach(&mut outgoing);
         let mut url = self.parse(&outgoing.url).map_err(|_| NotSent::Uncarriable)?;
         url.set_fragment(None);
-        let at_home = (url.scheme(), url.authority()) == (self.base.scheme(), self.base.authority());
-        match (at_home, url.as_str().len() <= LONGEST_URL) {
+        let is_same_origin = (url.scheme(), url.authority()) == (self.base.scheme(), self.base.authority());
+        match (is_same_origin, url.as_str().len() <= LONGEST_URL) {
             (true, true) => Ok((outgoing, url)),
             (true, false) => Err(NotSent::Uncarriable),
             (false, _) => Err(NotSent::Elsewhere),
@@ -158,7 +158,7 @@ impl Session {
         run: &Run,
         mut request: HttpRequest,
         mut ending: Ending,
-        outfit: &Outfit<'_>,
+        edits: &KeyEdits<'_>,
         limits: Limits,
         began: Instant,
     ) -> Ending {
@@ -167,8 +167,8 @@ impl Session {
             let Some((next, _)) = redirected(&request, reply).filter(|_| run.phase.get() == Phase::Running) else {
                 break;
             };
-            let dressed = self.dress(&next, outfit).ok();
-            let Some((outgoing, url)) = dressed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else {
+            let keyed = self.with_keys(&next, edits).ok();
+            let Some((outgoing, url)) = keyed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else {
                 break;
             };
             let limits = Limits { call: limits.call.saturating_sub(began.elapsed()), ..limits };

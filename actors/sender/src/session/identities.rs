@@ -9,27 +9,27 @@ use super::Session;
 use crate::keys::{self, Key, Slot};
 use crate::login::Grant;
 
-/// What is done to one request.
+/// The keys that one request gets, and those that it loses.
 #[derive(Default)]
-pub(super) struct Outfit<'a> {
+pub(super) struct KeyEdits<'a> {
     /// At most one for each slot.
     keys: Vec<Cow<'a, Key>>,
     /// Slots that must stay empty, whatever the document's parameters put there.
     emptied: Vec<Slot>,
 }
 
-impl<'a> Outfit<'a> {
+impl<'a> KeyEdits<'a> {
     /// As it goes over the wire.
-    pub fn put_on(&self, request: &mut HttpRequest) {
+    pub fn attach(&self, request: &mut HttpRequest) {
         self.apply(request, |key| &key.value);
     }
 
     /// As it is recorded.
-    pub fn show_on(&self, request: &mut HttpRequest) {
+    pub fn attach_masked(&self, request: &mut HttpRequest) {
         self.apply(request, |key| &key.shown);
     }
 
-    pub fn take_off(&self, request: &mut HttpRequest) {
+    pub fn detach(&self, request: &mut HttpRequest) {
         self.keys.iter().for_each(|key| keys::remove(request, &key.slot));
     }
 
@@ -55,17 +55,17 @@ impl<'a> Outfit<'a> {
 
 impl Session {
     /// `grant` is the user's own, or the first user's for an identity that is no user.
-    pub(super) fn outfit<'a>(
+    pub(super) fn key_edits<'a>(
         &'a self,
         identity: Identity,
         grant: Option<&'a Grant>,
         operation: &Operation,
-    ) -> Outfit<'a> {
+    ) -> KeyEdits<'a> {
         let held = grant.into_iter().flat_map(|grant| &grant.keys).chain(&self.keys);
-        let mut outfit = Outfit::default();
+        let mut edits = KeyEdits::default();
         if let Identity::User(_) = identity {
-            held.filter(|key| key.goes_with(operation)).for_each(|key| outfit.add(Cow::Borrowed(key)));
-            return outfit;
+            held.filter(|key| key.goes_with(operation)).for_each(|key| edits.add(Cow::Borrowed(key)));
+            return edits;
         }
         let is_named = |name: &String| operation.security.iter().flatten().any(|named| named == name);
         let declared = self.api.security_schemes.iter().filter(|scheme| is_named(&scheme.name));
@@ -74,11 +74,11 @@ impl Session {
             let holds_a_secret = held.clone().any(Key::is_secret);
             for key in held.clone().filter(|key| key.goes_with(operation)) {
                 let only_context = holds_a_secret && !key.is_secret() && !declared_slots.contains(&key.slot);
-                outfit.add(if only_context { Cow::Borrowed(key) } else { Cow::Owned(key.made_wrong()) });
+                edits.add(if only_context { Cow::Borrowed(key) } else { Cow::Owned(key.made_wrong()) });
             }
-            declared.filter_map(Key::wrong_for).for_each(|key| outfit.add(Cow::Owned(key)));
+            declared.filter_map(Key::wrong_for).for_each(|key| edits.add(Cow::Owned(key)));
         }
-        outfit.emptied = held.map(|key| key.slot.clone()).chain(declared_slots).collect();
-        outfit
+        edits.emptied = held.map(|key| key.slot.clone()).chain(declared_slots).collect();
+        edits
     }
 }

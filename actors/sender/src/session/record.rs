@@ -10,7 +10,7 @@ use restest_openapi::Location;
 use restest_run::Run;
 
 use super::Session;
-use super::identities::Outfit;
+use super::identities::KeyEdits;
 use crate::login::{self, Role};
 use crate::masking::Patterns;
 
@@ -29,12 +29,12 @@ pub(super) fn note_host(request: &mut HttpRequest, host: Option<&HeaderValue>, e
 }
 
 /// A broken value that the sender replaced was never sent, so accepting the request is no fault.
-pub(super) fn without_undone_mutation(case: Arc<TestCase>, outfit: &Outfit) -> Arc<TestCase> {
+pub(super) fn without_undone_mutation(case: Arc<TestCase>, edits: &KeyEdits) -> Arc<TestCase> {
     let Some(place) = case.mutation.as_ref().map(|mutation| &mutation.place) else { return case };
     let is_among = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(&place.name));
     let left_out = || case.parameter(place.location, &place.name).is_none();
     let is_ours = place.location == Location::Header && (is_among(&FRAMING) || (is_among(&DEFAULTED) && left_out()));
-    if is_ours || outfit.overrides(place.location, &place.name) {
+    if is_ours || edits.overrides(place.location, &place.name) {
         Arc::new(TestCase { mutation: None, intent: Intent::Unknown, ..TestCase::clone(&case) })
     } else {
         case
@@ -42,7 +42,7 @@ pub(super) fn without_undone_mutation(case: Arc<TestCase>, outfit: &Outfit) -> A
 }
 
 impl Session {
-    pub(super) fn mask_interaction(&self, run: &Run, interaction: &mut Interaction, outfit: &Outfit, role: Role) {
+    pub(super) fn mask_interaction(&self, run: &Run, interaction: &mut Interaction, edits: &KeyEdits, role: Role) {
         // Read only now, as a login may have added a token since the request left.
         let secrets = self.client.0.masker.patterns();
         if secrets.is_blind() {
@@ -52,7 +52,7 @@ impl Session {
         if secrets.hide_in_request(&mut interaction.request) {
             secrets.hide_in_case(Arc::make_mut(&mut interaction.case));
         }
-        outfit.show_on(&mut interaction.request);
+        edits.attach_masked(&mut interaction.request);
         match &mut interaction.ending {
             Ending::Answered(reply) => self.mask_reply(reply, &secrets, role),
             Ending::Malformed { reason } => drop(secrets.hide_in_text(reason)),
