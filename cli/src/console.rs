@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::Sender;
 
-use restest_reporter::{Screen, write_to_stdout};
+use restest_reporter::{Screen, without_ci_commands, write_to_stdout};
 
 use crate::context::Environment;
 
@@ -81,16 +81,16 @@ impl Console {
     }
 }
 
-/// Spells out control characters, other than line ends and tabs, the way that JSON does.
+/// Spells out control characters, other than line ends and tabs, and commands to a CI runner, the way that JSON does.
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let reorders_text = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if reorders_text || (character.is_control() && !matches!(character, '\n' | '\t')) {
             shown += &format!("\\u{:04x}", u32::from(character));
         } else {
             shown.push(character);
         }
     }
-    shown
+    without_ci_commands(&shown).into_owned()
 }

@@ -25,7 +25,7 @@ pub async fn start(
     options: Options,
 ) -> Result<(Running, Closing), SpawnError> {
     let is_live = options.recorded_time.is_none();
-    let console = Console::new(options.screen.clone(), &run.settings.report);
+    let mut console = Console::new(options.screen.clone(), &run.settings.report);
     console.open(&run, &options);
     let tally = Tally::new(Arc::clone(&run), options);
     let next_checkpoint = run.settings.report.checkpoint_every;

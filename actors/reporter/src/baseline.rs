@@ -1,14 +1,14 @@
 //! Problems that somebody has accepted, and that so do not fail a run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 use restest_report::{BaselineEntry, BaselineFacts, Problem, Report};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::files::write_atomically;
+use crate::files::{read_text, write_atomically};
 
 const VERSION: u32 = 1;
 const ID_LENGTH: usize = 12;
@@ -65,8 +65,8 @@ impl Baseline {
 
     fn from_file(path: &Path, parse: fn(&str) -> Result<Vec<BaselineEntry>, String>) -> Result<Self, BaselineError> {
         let file = path.display().to_string();
-        let text = fs::read_to_string(path).map_err(|error| error.to_string());
-        match text.and_then(|text| parse(text.trim_start_matches('\u{feff}'))) {
+        let text = read_text(path).map_err(|error| error.to_string());
+        match text.and_then(|text| parse(&text)) {
             Ok(entries) => {
                 let mut baseline = Self { file, ..Self::default() };
                 entries.into_iter().for_each(|entry| baseline.insert(entry));

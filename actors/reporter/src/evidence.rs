@@ -1,6 +1,5 @@
 //! Turns an exchange into what a report keeps of it: clipped, masked and packed.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,15 +7,15 @@ use restest_case::{HttpRequest, Identity, Interaction, MASK, Place, TestCase};
 use restest_messages::{Finding, steps_to};
 use restest_openapi::{Location, OperationId};
 use restest_report::{
-    CaseRecord, Category, InteractionRecord, Packed, PackedInteraction, PackedSteps, Refusal, RequestRecord, SentValue,
-    StepRecord, WriteUp, status_class,
+    CaseRecord, Category, HeaderRecord, InteractionRecord, Packed, PackedInteraction, PackedSteps, Refusal, Report,
+    RequestRecord, SentValue, StepRecord, WriteUp, status_class,
 };
 use restest_run::Run;
+use restest_secrets::Mask;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::masking::{Masking, Secrets};
 use crate::words;
 
 const LONGEST_REFUSAL: usize = 400;
@@ -24,16 +23,15 @@ const MOST_VALUES_OF_A_REFUSAL: usize = 20;
 
 pub(crate) struct Evidence {
     run: Arc<Run>,
-    masking: Masking,
 }
 
 /// An exchange as a report shows it.
-pub(crate) struct Exhibit {
+pub(crate) struct Exhibit<'a> {
     pub interaction: PackedInteraction,
     pub operation: String,
     pub sent_at: Timestamp,
-    /// What was masked in it, to be hidden in whatever is said about it.
-    pub secrets: Secrets,
+    /// For whatever is said about it.
+    pub mask: Mask<'a>,
 }
 
 /// The requests that lead to an exchange, as a report shows them.
@@ -44,34 +42,31 @@ pub(crate) struct Steps {
 
 impl Evidence {
     pub fn new(run: Arc<Run>) -> Self {
-        Self { masking: Masking::new(&run.settings.report.mask_fields), run }
+        Self { run }
     }
 
-    pub fn exhibit(&self, interaction: &Interaction) -> Option<Exhibit> {
-        let (mut record, mut secrets) = (self.record(interaction), Secrets::default());
-        for header in record.outcome.headers.iter_mut().flatten() {
-            self.masking.header(&header.name, &mut header.value, &mut secrets);
-        }
-        if let Some(text) = record.outcome.body.as_mut().and_then(|body| body.text.as_mut()) {
-            *text = Cow::Owned(self.masking.body(text, &mut secrets));
+    pub fn exhibit(&self, interaction: &Interaction) -> Option<Exhibit<'_>> {
+        let (mut record, mask) = (self.record(interaction), self.run.secrets().mask_for(interaction));
+        if let Some(reply) = interaction.reply() {
+            record.outcome.headers = Some(HeaderRecord::masked(&reply.headers, &mask));
+            record.outcome.body.iter_mut().for_each(|body| body.mask(&reply.body, &mask));
         }
         for body in [&mut record.request.body, &mut record.outcome.body].into_iter().flatten() {
             body.clip(self.run.settings.report.most_body_bytes_kept);
         }
-        self.masking.trace(&interaction.case, &mut secrets);
         let (operation, sent_at) = (record.test_case.operation.to_string(), record.sent_at);
-        let interaction = self.packed(&self.hidden(record, &self.secrets_in(&interaction.case))?)?;
-        Some(Exhibit { interaction, operation, sent_at, secrets })
+        let interaction = self.packed(&self.hidden(record, &mask)?)?;
+        Some(Exhibit { interaction, operation, sent_at, mask })
     }
 
     pub fn write_up(&self, finding: &Finding, interaction: &Interaction, exhibit: &Exhibit) -> WriteUp {
-        let Exhibit { interaction: record, operation, secrets, .. } = exhibit;
+        let Exhibit { interaction: record, operation, mask, .. } = exhibit;
         WriteUp {
             category: Category::of(finding.kind, finding.severity),
-            context: finding.context.as_deref().map(|context| secrets.hidden_in(context)),
+            context: finding.context.as_deref().map(|context| mask.said(context)),
             operation: operation.clone(),
-            summary: secrets.hidden_in(&finding.summary),
-            details: finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect(),
+            summary: mask.said(&finding.summary),
+            details: finding.details.iter().map(|detail| mask.said(detail)).collect(),
             curl: self.curl(interaction),
             status: interaction.status(),
             status_class: status_class(interaction.status()),
@@ -89,58 +84,59 @@ impl Evidence {
     }
 
     fn step<'a>(&'a self, case: &'a TestCase, request: &'a HttpRequest) -> Option<StepRecord<'a>> {
-        let secrets = self.secrets_in(case);
+        let mask = self.run.secrets().mask_for_request(case);
         Some(StepRecord {
-            curl: secrets.hidden_in(&restest_wire::curl(request)),
-            test_case: self.hidden(CaseRecord::of(&self.run.api, case), &secrets)?,
-            request: self.hidden(RequestRecord::of(request), &secrets)?,
+            curl: mask.hide(&restest_wire::curl(request)),
+            test_case: self.hidden(CaseRecord::of(&self.run.api, case), &mask)?,
+            request: self.hidden(RequestRecord::of(request), &mask)?,
         })
     }
 
     pub fn refusal(&self, interaction: &Interaction) -> Refusal {
-        let mut secrets = self.secrets_in(&interaction.case);
+        let mask = self.run.secrets().mask_for(interaction);
         let message = match interaction.reply() {
             Some(reply) => {
                 let start = reply.body.get(..8 * LONGEST_REFUSAL).unwrap_or(&reply.body);
-                self.masking.body(&String::from_utf8_lossy(start), &mut secrets)
+                String::from_utf8_lossy(mask.reply(start).as_deref().unwrap_or(start)).into_owned()
             }
             None => self.record(interaction).outcome.reason.unwrap_or_default().into_owned(),
         };
         let kept = LONGEST_REFUSAL.min(self.run.settings.report.most_body_bytes_kept);
-        let mut values = self.required_values(&interaction.case);
-        values.iter_mut().for_each(|sent| secrets.hide_within(&mut sent.value));
         Refusal {
             status: interaction.status(),
-            message: if kept == 0 { String::new() } else { words::brief(&secrets.hidden_in(&message), kept) },
+            message: if kept == 0 { String::new() } else { words::brief(&message, kept) },
             count: 1,
             curl: self.curl(interaction),
-            values,
+            values: self.hidden(self.required_values(&interaction.case), &mask).unwrap_or_default(),
         }
     }
 
     pub fn curl(&self, interaction: &Interaction) -> String {
-        self.secrets_in(&interaction.case).hidden_in(&restest_wire::curl(&interaction.request))
+        self.run.secrets().mask_for_request(&interaction.case).hide(&restest_wire::curl(&interaction.request))
     }
 
     fn record<'a>(&'a self, interaction: &'a Interaction) -> InteractionRecord<'a> {
         InteractionRecord::of(&self.run.api, self.run.started_at, interaction)
     }
 
-    fn secrets_in(&self, case: &TestCase) -> Secrets {
-        let mut secrets = Secrets::default();
-        self.masking.trace(case, &mut secrets);
-        secrets
+    /// Hides the secrets that became known only after a part of the report was written up.
+    pub fn hide_late_secrets(&self, report: &mut Report) {
+        let mask = self.run.secrets().mask();
+        if mask.is_empty() {
+            return;
+        }
+        report.problems.retain_mut(|problem| self.written(mask.record(problem)).is_some());
+        report.findings.retain_mut(|finding| self.written(mask.record(finding)).is_some());
+        for row in &mut report.operations {
+            row.commonest_refusal = row.commonest_refusal.take().and_then(|refusal| self.hidden(refusal, &mask));
+        }
+        report.api.base_url = mask.hide(&report.api.base_url);
+        report.api.document = report.api.document.as_deref().map(|document| mask.hide(document));
+        report.settings.iter_mut().for_each(|row| row.value = mask.hide(&row.value));
     }
 
-    /// `record` without `secrets`. Going through JSON is slow, and misses no field.
-    fn hidden<T: Serialize + DeserializeOwned>(&self, record: T, secrets: &Secrets) -> Option<T> {
-        if secrets.is_empty() {
-            return Some(record);
-        }
-        self.written(serde_json::to_value(record).and_then(|mut value| {
-            secrets.hide_within(&mut value);
-            serde_json::from_value(value)
-        }))
+    fn hidden<T: Serialize + DeserializeOwned>(&self, mut record: T, mask: &Mask) -> Option<T> {
+        self.written(mask.record(&mut record)).map(|()| record)
     }
 
     fn packed<T>(&self, record: &impl Serialize) -> Option<Packed<T>> {

@@ -45,8 +45,16 @@ pub fn load(path: &Path) -> Result<Report, LoadError> {
         }
         None => path.to_owned(),
     };
-    let text = fs::read_to_string(&file).map_err(|error| LoadError::Unreadable(file.clone(), error))?;
+    let text = read_text(&file).map_err(|error| LoadError::Unreadable(file.clone(), error))?;
     Report::from_json(&text).map_err(|error| LoadError::NotAReport(file, error))
+}
+
+/// UTF-8, or UTF-16 with a byte order mark.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    match encoding_rs::UTF_8.decode(&fs::read(path)?) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not UTF-8 text; save it in that encoding")),
+    }
 }
 
 /// Writes every format that can be written, adds what failed to the report, and returns the files.

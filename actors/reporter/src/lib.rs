@@ -4,13 +4,13 @@
 
 mod actor;
 mod baseline;
+mod ci_commands;
 mod console;
 mod diagnosis;
 mod evidence;
 mod explain;
 mod files;
 mod formats;
-mod masking;
 mod options;
 mod publish;
 mod tally;
@@ -18,6 +18,7 @@ mod words;
 
 pub use actor::{Closing, start};
 pub use baseline::{Baseline, BaselineError};
+pub use ci_commands::without_ci_commands;
 pub use console::Screen;
 pub use console::stdout::{stdout_failure, write_to_stdout};
 pub use explain::{UnknownSubject, explain, problem_named};

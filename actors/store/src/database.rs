@@ -1,5 +1,6 @@
 //! The open `run.sqlite` of a live run.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
@@ -16,13 +17,18 @@ const PAGE_BYTES: u32 = 16 * 1024;
 /// How long another program may hold the write lock, with sending paused, before the store fails.
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
-pub(crate) struct Database(SqliteConnection);
+pub(crate) struct Database(pub(crate) SqliteConnection);
 
 impl Database {
     /// It gets its name only once it has its tables, so that a kill leaves a store that opens, or none.
     /// With a write-ahead log each commit survives a kill, and readers never hold up the run.
     pub(crate) async fn create(path: &Path, description: String, document: String) -> Result<Self, StoreError> {
         let partial = TempPath::try_from_path(path.with_added_extension("partial"))?;
+        // It holds all of the API's data. SQLite gives the files beside it the same rights.
+        let mut private = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
+        private.write(true).create_new(true).open(&partial)?;
         let mut draft = Self::open(&partial, SqliteJournalMode::Off).await?;
         draft.lay_out(description, document).await?;
         sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut draft.0).await?;
@@ -35,6 +41,8 @@ impl Database {
         // Absolute, because SQLite reads a name that starts with `file:` as an address.
         let options = SqliteConnectOptions::new().filename(std::path::absolute(path)?).create_if_missing(true);
         let options = options.page_size(PAGE_BYTES).journal_mode(journal);
+        // A row that is masked later must leave no copy behind.
+        let options = options.pragma("secure_delete", "ON");
         let options = options.synchronous(SqliteSynchronous::Normal).busy_timeout(LOCK_PATIENCE);
         Ok(Self(options.disable_statement_logging().connect().await?))
     }

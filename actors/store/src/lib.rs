@@ -2,6 +2,7 @@
 
 mod database;
 mod description;
+mod masking;
 mod reader;
 mod rows;
 mod shared;

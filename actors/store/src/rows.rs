@@ -5,8 +5,9 @@
 use std::borrow::Cow;
 use std::mem::take;
 
+use restest_case::Reply;
 use restest_messages::Judged;
-use restest_report::{BodyRecord, CaseRecord, InteractionRecord};
+use restest_report::{BodyRecord, CaseRecord, HeaderRecord, InteractionRecord};
 use restest_run::Run;
 use serde_json::Value;
 use sqlx::{QueryBuilder, Sqlite};
@@ -49,6 +50,10 @@ pub(crate) struct Rows {
     waiting: Vec<Row>,
     bytes: usize,
     shared: Shared,
+    count: i64,
+    secrets_known: u64,
+    /// How many rows were made before the latest secret was known.
+    stale: i64,
 }
 
 impl Row {
@@ -59,10 +64,19 @@ impl Row {
 
 impl Rows {
     pub(crate) fn add(&mut self, judged: &Judged, run: &Run) -> serde_json::Result<()> {
+        self.stored_before_a_secret(run);
         let row = row(judged, run, &mut self.shared)?;
+        self.count += 1;
         self.bytes += row.bytes();
         self.waiting.push(row);
         Ok(())
+    }
+
+    pub(crate) fn stored_before_a_secret(&mut self, run: &Run) -> i64 {
+        if run.secrets().count() != self.secrets_known {
+            (self.secrets_known, self.stale) = (run.secrets().count(), self.count);
+        }
+        self.stale
     }
 
     pub(crate) fn have_just_filled_a_statement(&self) -> bool {
@@ -90,6 +104,19 @@ impl Rows {
 fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Row> {
     let interaction = &judged.interaction;
     let mut record = InteractionRecord::without_headers(&run.api, run.started_at, interaction);
+    let mask = run.secrets().mask_for(interaction).numbered();
+    if let Some((body, reply)) = record.outcome.body.as_mut().zip(interaction.reply()) {
+        body.mask(&reply.body, &mask);
+    }
+    let reply_text = take_text(&mut record.outcome.body);
+    mask.record(&mut record)?;
+    let request_headers = || {
+        let mut headers = HeaderRecord::all(&interaction.request.headers);
+        mask.record(&mut headers).map(|()| headers)
+    };
+    let reply_headers =
+        |reply: &Reply| shared.number_of_headers(&reply.headers, || Ok(HeaderRecord::masked(&reply.headers, &mask)));
+    let reply_headers = interaction.reply().map(reply_headers).transpose()?;
     let request_text = take_text(&mut record.request.body);
     let fresh = take(&mut record.test_case.fresh);
     Ok(Row {
@@ -99,12 +126,12 @@ fn row(judged: &Judged, run: &Run, shared: &mut Shared) -> serde_json::Result<Ro
         sent_at_nanos: i64::try_from(record.sent_at.as_nanosecond()).unwrap_or(i64::MAX),
         elapsed_nanos: i64::try_from(interaction.elapsed.as_nanos()).unwrap_or(i64::MAX),
         during_outage: judged.during_outage,
-        request_headers: shared.number_of_headers(&interaction.request.headers)?,
-        reply_headers: interaction.reply().map(|reply| shared.number_of_headers(&reply.headers)).transpose()?,
+        request_headers: shared.number_of_headers(&interaction.request.headers, request_headers)?,
+        reply_headers,
         fresh: (!fresh.is_empty()).then(|| shared.number(&fresh)).transpose()?,
         derivations: take_derivations(&mut record.test_case, shared)?,
         text_is_value: take_value_if_it_is(request_text.as_deref(), &mut record.test_case)?,
-        reply_text: take_text(&mut record.outcome.body),
+        reply_text,
         request_text,
         record: json_text(&record)?,
     })

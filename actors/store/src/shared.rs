@@ -29,7 +29,11 @@ impl Shared {
     }
 
     /// Headers are known by their bytes, which spares making their JSON. No header and no JSON holds a NUL.
-    pub(crate) fn number_of_headers(&mut self, headers: &HeaderMap) -> serde_json::Result<i64> {
+    pub(crate) fn number_of_headers<'a>(
+        &mut self,
+        headers: &HeaderMap,
+        masked: impl FnOnce() -> serde_json::Result<Vec<HeaderRecord<'a>>>,
+    ) -> serde_json::Result<i64> {
         self.scratch.clear();
         for part in headers.iter().flat_map(|(name, value)| [name.as_ref(), value.as_bytes()]) {
             self.scratch.extend_from_slice(part);
@@ -37,7 +41,7 @@ impl Shared {
         }
         match self.known.get(self.scratch.as_slice()) {
             Some(number) => Ok(*number),
-            None => Ok(self.add(serde_json::to_string(&HeaderRecord::all(headers))?)),
+            None => Ok(self.add(serde_json::to_string(&masked()?)?)),
         }
     }
 
@@ -65,7 +69,7 @@ mod tests {
         let sets: [&[_]; 5] = [&[("a", "bc")], &[("ab", "c")], &[("a", "b"), ("a", "c")], &[], &[("a", "bc")]];
         let numbers = sets.map(|set| {
             let headers = set.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-            shared.number_of_headers(&headers).unwrap()
+            shared.number_of_headers(&headers, || Ok(HeaderRecord::all(&headers))).unwrap()
         });
         assert_eq!(numbers, [1, 2, 3, 4, 1]);
         assert_eq!(shared.new[1], (2, r#"[{"name":"ab","value":"c"}]"#.to_owned()));

@@ -15,6 +15,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use crate::StoreError;
 use crate::database::Database;
 use crate::description::Description;
+use crate::masking::hide_late_secrets;
 use crate::rows::{Rows, Statement};
 
 const COMMIT_EVERY: Duration = Duration::from_millis(250);
@@ -129,6 +130,10 @@ async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox, run: &Run) 
             break;
         }
     }
+    let stale = inbox.batch().rows.stored_before_a_secret(run);
+    if stale > 0 {
+        hide_late_secrets(&mut database.0, stale, run).await?;
+    }
     if run.phase.get() < Phase::Interrupted {
         database.mark_as_finished().await?;
     }
@@ -137,7 +142,10 @@ async fn fill(database: &mut Database, path: PathBuf, inbox: &Inbox, run: &Run) 
 
 fn describe(run: &Run) -> (serde_json::Result<String>, String) {
     let operations: Vec<_> = run.api.operations.iter().map(|operation| operation.id).collect();
-    (serde_json::to_string(&Description::of(run)), run.api.excerpt(&operations))
+    (
+        serde_json::to_string(&Description::of(run)).map(|json| run.secrets().mask().hide(&json)),
+        run.api.excerpt(&operations),
+    )
 }
 
 /// A file without a name, whose room is free again as soon as it is dropped or the process ends.

@@ -87,6 +87,7 @@ async fn judge_again(stored: &mut StoredRun, run: &Arc<Run>, reporter: &Mailbox<
             stop(StopReason::Signal);
             break;
         }
+        run.secrets().learn_from(&interaction);
         let bytes = interaction.bytes_held();
         let judged = if during_outage { Judged::in_outage(interaction) } else { judge.judge(interaction).judged };
         reporter.send_holding(ToReporter::Judged(Arc::new(judged)), bytes).await;

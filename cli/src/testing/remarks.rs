@@ -16,10 +16,12 @@ fn unused_rate(settings: &Settings) -> Option<String> {
     settings.names_an_unused_rate().then(|| remark.to_owned())
 }
 
-/// Reports keep the address and the settings as they are, since `replay` and `recheck` read them back.
+/// A key in the address or in a setting is masked too, unless it could be an ordinary part of them.
 fn keys_on_show(run: &Run, masker: &Masker) -> Option<String> {
     let settings = run.settings.rows().into_iter().filter(|row| row.off_default).map(|row| (row.key, row.text));
-    let shown = [("the API's address", run.base_url.clone())].into_iter().chain(settings);
-    let places: Vec<_> = shown.filter(|(_, text)| masker.mask(text) != *text).map(|(place, _)| place).collect();
+    let shown: Vec<_> = [("the API's address", run.base_url.clone())].into_iter().chain(settings).collect();
+    shown.iter().flat_map(|(_, text)| masker.keys_in(text)).for_each(|key| run.secrets().learn(&key));
+    let shows_a_key = |text: &str| !masker.keys_in(&run.secrets().mask().hide(text)).is_empty();
+    let places: Vec<_> = shown.iter().filter(|(_, text)| shows_a_key(text)).map(|(place, _)| *place).collect();
     (!places.is_empty()).then(|| format!("A key is also part of {}, where it is not masked.", places.join(" and ")))
 }

@@ -8,6 +8,7 @@ mod files;
 mod formats;
 mod merge;
 mod schema;
+mod secrets;
 
 use restest_fixtures::{Received, Reply, Scratch, Server, documents};
 use serde_json::Value;

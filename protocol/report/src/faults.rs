@@ -135,7 +135,7 @@ fn why(reason: Unjudgeable) -> &'static str {
         Unjudgeable::CutShort => "the reply is longer than engine.maxRetainedResponseBytes",
         Unjudgeable::NotUtf8 => "the reply is not UTF-8",
         Unjudgeable::ShapeUnusable => "the declared shape cannot be used",
-        Unjudgeable::KeyHidden => "a key in the reply was masked",
+        Unjudgeable::KeyHidden => "a key or a secret in the reply was masked",
         Unjudgeable::NoReplyDeclared => "the document declares no such reply",
         Unjudgeable::ReadInPart => "only a part of the reply came",
         Unjudgeable::NoContentTypeDeclared => "the document declares no media type for the reply",

@@ -9,6 +9,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Version, header};
 use jiff::Timestamp;
 use restest_case::{Ending, Extent, Failure, FailureKind, HttpRequest, Interaction, Reply};
 use restest_openapi::Api;
+use restest_secrets::Mask;
 use serde::{Deserialize, Serialize};
 
 use crate::case::{bytes_of, text_or_base64};
@@ -175,6 +176,12 @@ impl<'a> HeaderRecord<'a> {
         };
         headers.iter().map(record).collect()
     }
+
+    /// Those of a reply.
+    pub fn masked(headers: &'a HeaderMap, mask: &Mask) -> Vec<Self> {
+        let masked = |Self { name, value }| Self { value: mask.header(&name, &value).map_or(value, Cow::Owned), name };
+        Self::all(headers).into_iter().map(masked).collect()
+    }
 }
 
 fn header_map(records: &[HeaderRecord]) -> Result<HeaderMap, RecordError> {
@@ -192,6 +199,14 @@ impl<'a> BodyRecord<'a> {
         let (text, base64) = text_or_base64(bytes);
         let media_type = headers.get(header::CONTENT_TYPE).map(|value| String::from_utf8_lossy(value.as_bytes()));
         Self { media_type, text, base64, wire_length: None }
+    }
+
+    /// Hides the masked fields of a reply, and the known secrets.
+    pub fn mask(&mut self, body: &[u8], mask: &Mask) {
+        if let Some(masked) = mask.reply(body) {
+            let (text, base64) = text_or_base64(&masked);
+            (self.text, self.base64) = (text.map(|text| text.into_owned().into()), base64);
+        }
     }
 
     pub fn bytes(&self) -> Result<Bytes, RecordError> {

@@ -1,13 +1,14 @@
 //! What every actor of one run knows, and none changes.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use rand::SeedableRng;
 use restest_config::{Dictionaries, Plan, Settings};
 use restest_openapi::{Api, OperationSet};
+use restest_secrets::Secrets;
 use tokio::time::Instant;
 
 use crate::{PhaseCell, ToolFailures};
@@ -66,6 +67,8 @@ pub struct Run {
     pub started_at: Timestamp,
     pub phase: PhaseCell,
     pub failures: ToolFailures,
+    /// Filled by [`Run::secrets`].
+    pub learned_secrets: OnceLock<Secrets>,
 }
 
 impl Run {
@@ -89,7 +92,13 @@ impl Run {
             started_at: Timestamp::now(),
             phase: PhaseCell::default(),
             failures: ToolFailures::default(),
+            learned_secrets: OnceLock::new(),
         }
+    }
+
+    /// What the API has handed out, and no file or screen may show.
+    pub fn secrets(&self) -> &Secrets {
+        self.learned_secrets.get_or_init(|| Secrets::new(&self.settings.report.mask_fields, &self.base_url))
     }
 
     /// The moment that lies `since_start` into the run.

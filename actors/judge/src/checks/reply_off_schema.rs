@@ -77,7 +77,10 @@ fn fault<'a>(evidence: &Evidence, schema: SchemaId, reply: &'a Reply) -> Result<
         evidence.conforming.add(body);
         return Ok(None);
     }
-    let violations = schemas.violations(schema, json, Direction::Reply, MOST_VIOLATIONS).map_err(undecided)?;
+    let mut violations = schemas.violations(schema, json, Direction::Reply, MOST_VIOLATIONS).map_err(undecided)?;
+    if violations.extract_if(.., |found| is_of_a_masked_value(found, json)).count() > 0 && violations.is_empty() {
+        return Err(Unjudgeable::KeyHidden);
+    }
     let mut broken: Vec<_> = violations.into_iter().map(|found| (rule_of(schemas, schema, &found), found)).collect();
     broken.sort_by(|one, other| one.0.cmp(&other.0));
     broken.dedup_by(|one, other| one.0 == other.0);
@@ -86,6 +89,13 @@ fn fault<'a>(evidence: &Evidence, schema: SchemaId, reply: &'a Reply) -> Result<
         let places = broken.iter().map(|(_, found)| shortened(&format!("body{}: {}", found.pointer, found.message)));
         WriteUp::new(format!("The body of the {} is not the declared shape", reply.status)).with(places)
     })))
+}
+
+/// A stored reply has stand-ins for its secrets.
+fn is_of_a_masked_value(violation: &Violation, body: &serde_json::Value) -> bool {
+    let looks_inside = ["oneOf", "anyOf", "not", "contains", "enum", "const"].contains(&&*violation.keyword);
+    let value = body.pointer(&violation.pointer).filter(|value| value.is_string() || looks_inside);
+    value.is_some_and(|value| value.to_string().contains(restest_secrets::MASKED))
 }
 
 /// The rule that is broken, the same for every item of a list and every key of a map.

@@ -9,6 +9,7 @@ pub(crate) mod stdout;
 mod summary;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
@@ -52,6 +53,8 @@ pub(crate) struct Console {
     screen: Screen,
     settings: ReportSettings,
     printer: Printer,
+    /// Its secrets are hidden once more when printing, as more may be known by then.
+    run: Option<Arc<Run>>,
     /// Problems not yet printed, and since when.
     awaited: Vec<(ProblemId, Duration)>,
     shown: usize,
@@ -67,6 +70,7 @@ impl Console {
             printer: Printer::new(&screen),
             screen,
             settings: settings.clone(),
+            run: None,
             awaited: Vec::new(),
             shown: 0,
             warnings_shown: 0,
@@ -78,11 +82,13 @@ impl Console {
 
     fn print(&self, fill: impl FnOnce(&mut Page)) {
         if !matches!(self.screen, Screen::Silent) {
-            self.printer.print(Page::made(&self.screen, fill));
+            let page = Page::made(&self.screen, fill);
+            self.printer.print(self.run.as_ref().and_then(|run| run.secrets().mask().text(&page)).unwrap_or(page));
         }
     }
 
-    pub fn open(&self, run: &Run, options: &Options) {
+    pub fn open(&mut self, run: &Arc<Run>, options: &Options) {
+        self.run = Some(Arc::clone(run));
         self.print(|page| opening::write(page, run, options));
     }
 

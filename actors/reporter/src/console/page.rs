@@ -1,8 +1,8 @@
-//! Text for a terminal. Everything passes through here, so no control character from outside gets there.
+//! Text for a terminal. Everything passes through here, so no control character or CI command from outside gets there.
 
 use anstyle::{AnsiColor, Style};
 
-use crate::{Screen, plain};
+use crate::{Screen, plain, without_ci_commands};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Tone {
@@ -23,7 +23,7 @@ impl Page {
     pub fn made(screen: &Screen, fill: impl FnOnce(&mut Self)) -> String {
         let mut page = Self { text: String::new(), colour: matches!(screen, Screen::Terminal { colour: true }) };
         fill(&mut page);
-        page.text
+        without_ci_commands(&page.text).into_owned()
     }
 
     pub fn add(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Self {

@@ -6,7 +6,7 @@ use restest_report::{Problem, Report};
 
 use super::Format;
 use crate::words::{self, brief, counted};
-use crate::{diagnosis, plain};
+use crate::{diagnosis, plain, without_ci_commands};
 
 pub const FORMAT: Format = Format { file: "report.md", switch: Some("report.markdown"), write };
 
@@ -52,6 +52,7 @@ fn write_table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn account(problem: &Problem) -> String {
     let account = words::account(problem);
+    let account = without_ci_commands(&account);
     let fence = "`".repeat(longest_run_of_backticks(&account).max(2) + 1);
     let title = format!("{} {}", problem.id, words::kind(problem));
     let title = quick_xml::escape::escape(plain(&title));
@@ -60,7 +61,7 @@ fn account(problem: &Problem) -> String {
 
 /// A code span, in which nothing is markup, a link or a mention.
 fn code(text: &str) -> String {
-    let text = plain(&brief(text, 120)).into_owned();
+    let text = without_ci_commands(&plain(&brief(text, 120))).into_owned();
     let ticks = "`".repeat(longest_run_of_backticks(&text) + 1);
     let padding = if text.is_empty() || text.contains('`') { " " } else { "" };
     format!("{ticks}{padding}{text}{padding}{ticks}")

@@ -78,6 +78,7 @@ impl Tally {
             ..self.preamble()
         };
         self.faults.fill(&mut report, run);
+        self.evidence.hide_late_secrets(&mut report);
         report.add_up();
         report
     }

@@ -6,10 +6,10 @@ use restest_case::{CaseId, Interaction, Purpose};
 use restest_messages::{Finding, ProblemId, Reproduction, Severity};
 use restest_openapi::{OperationId, OperationSet};
 use restest_report::{Kind, Problem};
+use restest_secrets::Mask;
 use rustc_hash::FxHashMap;
 
 use crate::evidence::{Evidence, Exhibit, Steps};
-use crate::masking::Secrets;
 
 /// For each of new errors, new warnings, known errors and known warnings, so that none crowds out another.
 const MOST_LISTED: usize = 1000;
@@ -63,20 +63,20 @@ impl Problems {
         &mut self,
         finding: &Finding,
         known: bool,
-        proof: impl FnOnce() -> Option<(&'a Exhibit, Steps)>,
+        proof: impl FnOnce() -> Option<(&'a Exhibit<'a>, Steps)>,
     ) -> bool {
         let room_taken = self.room_taken.entry((known, finding.severity)).or_default();
         if *room_taken == MOST_LISTED {
             return false;
         }
-        let Some((Exhibit { interaction, operation, sent_at, secrets }, steps)) = proof() else { return false };
+        let Some((Exhibit { interaction, operation, sent_at, mask }, steps)) = proof() else { return false };
         *room_taken += 1;
-        let (summary, details) = told(finding, secrets);
+        let (summary, details) = told(finding, mask);
         let problem = Problem {
             id: finding.problem.to_string(),
             operation: operation.clone(),
             kind: Kind::of(finding.kind, finding.severity),
-            signature: secrets.hidden_in(&finding.signature),
+            signature: mask.said(&finding.signature),
             count: 1,
             known,
             reproduced: None,
@@ -117,14 +117,14 @@ impl Problems {
             (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
             self.operations.insert(id, steps.operations);
             if let Some(finding) = finding {
-                (problem.summary, problem.details) = told(&finding, &exhibit.secrets);
+                (problem.summary, problem.details) = told(&finding, &exhibit.mask);
             }
         }
     }
 }
 
 /// A finding's summary and details.
-fn told(finding: &Finding, secrets: &Secrets) -> (String, Vec<String>) {
+fn told(finding: &Finding, mask: &Mask) -> (String, Vec<String>) {
     let summary = if finding.summary.is_empty() { finding.kind.title } else { &finding.summary };
-    (secrets.hidden_in(summary), finding.details.iter().map(|detail| secrets.hidden_in(detail)).collect())
+    (mask.said(summary), finding.details.iter().map(|detail| mask.said(detail)).collect())
 }

@@ -33,6 +33,11 @@ impl Masker {
         self.patterns().hide_text(text).map_or(Cow::Borrowed(text), Cow::Owned)
     }
 
+    /// The keys and passwords that the user gave and that `text` holds.
+    pub fn keys_in(&self, text: &str) -> Vec<String> {
+        self.secrets().lasting.iter().filter(|key| text.contains(*key)).cloned().collect()
+    }
+
     pub(crate) fn learn(&self, value: &str) {
         let mut secrets = self.secrets();
         secrets.lasting.extend(spellings::secrets_in(value));

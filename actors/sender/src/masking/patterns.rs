@@ -5,8 +5,9 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 use restest_case::MASK;
+use restest_secrets::spellings;
 
-use super::spellings::{SHORTEST_SECRET, escaped_pattern, literals};
+use super::spellings::{SHORTEST_SECRET, escaped_pattern};
 
 /// `&#x0002f;` and `\\\\u002f` are about this many times as long as the character that they stand for.
 const MOST_GROWTH_BY_ESCAPING: usize = 10;
@@ -29,7 +30,8 @@ impl Patterns {
         }
         secrets.sort_by(|one, other| other.len().cmp(&one.len()).then_with(|| one.cmp(other)));
         secrets.dedup();
-        let mut forms: Vec<_> = secrets.iter().flat_map(|secret| literals(secret)).collect();
+        let mut forms: Vec<_> = secrets.iter().flat_map(|secret| spellings(secret)).collect();
+        forms.extend(secrets.iter().map(|secret| secret.clone().into_bytes()));
         forms.sort();
         forms.dedup();
         let literal = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use base64::engine::general_purpose::{STANDARD_NO_PAD, STANDARD_PAD_INDIFFERENT, URL_SAFE_NO_PAD};
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
 /// Shorter text would match ordinary words and numbers.
 pub(crate) const SHORTEST_SECRET: usize = 4;
@@ -42,33 +42,6 @@ pub(super) fn secrets_in(value: &str) -> Vec<String> {
     secrets.sort();
     secrets.dedup();
     secrets
-}
-
-/// The fixed byte strings that give `secret` away.
-pub(super) fn literals(secret: &str) -> Vec<Vec<u8>> {
-    let mut utf16: Vec<u8> = secret.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    // Without its last zero it matches either byte order.
-    utf16.pop_if(|byte| *byte == 0);
-    let mut forms = vec![secret.as_bytes().to_vec(), utf16];
-    if secret.len() >= SHORTEST_DERIVED {
-        forms.extend([secret.to_lowercase(), secret.to_uppercase()].map(String::into_bytes));
-    }
-    forms.extend(base64_forms(secret).into_iter().map(String::into_bytes));
-    forms
-}
-
-/// The secret's own Base64, and the characters that it alone decides at each offset inside longer text.
-fn base64_forms(secret: &str) -> Vec<String> {
-    let mut forms = Vec::new();
-    for alphabet in [STANDARD_NO_PAD, URL_SAFE_NO_PAD] {
-        forms.push(alphabet.encode(secret));
-        for offset in 0..3_usize {
-            let encoded = alphabet.encode([&vec![0; offset], secret.as_bytes()].concat());
-            let decided = (offset * 8).div_ceil(6)..(offset + secret.len()) * 8 / 6;
-            forms.extend(encoded.get(decided).filter(|form| form.len() >= SHORTEST_DERIVED).map(String::from));
-        }
-    }
-    forms
 }
 
 /// A pattern for `secret` under any mix of URL, JSON and HTML escapes, or `None` if nothing in it is ever escaped.

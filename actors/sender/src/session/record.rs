@@ -54,18 +54,20 @@ impl Session {
         }
         edits.attach_masked(&mut interaction.request);
         match &mut interaction.ending {
-            Ending::Answered(reply) => self.mask_reply(reply, &secrets, role),
+            Ending::Answered(reply) => self.mask_reply(run, reply, &secrets, role),
             Ending::Malformed { reason } => drop(secrets.hide_in_text(reason)),
             Ending::Failed(failure) => drop(secrets.hide_in_text(&mut failure.reason)),
         }
+        run.secrets().learn_from(interaction);
     }
 
-    fn mask_reply(&self, reply: &mut Reply, secrets: &Patterns, role: Role) {
+    fn mask_reply(&self, run: &Run, reply: &mut Reply, secrets: &Patterns, role: Role) {
         let issued = login::tokens_issued_in(reply, role, &self.accounts, &self.keys);
         if secrets.hide_in_reply(reply, self.client.0.limits.kept) {
             self.echoes.fetch_add(1, Ordering::Relaxed);
         }
         if !issued.is_empty() {
+            issued.iter().for_each(|token| run.secrets().learn(token));
             Patterns::exactly(issued).hide_in_reply(reply, usize::MAX);
         }
     }

@@ -23,8 +23,8 @@ group! {
         timeline_intervals: usize = 60, in 1..=10_000;
         /// Write `report.html`.
         html: bool = true;
-        /// Properties and headers of replies that the reports mask.
-        mask_fields: Vec<String> = ["password", "secret", "token", "Set-Cookie"].map(String::from).into();
+        /// Fields and headers of replies whose values are masked in all that is written.
+        mask_fields: Vec<String> = ["password", "secret", "token", "apiKey", "privateKey", "Authorization", "Set-Cookie"].map(String::from).into();
         /// A problem is known only if the baseline has its id. Off: also if it has one of the same operation and check.
         baseline_matches_signatures: bool = true;
         /// Send each problem again, and look for the smallest request that shows it.
