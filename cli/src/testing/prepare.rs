@@ -55,6 +55,7 @@ pub(super) fn prepare(
     let patience = Patience::until(context.started.checked_add(budget).filter(|_| settings.schedule.wait_for_start));
 
     let api = Arc::new(document::load_with(patience, spec, url, &settings, &client, context)?);
+    let plan = plan.typed_for(&api)?;
     let allowed = options.plan.allowed(&plan, &api)?;
     // A mistake in a key outranks an unusable address.
     client.check_keys(&api)?;
@@ -64,7 +65,7 @@ pub(super) fn prepare(
     let out = OutDir::check(options.out.as_deref().unwrap_or(Path::new(OUT)))?;
 
     let run = Run {
-        dictionaries: dictionaries::read(&options.dictionary),
+        dictionaries: dictionaries::read(&options.dictionary).typed_for(&api),
         share: share::of(options.shard, &allowed),
         seed: options.seed.unwrap_or_else(random_seed),
         shard: options.shard,

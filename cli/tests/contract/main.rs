@@ -4,6 +4,7 @@
 mod address;
 mod argument_files;
 mod arguments;
+mod as_written;
 mod commands_shown;
 mod dictionaries;
 mod docs;

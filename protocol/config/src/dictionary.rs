@@ -7,7 +7,8 @@ use restest_openapi::{Api, Operation};
 use serde_json::{Map, Value};
 
 use crate::nearest::{names_of, nearest_operation};
-use crate::yaml::{self, YamlError};
+use crate::typing::{TooManyDigits, typed};
+use crate::yaml::{self, Node, YamlError};
 use crate::{Plan, Source, place};
 
 /// The name by which a plan means restest's own awkward values.
@@ -30,6 +31,7 @@ pub struct Dictionary {
     pub from: String,
     /// By operation, then by dotted place.
     values: IndexMap<String, IndexMap<String, Vec<Value>>>,
+    as_written: Node,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +73,18 @@ impl Dictionaries {
         }
     }
 
+    /// Gives the values the types that `api` declares for their places.
+    pub fn typed_for(mut self, api: &Api) -> Self {
+        let operations = by_name(api);
+        for mut dictionary in std::mem::take(&mut self.read) {
+            match dictionary.retype(api, &operations) {
+                Ok(()) => self.read.push(dictionary),
+                Err(error) => self.refuse(&dictionary.from, error.to_string()),
+            }
+        }
+        self
+    }
+
     pub fn refuse(&mut self, from: &str, reason: String) {
         self.refused.push(RefusedDictionary { from: from.to_owned(), reason });
     }
@@ -81,8 +95,7 @@ impl Dictionaries {
             .refused
             .iter()
             .map(|RefusedDictionary { from, reason }| format!("The dictionary {from} is not used: {reason}."));
-        let operations = api.operations.iter().flat_map(|operation| names_of(operation).map(|name| (name, operation)));
-        let operations: HashMap<_, _> = operations.collect();
+        let operations = by_name(api);
         let unmatched = self.read.iter().flat_map(|dictionary| dictionary.warnings(api, &operations));
         let absent: IndexSet<_> = plan.sources().filter_map(|source| self.absent(source)).collect();
         let absent =
@@ -110,7 +123,24 @@ impl Dictionaries {
     }
 }
 
+fn by_name(api: &Api) -> HashMap<String, &Operation> {
+    api.operations.iter().flat_map(|operation| names_of(operation).map(|name| (name, operation))).collect()
+}
+
 impl Dictionary {
+    fn retype(&mut self, api: &Api, operations: &HashMap<String, &Operation>) -> Result<(), TooManyDigits> {
+        for (name, places) in &mut self.values {
+            let Some(operation) = operations.get(name) else { continue };
+            for (place, values) in places {
+                if let Some(Node::List(nodes)) = self.as_written.get("values").and_then(|it| it.get(name)?.get(place)) {
+                    *values =
+                        nodes.iter().map(|node| typed(node, place, api, &[operation])).collect::<Result<_, _>>()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn warnings(&self, api: &Api, operations: &HashMap<String, &Operation>) -> Vec<String> {
         let mut unmatched = Vec::new();
         for (name, places) in &self.values {
@@ -136,7 +166,8 @@ impl Dictionary {
     }
 
     fn read(from: &str, text: &str) -> Result<Self, DictionaryError> {
-        let Value::Object(mut root) = yaml::tree(text)?.into_json() else {
+        let as_written = yaml::tree(text)?;
+        let Value::Object(mut root) = as_written.clone().into_json() else {
             return Err(DictionaryError::Needs("`version`, `name` and `values`"));
         };
         let name = name_in(&root)?;
@@ -145,7 +176,7 @@ impl Dictionary {
         };
         let values =
             operations.into_iter().map(|(operation, places)| Ok((operation.clone(), lists(operation, places)?)));
-        Ok(Self { name, from: from.to_owned(), values: values.collect::<Result<_, DictionaryError>>()? })
+        Ok(Self { name, from: from.to_owned(), values: values.collect::<Result<_, DictionaryError>>()?, as_written })
     }
 }
 

@@ -6,6 +6,7 @@ mod nearest;
 mod place;
 mod plan;
 mod settings;
+mod typing;
 mod yaml;
 
 pub use dictionary::{Dictionaries, Dictionary, RefusedDictionary};

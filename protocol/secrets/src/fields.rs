@@ -102,7 +102,7 @@ impl Names {
         let separator = heading[1][0];
         let columns: Vec<_> = heading[0].split(|byte| *byte == separator).map(|name| self.cover(name)).collect();
         let (mut fields, mut start, mut column, mut is_quoted) = (Vec::new(), heading[0].len(), 0, false);
-        for at in start..=text.len() {
+        for at in heading[0].len()..=text.len() {
             let byte = text.get(at).copied();
             is_quoted ^= byte == Some(b'"');
             if byte.is_none_or(|byte| !is_quoted && [separator, b'\r', b'\n'].contains(&byte)) {

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, Visitor};
-use serde_json::Value;
 
 use super::{BUILT_IN_PLAN, Entry, Plan, Scope, Strategy};
 use crate::Settings;
@@ -61,13 +60,12 @@ pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
     let written: Written = yaml::typed(text).map_err(|error| error.to_string())?;
     known_methods(written.operations.methods.iter().flatten())?;
     known_checks(written.ignore_checks.values().flatten())?;
+    let fixed = if let Some(Node::Map(fixed)) = root.swap_remove("fixed") { fixed } else { IndexMap::new() };
     Ok(Plan {
         name: name.to_owned(),
         strategies: written.strategies.map_or_else(|| Ok(built_in_strategies()), completed)?,
-        fixed: match root.swap_remove("fixed").map(Node::into_json) {
-            Some(Value::Object(fixed)) => fixed.into_iter().collect(),
-            _ => IndexMap::new(),
-        },
+        fixed: fixed.iter().map(|(place, node)| (place.clone(), node.clone().into_json())).collect(),
+        fixed_as_written: fixed,
         scope: written.operations,
         most_requests: written.most_requests,
         ignored_checks: written.ignore_checks,

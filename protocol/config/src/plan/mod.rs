@@ -5,8 +5,12 @@ mod file;
 mod scope;
 mod sources;
 
+use crate::place;
+use crate::typing::typed;
+use crate::yaml::Node;
 use entry::Entry;
 use indexmap::IndexMap;
+use restest_openapi::Api;
 use restest_openapi::Operation;
 pub use scope::Narrowing;
 use scope::Scope;
@@ -24,6 +28,7 @@ pub struct Plan {
     pub strategies: Vec<Strategy>,
     /// Values that nothing changes or omits, by dotted place.
     pub fixed: IndexMap<String, Value>,
+    fixed_as_written: IndexMap<String, Node>,
     scope: Scope,
     most_requests: IndexMap<Entry, u64>,
     ignored_checks: IndexMap<Entry, Vec<String>>,
@@ -71,6 +76,7 @@ impl Default for Plan {
             name: "built-in".to_owned(),
             strategies: file::built_in_strategies(),
             fixed: IndexMap::new(),
+            fixed_as_written: IndexMap::new(),
             scope: Scope::default(),
             most_requests: IndexMap::new(),
             ignored_checks: IndexMap::new(),
@@ -81,6 +87,18 @@ impl Default for Plan {
 impl Plan {
     pub fn read(name: &str, text: &str) -> Result<Self, PlanError> {
         file::read(name, text).map_err(|reason| PlanError::File { plan: name.to_owned(), reason })
+    }
+
+    /// Gives the fixed values the types that `api` declares for their places.
+    pub fn typed_for(mut self, api: &Api) -> Result<Self, PlanError> {
+        for (place, node) in &self.fixed_as_written {
+            let operations: Vec<_> = api.operations.iter().filter(|it| place::exists(api, it, place)).collect();
+            let value = typed(node, place, api, &operations);
+            let value =
+                value.map_err(|error| PlanError::File { plan: self.name.clone(), reason: error.to_string() })?;
+            self.fixed.insert(place.clone(), value);
+        }
+        Ok(self)
     }
 
     /// The smallest cap of the entries that match.

@@ -12,7 +12,7 @@ const MOST_VALUES_FROM_ALIASES: usize = 100_000;
 /// Bytes of text count as values too, so that aliases cannot multiply a long one.
 const BYTES_PER_VALUE: usize = 64;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Node {
     Text(String),
     /// An unquoted scalar that YAML takes for a number, a boolean or null, as it was written.
@@ -34,6 +34,10 @@ impl Node {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Bare(text) if ["", "~", "null"].contains(&text.as_str()))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        if let Self::Map(entries) = self { entries.get(key) } else { None }
     }
 
     /// Scalars are JSON's: what JSON would not read as a number, a boolean or null is text.

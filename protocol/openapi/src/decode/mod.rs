@@ -1,11 +1,11 @@
 //! The bytes of a JSON or YAML file as a value.
 
 mod repair;
+mod texts;
 mod tree;
 
 use serde::de::DeserializeSeed;
 use serde_json::Value;
-
 use tree::{Tally, Tree};
 
 /// The YAML scanner's time grows with the square of the open brackets, so hopeless input never reaches it.
@@ -21,6 +21,8 @@ pub enum DecodeError {
     TooManyAliases,
     #[error("it holds several YAML documents")]
     SeveralDocuments,
+    #[error("it is not UTF-8 text; save it in that encoding")]
+    NotUtf8,
 }
 
 pub(crate) struct Decoded {
@@ -31,12 +33,33 @@ pub(crate) struct Decoded {
 
 /// Reads JSON or YAML. YAML's merge keys are applied, and of a repeated key the last one counts.
 pub fn decode(bytes: &[u8]) -> Result<Value, DecodeError> {
-    Ok(parse(&text_of(bytes))?.value)
+    Ok(parse(&text_of(bytes)?)?.value)
 }
 
 /// UTF-8, or UTF-16 with a byte order mark. A stray byte in some description does not cost the document.
-pub(crate) fn text_of(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+pub(crate) fn text_of(bytes: &[u8]) -> Result<String, DecodeError> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    // UTF-16 without its mark passes for UTF-8, with a NUL beside each letter.
+    let is_wide = text.bytes().take(4).filter(|byte| *byte == 0).count() == 2;
+    if is_wide || (is_damaged && parse(&text).is_ok_and(|decoded| has_damaged_data(&decoded.value))) {
+        return Err(DecodeError::NotUtf8);
+    }
+    Ok(text.into_owned())
+}
+
+/// Whether a character that could not be decoded lies anywhere but in prose, which is never sent.
+pub(super) fn has_damaged_data(value: &Value) -> bool {
+    let is_damaged = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+    let is_prose = |key: &str, field: &Value| field.is_string() && ["description", "summary", "title"].contains(&key);
+    match value {
+        Value::String(text) => is_damaged(text),
+        Value::Array(items) => items.iter().any(has_damaged_data),
+        Value::Object(fields) => {
+            let mut data = fields.iter().filter(|(key, field)| *key != "info" && !is_prose(key, field));
+            data.any(|(key, field)| is_damaged(key) || has_damaged_data(field))
+        }
+        _ => false,
+    }
 }
 
 pub(crate) fn parse(text: &str) -> Result<Decoded, DecodeError> {
@@ -75,9 +98,24 @@ fn parse_yaml(text: &str) -> Result<Decoded, DecodeError> {
         return Err(DecodeError::TooDeep);
     }
     let mut tally = Tally::for_yaml(text.len());
+    let mut value = yaml_value(text, &mut tally)?;
+    let misread = texts::misread_texts(&value);
+    if !misread.is_empty() {
+        // The parser tells a scalar's type or its spelling, never both.
+        let spelled = yaml_value(text, &mut tally.for_spellings(text.len()))?;
+        for pointer in misread {
+            if let (Some(read), Some(written)) = (value.pointer_mut(&pointer), spelled.pointer(&pointer)) {
+                read.clone_from(written);
+            }
+        }
+    }
+    Ok(Decoded { value, repeated_keys: tally.repeated_keys })
+}
+
+fn yaml_value(text: &str, tally: &mut Tally) -> Result<Value, DecodeError> {
     let mut value = Value::Null;
     for document in serde_yaml::Deserializer::from_str(text) {
-        match Tree(&mut tally).deserialize(document) {
+        match Tree(tally).deserialize(document) {
             Ok(Value::Null) => {}
             Ok(first) if value.is_null() => value = first,
             Ok(_) => return Err(DecodeError::SeveralDocuments),
@@ -85,7 +123,7 @@ fn parse_yaml(text: &str) -> Result<Decoded, DecodeError> {
             Err(error) => return Err(failure("YAML", &error)),
         }
     }
-    Ok(Decoded { value, repeated_keys: tally.repeated_keys })
+    Ok(value)
 }
 
 /// Neither parser gives its limits an error kind of their own.

@@ -15,21 +15,31 @@ const VALUE_SIZE: usize = 64;
 const ROOM_FOR_ALIASES: usize = 32 << 20;
 const MOST_REPEATED_KEYS: usize = 100;
 
+#[derive(Default)]
 pub(super) struct Tally {
     room: Option<usize>,
     merges: bool,
     pub repeated_keys: Vec<String>,
+    /// For each value so far, whether it is a number or a boolean.
+    are_bare: Vec<bool>,
+    /// The same from an earlier reading. Those values are now read as text.
+    to_spell: Vec<bool>,
 }
 
 impl Tally {
     pub fn for_json() -> Self {
-        Self { room: Some(usize::MAX), merges: false, repeated_keys: Vec::new() }
+        Self { room: Some(usize::MAX), ..Self::default() }
     }
 
     /// A value takes at least two bytes to write down.
     pub fn for_yaml(text_length: usize) -> Self {
         let room = text_length.saturating_mul(VALUE_SIZE / 2).saturating_add(ROOM_FOR_ALIASES);
-        Self { room: Some(room), merges: true, repeated_keys: Vec::new() }
+        Self { room: Some(room), merges: true, ..Self::default() }
+    }
+
+    /// For reading the same YAML again.
+    pub fn for_spellings(&mut self, text_length: usize) -> Self {
+        Self { to_spell: std::mem::take(&mut self.are_bare), ..Self::for_yaml(text_length) }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -56,7 +66,15 @@ impl<'de> DeserializeSeed<'de> for Tree<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         self.0.spend(VALUE_SIZE)?;
-        parser.deserialize_any(self)
+        let (number, tally) = (self.0.are_bare.len(), self.0);
+        tally.are_bare.push(false);
+        let value = match tally.to_spell.get(number) {
+            Some(true) => parser.deserialize_str(Tree(tally))?,
+            _ => parser.deserialize_any(Tree(tally))?,
+        };
+        // A tag counts as a value around the one that it marks.
+        tally.are_bare[number] = (value.is_number() || value.is_boolean()) && tally.are_bare.len() == number + 1;
+        Ok(value)
     }
 }
 

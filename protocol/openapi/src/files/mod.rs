@@ -37,7 +37,7 @@ impl File {
         let name = source.to_string();
         match fetch.fetch(&source, most_bytes) {
             Ok(bytes) if bytes.len() > most_bytes => Err(LoadError::TooLong { name, most_bytes }),
-            Ok(bytes) => Self::new(source, text_of(&bytes)),
+            Ok(bytes) => Self::new(source, text_of(&bytes).map_err(|cause| LoadError::Undecodable { name, cause })?),
             Err(cause) => Err(LoadError::Unreadable { name, cause }),
         }
     }

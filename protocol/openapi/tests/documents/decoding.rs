@@ -35,7 +35,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         assert_eq!(decode(&bytes), Ok(json!({"a": {"b": "é"}})), "{bytes:?}");
     }
-    assert_eq!(decode(b"a: caf\xe9"), Ok(json!({"a": "caf\u{fffd}"})));
+    assert_eq!(decode(b"title: caf\xe9"), Ok(json!({"title": "caf\u{fffd}"})));
 }
 
 #[test]
@@ -105,5 +105,27 @@ proptest! {
         let value = json!({"root": value});
         prop_assert_eq!(&decoded(&value.to_string()), &value);
         prop_assert_eq!(&decoded(&serde_yaml::to_string(&value).unwrap()), &value);
+    }
+}
+
+#[test]
+fn what_is_declared_a_text_keeps_its_spelling() {
+    let value = decoded(
+        "a: &a {type: string, enum: [1.1, 1.10, +4930, 0x1F, True, ~, !t 1e3], default: 12345678901234567890123}
+b: {<<: *a, maxLength: 30}
+c: {schema: {type: [string, 'null']}, required: true, examples: {one: {value: 2.50}}}
+d: {type: number, enum: [2.50], variables: {version: {default: 3.20}}}",
+    );
+    assert_eq!(value["b"]["enum"], json!(["1.1", "1.10", "+4930", "0x1F", "True", null, "1e3"]));
+    assert_eq!((&value["b"]["default"], &value["b"]["maxLength"]), (&json!("12345678901234567890123"), &json!(30)));
+    assert_eq!((&value["c"]["examples"]["one"]["value"], &value["c"]["required"]), (&json!("2.50"), &json!(true)));
+    assert_eq!(value["d"], json!({"type": "number", "enum": [2.5], "variables": {"version": {"default": "3.20"}}}));
+}
+
+#[test]
+fn another_encoding_is_refused_unless_only_prose_suffers() {
+    assert_eq!(decode(b"a: {description: Z\xfcrich, b: 1}").unwrap()["a"]["b"], 1);
+    for bytes in [&b"enum: [Z\xfcrich]"[..], b"gr\xf6\xdfe: 1", b"a\0:\0 \x001\0"] {
+        assert_eq!(decode(bytes), Err(DecodeError::NotUtf8));
     }
 }

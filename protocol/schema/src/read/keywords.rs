@@ -27,11 +27,11 @@ pub(super) fn annotations(schema: &Value) -> Shape {
         _ => {}
     }
     // Its author means what the reference leads to.
-    examples.retain(|example| member(example, "$ref").is_none());
+    examples.retain(|example| member(example, "$ref").is_none() && !is_rounded(example));
     Shape {
         description: text(schema, "description"),
         examples,
-        default: member(schema, "default").cloned(),
+        default: member(schema, "default").filter(|default| !is_rounded(default)).cloned(),
         read_only: flag(schema, "readOnly"),
         write_only: flag(schema, "writeOnly"),
         xml: member(schema, "xml").map(|xml| Box::new(xml_hints(xml))),
@@ -168,6 +168,9 @@ fn add_enumeration(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>
         (None, Some(Value::Array(list))) if !list.is_empty() => list.as_slice(),
         _ => return,
     };
+    if listed.iter().any(is_rounded) {
+        problems.push("the `enum` holds a whole number beyond 64 bits, which is sent and compared rounded".into());
+    }
     let fits =
         |value: &Value| value.is_null() || shape.types.is_empty() || shape.types.iter().any(|kind| kind.admits(value));
     if listed.iter().all(fits) {
@@ -185,6 +188,11 @@ fn add_enumeration(schema: &Value, shape: &mut Shape, problems: &mut Vec<String>
     problems
         .push("the `enum` holds values of another type; those that can be read as the declared one are used".into());
     shape.enumeration = usable.iter().any(|value| !value.is_null()).then_some(usable);
+}
+
+/// A whole number too long to have been read as it was written.
+fn is_rounded(value: &Value) -> bool {
+    value.is_f64() && value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64)
 }
 
 fn retype(value: &Value, kind: JsonType) -> Option<Value> {

@@ -20,6 +20,8 @@ const USUAL_SLOTS: usize = 120;
 /// Slots after which nothing optional is added, and nothing is tried again.
 const GENEROUS_SLOTS: usize = 1_000;
 const MOST_SLOTS: usize = 20_000;
+/// Of all texts in one value. Settings that allow longer lists of longer texts raise it.
+const USUAL_MOST_BYTES: usize = 2_000_000;
 /// Tries at a value that only the validator can approve.
 const CHECKED_ATTEMPTS: usize = 9;
 /// Alternatives can lead back to their own schema without going any deeper into the value.
@@ -43,6 +45,8 @@ pub(crate) struct Builder<'a, G: Guide> {
     pointer: Text,
     /// Slots visited so far, those of discarded attempts too.
     visited: usize,
+    /// Bytes of the texts made so far, likewise.
+    text_bytes: usize,
     /// The value of `visited` at which the present branch has had its share.
     allowance: usize,
     appetite: Appetite,
@@ -59,6 +63,7 @@ impl<'a, G: Guide> Builder<'a, G> {
             marks: Vec::new(),
             pointer: Text::default(),
             visited: 0,
+            text_bytes: 0,
             allowance: USUAL_SLOTS,
             appetite: Appetite::Usual,
             nested_choices: 0,
@@ -71,7 +76,18 @@ impl<'a, G: Guide> Builder<'a, G> {
     }
 
     fn fill(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
+        let generation = &self.values.run.settings.generation;
+        let most_bytes = generation.longest_string.saturating_mul(2 * generation.most_items).max(USUAL_MOST_BYTES);
+        if self.text_bytes > most_bytes {
+            return Err(Unbuildable::TooLarge(slot.path.to_owned()));
+        }
         self.visited += 1;
+        let value = self.supplied_or_built(slot)?;
+        self.text_bytes += value.as_str().map_or(0, str::len);
+        Ok(value)
+    }
+
+    fn supplied_or_built(&mut self, slot: &Slot<'_>) -> Result<Value, Unbuildable> {
         if let Some((value, mark)) = self.guide.supply(slot, self.rng) {
             if self.pointer.is_empty() || G::is_telling(&mark) {
                 self.marks.push((self.pointer.clone(), mark));

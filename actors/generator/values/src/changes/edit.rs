@@ -47,8 +47,10 @@ impl Edit {
     pub fn apply(self, api: &Api, case: &mut TestCase, place: &Place, source: &'static str) -> Option<()> {
         match self {
             Self::Put(value) => {
-                put(api, case, place, value, Origin::Generated(source.into()))?;
-                raw::spell_out(case);
+                let was_spelled_out = raw::begin_edit(case);
+                let outcome = put(api, case, place, value, Origin::Generated(source.into()));
+                raw::end_edit(case, was_spelled_out);
+                outcome?;
             }
             Self::Remove => remove(case, place).then_some(())?,
             Self::MoveTo(location) => {
@@ -131,7 +133,7 @@ pub fn remove(case: &mut TestCase, place: &Place) -> bool {
     if case.value_at(place).is_none() {
         return false;
     }
-    let was_spelled_out = raw::is_spelled_out(case);
+    let was_spelled_out = raw::begin_edit(case);
     case.forget_within(place);
     match split(place) {
         None if place.location == Location::Body => case.body = None,
@@ -147,9 +149,7 @@ pub fn remove(case: &mut TestCase, place: &Place) -> bool {
             _ => {}
         },
     }
-    if was_spelled_out {
-        raw::spell_again(case);
-    }
+    raw::end_edit(case, was_spelled_out);
     true
 }
 
@@ -169,13 +169,15 @@ fn close_the_gap(case: &mut TestCase, list: &Place, gap: usize) {
 /// Puts `value` in place of the one at `place`, also in bytes that are sent in place of the body. It keeps what the
 /// case says of the value's origin. False if there is no value there.
 pub fn rewrite(case: &mut TestCase, place: &Place, value: Value) -> bool {
-    let was_spelled_out = raw::is_spelled_out(case);
-    let Some(held) = case.value_at_mut(place) else { return false };
-    let (old, new) = (held.to_string(), value.to_string());
-    *held = value;
-    if was_spelled_out {
-        raw::spell_again(case);
-    } else if place.location == Location::Body
+    // A token that is put back as it is stays one.
+    let Some(old) = case.value_at(place).filter(|old| **old != value).map(Value::to_string) else {
+        return case.value_at(place).is_some();
+    };
+    let (new, was_spelled_out) = (value.to_string(), raw::begin_edit(case));
+    case.value_at_mut(place).into_iter().for_each(|held| held.clone_from(&value));
+    raw::end_edit(case, was_spelled_out);
+    if !was_spelled_out
+        && place.location == Location::Body
         && let Some(bytes) = case.body.as_mut().and_then(|body| body.sent_as.as_mut())
         && let Ok(text) = str::from_utf8(bytes)
     {
