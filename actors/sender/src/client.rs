@@ -26,6 +26,8 @@ pub(crate) struct Shared {
     pub given: GivenKeys,
     /// The users of the auth file.
     pub accounts: Vec<Arc<Account>>,
+    /// About the auth file.
+    pub remarks: Vec<String>,
 }
 
 impl Client {
@@ -34,8 +36,8 @@ impl Client {
         credentials: Credentials,
         simulated: Option<SimulatedNetwork>,
     ) -> Result<Self, SetupError> {
-        let Credentials { given, profiles, masker } = credentials;
-        let numbered = profiles.into_iter().enumerate();
+        let Credentials { given, file, masker } = credentials;
+        let numbered = file.profiles.into_iter().enumerate();
         Ok(Self(Arc::new(Shared {
             transport: Transport::new(settings, &masker, simulated)?,
             limits: Limits::of(settings),
@@ -43,6 +45,7 @@ impl Client {
             most_document_bytes: settings.document.most_bytes_read,
             may_sign_up: settings.engine.sign_up,
             accounts: numbered.map(|(index, profile)| Arc::new(Account::new(index, profile))).collect(),
+            remarks: file.remarks,
             masker,
             given,
         })))

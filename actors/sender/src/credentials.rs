@@ -4,13 +4,13 @@ use std::path::Path;
 
 use crate::Masker;
 use crate::keys::{GivenKeys, KeyError};
-use crate::login::{self, Profile};
+use crate::login::{self, AuthFile};
 
 /// The default holds no key.
 #[derive(Default)]
 pub struct Credentials {
     pub(crate) given: GivenKeys,
-    pub(crate) profiles: Vec<Profile>,
+    pub(crate) file: AuthFile,
     pub(crate) masker: Masker,
 }
 
@@ -24,7 +24,7 @@ impl Credentials {
         masker: &Masker,
     ) -> Result<Self, KeyError> {
         let given = GivenKeys::read(typed, variable, masker)?;
-        let profiles = auth_file.map(|path| login::read_file(path, environment, masker)).transpose()?;
-        Ok(Self { given, profiles: profiles.unwrap_or_default(), masker: masker.clone() })
+        let file = auth_file.map(|path| login::read_file(path, environment, masker)).transpose()?;
+        Ok(Self { given, file: file.unwrap_or_default(), masker: masker.clone() })
     }
 }

@@ -182,7 +182,7 @@ fn a_login_that_hangs_ends_with_the_budget() {
 #[test]
 fn a_malformed_file_answers_2_with_its_line() {
     let api = Server::start(|_| Reply::status(200));
-    let (_, finished) = test(&TOKEN_LOGIN.replace("verb", "verbe"), &["GET /a"], &api, 5);
+    let (_, finished) = test(&TOKEN_LOGIN.replace("verb: POST", "verb: [POST]"), &["GET /a"], &api, 5);
     assert!(finished.exits(2).stderr.contains("auth.yaml, line 6"));
     assert_eq!(api.count(), 0);
 }
@@ -319,4 +319,26 @@ fn a_document_behind_the_login_is_fetched_with_its_token() {
     command.args(["--auth-file", "auth.yaml"]).args(requests(5).split(' ')).env("PASSWORD", PASSWORD);
     Process::spawn(&mut command).wait().exits(0);
     assert_eq!((logins(&api.received()), refused(&scratch)), (1, 0));
+}
+
+#[test]
+fn a_replaced_refresh_token_is_never_shown_again() {
+    for setback in [429, 500, 400] {
+        let simulation = Simulation::new(1);
+        let mut calls = 0;
+        let api = simulation.serve(move |request| {
+            calls += u32::from(request.path == "/oauth");
+            let tokens =
+                json!({"access_token": "TOKEN-for-now", "refresh_token": format!("after-{calls}"), "expires_in": 2});
+            if request.path == "/oauth" && calls == 2 { Reply::status(setback) } else { Reply::json(200, &tokens) }
+        });
+        simulation.write(
+            "auth.yaml",
+            "auth: [{name: a, oauth2: {grant: refreshToken, tokenUrl: /oauth, refreshToken: given}}]",
+        );
+        let options = "--auth-file ./auth.yaml --budget 5s --set engine.mostRequestsPerMinute=600";
+        simulation.test(&documents::of(&["GET /a"]), &api.url(), options).exits(0);
+        let shown: Vec<_> = api.received().iter().filter_map(|request| form_field(request, "refresh_token")).collect();
+        assert_eq!(shown[..4], ["given", "after-1", "after-1", "after-3"], "{setback}");
+    }
 }

@@ -3,6 +3,7 @@
 
 mod logins;
 mod masking;
+mod placing;
 mod pool;
 mod sign_up;
 mod tls;

@@ -6,13 +6,17 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use crate::{Api, Content, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind, Serialization};
-use crate::{StatusRange, Style};
+use crate::{
+    Api, Content, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind, SecurityScheme, Serialization,
+    StatusRange, Style,
+};
 
 /// Holds the reason why an operation cannot be tested.
 pub(crate) const UNTESTABLE_KEY: &str = "x-restest-untestable";
 /// Stands for a range of media types that was made concrete.
 pub(crate) const ANY_MEDIA_TYPE_KEY: &str = "x-restest-any-media-type";
+/// Marks a security scheme that an operation asks for, as that operation may be left out.
+pub(crate) const ASKED_FOR_KEY: &str = "x-restest-asked-for";
 
 /// The large parts become text one by one, as the tree of a whole document takes megabytes.
 type Written = Box<RawValue>;
@@ -50,7 +54,7 @@ impl Api {
             let item = paths.entry(operation.path.as_str()).or_default();
             item.additional_operations.insert(operation.method.as_str(), written(writer.operation(operation)));
         }
-        let schemes = self.security_schemes.iter().map(|scheme| (scheme.name.clone(), security_scheme(&scheme.kind)));
+        let schemes = self.security_schemes.iter().map(|scheme| (scheme.name.clone(), security_scheme(scheme)));
         let schemas = writer.schemas.components().map(|(key, schema)| (key, written(schema)));
         let document = Document {
             openapi: "3.2.0",
@@ -73,7 +77,7 @@ impl Writer<'_> {
     fn operation(&mut self, operation: &Operation) -> Value {
         let requirement = |names: &Vec<String>| names.iter().map(|name| (name.clone(), json!([]))).collect::<Value>();
         let body = operation.body.as_ref();
-        without_blanks(json!({
+        let mut written = without_blanks(json!({
             "operationId": operation.name,
             "summary": operation.summary,
             "tags": operation.tags,
@@ -88,7 +92,11 @@ impl Writer<'_> {
             "responses": operation.responses.iter().map(|response| self.response(response)).collect::<Value>(),
             "security": operation.security.iter().map(requirement).collect::<Value>(),
             UNTESTABLE_KEY: operation.untestable,
-        }))
+        }));
+        if operation.waives_security {
+            written["security"] = json!([]);
+        }
+        written
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> Value {
@@ -151,14 +159,16 @@ fn style(serialization: &Serialization) -> Value {
     written
 }
 
-fn security_scheme(kind: &SchemeKind) -> Value {
-    match kind {
+fn security_scheme(scheme: &SecurityScheme) -> Value {
+    let mut written = match &scheme.kind {
         SchemeKind::ApiKey { location, name } => json!({"type": "apiKey", "in": location.name(), "name": name}),
         SchemeKind::Basic => json!({"type": "http", "scheme": "basic"}),
         SchemeKind::Bearer { token_url: None } => json!({"type": "http", "scheme": "bearer"}),
         SchemeKind::Bearer { token_url } => json!({"type": "oauth2", "flows": {"password": {"tokenUrl": token_url}}}),
         SchemeKind::Other => json!({"type": "mutualTLS"}),
-    }
+    };
+    written[ASKED_FOR_KEY] = json!(scheme.is_asked_for);
+    written
 }
 
 /// Drops the members that only say what their absence would.

@@ -37,6 +37,11 @@ impl MediaKind {
         let family = families.into_iter().find(|(part, name, _)| part.eq_ignore_ascii_case(name));
         family.map_or(Self::Binary, |(.., family)| family)
     }
+
+    /// In either of a form's encodings.
+    pub fn is_form(self) -> bool {
+        matches!(self, Self::Form | Self::Multipart)
+    }
 }
 
 /// A media type without its parameters.

@@ -67,6 +67,8 @@ pub struct Operation {
     pub accept: Option<HeaderValue>,
     /// Any one entry suffices, and names schemes that are all needed. An empty entry makes keys optional.
     pub security: Vec<Vec<String>>,
+    /// Its `security` is an empty list, as opposed to unstated.
+    pub waives_security: bool,
     /// Why no request can be built for it.
     pub untestable: Option<String>,
 }
@@ -81,6 +83,10 @@ impl Operation {
 
     pub fn parameter(&self, location: Location, name: &str) -> Option<&Parameter> {
         self.parameters.iter().find(|parameter| parameter.location == location && parameter.name == name)
+    }
+
+    pub fn names_scheme(&self, name: &str) -> bool {
+        self.security.iter().flatten().any(|named| named == name)
     }
 
     pub fn needs_a_key(&self) -> bool {
@@ -240,6 +246,8 @@ pub struct Link {
 pub struct SecurityScheme {
     pub name: String,
     pub kind: SchemeKind,
+    /// Some operation's `security` names it.
+    pub is_asked_for: bool,
 }
 
 impl SecurityScheme {

@@ -13,8 +13,10 @@ use http::{HeaderValue, Method, header};
 use restest_case::{HttpRequest, TestCase};
 use restest_openapi::Api;
 
+pub use body::{set_field, takes_field};
 pub use curl::curl;
 pub use reading::breaks_the_document;
+pub use styles::with_pair;
 
 /// HTTP or the media type cannot carry a value, or the request would reach another operation.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -21,11 +21,14 @@ pub(crate) fn serialization_of<'a>(
 }
 
 /// The schema of the property `name`, in the shape or in the first of its alternatives that declares it.
-pub(crate) fn property_schema(schemas: &Schemas, shape: &Shape, name: &str) -> SchemaId {
+pub(crate) fn declared_property(schemas: &Schemas, shape: &Shape, name: &str) -> Option<SchemaId> {
     let alternatives = shape.alternatives.iter().map(|alternative| schemas.shape(alternative.schema));
-    let declared = [shape].into_iter().chain(alternatives).find_map(|shape| shape.properties.get(name));
-    match (declared, shape.additional) {
-        (Some(&schema), _) | (None, Additional::Allowed(schema)) => schema,
+    [shape].into_iter().chain(alternatives).find_map(|shape| shape.properties.get(name).copied())
+}
+
+pub(crate) fn property_schema(schemas: &Schemas, shape: &Shape, name: &str) -> SchemaId {
+    match (declared_property(schemas, shape, name), shape.additional) {
+        (Some(schema), _) | (None, Additional::Allowed(schema)) => schema,
         (None, _) => SchemaId::ANY,
     }
 }

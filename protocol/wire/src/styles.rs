@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::percent_decode_str;
 use restest_openapi::{MediaKind, Serialization, Style};
 use serde_json::{Map, Value};
 
@@ -70,6 +71,18 @@ pub(crate) fn push_path_value(out: &mut String, name: &str, value: &Value, how: 
             push_unnamed(out, value, how, Escaping::Url);
         }
     }
+}
+
+/// A query or a form with `value` in place of whatever it had under `name`.
+pub fn with_pair(pairs: &str, name: &str, value: Option<&str>) -> String {
+    let is_other = |pair: &&str| {
+        !pair.is_empty() && !percent_decode_str(pair.split('=').next().unwrap_or_default()).eq(name.bytes())
+    };
+    let mut text = String::new();
+    let mut edited = Pairs::new(&mut text, "", "&");
+    pairs.split('&').filter(is_other).for_each(|pair| edited.next_pair().push_str(pair));
+    value.inspect(|value| Escaping::Url.push(edited.named(name, Escaping::Url), value));
+    text
 }
 
 /// A list of `name=value`: a query, a form, a `Cookie` header or matrix parameters.

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use http::header::{COOKIE, HeaderName, HeaderValue};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use restest_case::HttpRequest;
 use restest_openapi::Location;
+use restest_wire::{set_field, with_pair};
 
 use super::Slot;
 
@@ -21,6 +22,7 @@ pub(crate) fn put(request: &mut HttpRequest, slot: &Slot, value: &str) {
     match slot.location {
         Location::Query => set_in_query(request, &slot.name, Some(value)),
         Location::Cookie => set_cookie(request, &slot.name, Some(value)),
+        Location::Body => set_field(request, &slot.name, Some(value)),
         _ => {
             let name = HeaderName::from_bytes(slot.name.as_bytes());
             if let (Ok(name), Ok(value)) = (name, HeaderValue::from_bytes(value.as_bytes())) {
@@ -34,18 +36,15 @@ pub(crate) fn remove(request: &mut HttpRequest, slot: &Slot) {
     match slot.location {
         Location::Query => set_in_query(request, &slot.name, None),
         Location::Cookie => set_cookie(request, &slot.name, None),
+        Location::Body => set_field(request, &slot.name, None),
         _ => drop(request.headers.remove(slot.name.as_str())),
     }
 }
 
 fn set_in_query(request: &mut HttpRequest, name: &str, value: Option<&str>) {
     let (address, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
-    let is_other = |pair: &&str| {
-        !pair.is_empty() && !percent_decode_str(pair.split('=').next().unwrap_or_default()).eq(name.bytes())
-    };
-    let own = value.map(|value| format!("{}={}", escape(name), escape(value)));
-    let pairs: Vec<&str> = query.split('&').filter(is_other).chain(own.as_deref()).collect();
-    request.url = if pairs.is_empty() { address.to_owned() } else { format!("{address}?{}", pairs.join("&")) };
+    let query = with_pair(query, name, value);
+    request.url = if query.is_empty() { address.to_owned() } else { format!("{address}?{query}") };
 }
 
 fn set_cookie(request: &mut HttpRequest, name: &str, value: Option<&str>) {

@@ -1,6 +1,6 @@
 //! The values of `--auth` and `RESTEST_AUTH`.
 
-use restest_openapi::{Api, Location, SchemeKind};
+use restest_openapi::{Api, Location, SchemeKind, SecurityScheme};
 
 use super::{Key, Slot};
 use crate::Masker;
@@ -28,6 +28,8 @@ enum Unfit {
     NoScheme,
     #[error("fits no single place; write <scheme>=<key> with one of the document's schemes ({0}), or {NAME_A_PLACE}")]
     WhichScheme(String),
+    #[error("has an '=', and what stands before it is none of the document's schemes ({0}); write <scheme>=<key>")]
+    UnknownScheme(String),
 }
 
 enum Form {
@@ -101,17 +103,16 @@ impl Form {
             Self::ByDocument(text) => text,
         };
         let schemes = &api.security_schemes;
-        let named =
-            schemes.iter().find_map(|scheme| Some((scheme, text.strip_prefix(&scheme.name)?.strip_prefix('=')?)));
+        let names =
+            || schemes.iter().map(|scheme| scheme.name.escape_debug().to_string()).collect::<Vec<_>>().join(", ");
         let mut api_keys = schemes.iter().filter(|scheme| matches!(scheme.kind, SchemeKind::ApiKey { .. }));
-        let (scheme, given) = match (named, api_keys.next(), api_keys.next()) {
+        let (scheme, given) = match (split_scheme(schemes, text), api_keys.next(), api_keys.next()) {
             (Some(named), ..) => named,
-            (None, Some(only), None) => (only, text.as_str()),
             _ if schemes.is_empty() => return Err(Unfit::NoScheme),
-            _ => {
-                let names: Vec<_> = schemes.iter().map(|scheme| scheme.name.escape_debug().to_string()).collect();
-                return Err(Unfit::WhichScheme(names.join(", ")));
-            }
+            // Base64 has `=` only at its end. Anywhere else it follows a name, which must not be sent as the key.
+            _ if text.trim_end_matches('=').contains('=') => return Err(Unfit::UnknownScheme(names())),
+            (None, Some(only), None) => (only, text.as_str()),
+            _ => return Err(Unfit::WhichScheme(names())),
         };
         let given = long_enough(given.trim())?;
         masker.learn(given);
@@ -119,6 +120,17 @@ impl Form {
         masker.learn(&key.value);
         carried(key)
     }
+}
+
+/// The scheme that `text` starts with, and its key: the longest exact name, else the only one in other capitals.
+fn split_scheme<'a>(schemes: &'a [SecurityScheme], text: &'a str) -> Option<(&'a SecurityScheme, &'a str)> {
+    let split = |scheme: &'a SecurityScheme| {
+        let (name, rest) = text.split_at_checked(scheme.name.len())?;
+        Some((scheme, rest.strip_prefix('=')?)).filter(|_| name.eq_ignore_ascii_case(&scheme.name))
+    };
+    let alike: Vec<_> = schemes.iter().filter_map(split).collect();
+    let exact = alike.iter().filter(|(scheme, _)| text.starts_with(&scheme.name));
+    exact.max_by_key(|(scheme, _)| scheme.name.len()).or(alike.first().filter(|_| alike.len() == 1)).copied()
 }
 
 fn split_location(text: &str) -> Option<(Location, &str)> {

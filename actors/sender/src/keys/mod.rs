@@ -5,6 +5,8 @@ mod given;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::HeaderName;
@@ -17,7 +19,7 @@ pub use given::KeyError;
 
 const WRONG_KEY: &str = "restest-wrong-key-0000000000000000";
 
-/// Where in a request a key travels: a header, a query parameter or a cookie.
+/// Where in a request a key travels: a header, a query parameter, a cookie or a form's field.
 #[derive(Clone, Debug)]
 pub(crate) struct Slot {
     pub location: Location,
@@ -74,8 +76,8 @@ pub(crate) struct Key {
     pub value: String,
     /// What a record shows in the value's place.
     pub shown: String,
-    /// It goes only with the operations that name this security scheme.
-    pub scheme: Option<String>,
+    /// The security scheme that it was given for.
+    pub scheme: Option<Arc<SecurityScheme>>,
 }
 
 impl Key {
@@ -102,7 +104,7 @@ impl Key {
             SchemeKind::Basic => Self::from_template(slot, "Basic {token}", without_word("basic", given)),
             SchemeKind::ApiKey { .. } | SchemeKind::Other => Self::secret(slot, given),
         };
-        Some(Self { scheme: Some(scheme.name.clone()), ..key })
+        Some(Self { scheme: Some(Arc::new(scheme.clone())), ..key })
     }
 
     /// A well-formed key for `scheme` that no API has issued.
@@ -120,8 +122,17 @@ impl Key {
         self.slot.is(Location::Cookie, name) || (self.slot.is(Location::Header, "cookie") && names.any(|it| it == name))
     }
 
-    pub fn goes_with(&self, operation: &Operation) -> bool {
-        self.scheme.as_ref().is_none_or(|scheme| operation.security.iter().flatten().any(|named| named == scheme))
+    /// Whether the operation asks for it, by its scheme or by a parameter in its place.
+    pub fn is_asked_for_by(&self, operation: &Operation) -> bool {
+        self.scheme.as_ref().is_none_or(|scheme| {
+            operation.names_scheme(&scheme.name)
+                || operation.parameters.iter().any(|it| self.slot.is(it.location, &it.name))
+        })
+    }
+
+    /// Whether no operation's `security` says where it belongs. A document that declares a key means it to be used.
+    pub fn is_general(&self) -> bool {
+        self.scheme.as_ref().is_none_or(|scheme| !scheme.is_asked_for)
     }
 
     /// Tells this key from others in a record.

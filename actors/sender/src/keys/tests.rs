@@ -10,8 +10,10 @@ fn api_with(names: &[&str]) -> Api {
         "bearer" => SchemeKind::Bearer { token_url: None },
         _ => SchemeKind::ApiKey { location: Location::Header, name: format!("X-{name}") },
     };
-    let security_schemes =
-        names.iter().map(|name| SecurityScheme { name: (*name).to_owned(), kind: kind(name) }).collect();
+    let security_schemes = names
+        .iter()
+        .map(|name| SecurityScheme { name: (*name).to_owned(), kind: kind(name), is_asked_for: true })
+        .collect();
     Api { security_schemes, ..Api::default() }
 }
 
@@ -29,6 +31,7 @@ fn each_form_finds_its_place() {
     for (typed, expected) in [
         ("c2VjcmV0==", "X-key: c2VjcmV0=="),
         ("key=a=b=c", "X-key: a=b=c"),
+        ("KEY=abcd", "X-key: abcd"),
         ("bearer=abcd", "Authorization: Bearer abcd"),
         ("bearer=Bearer abcd", "Authorization: Bearer abcd"),
         ("basic=ann:pass", "Authorization: Basic YW5uOnBhc3M="),
@@ -36,6 +39,15 @@ fn each_form_finds_its_place() {
         ("Cookie:sid=abcd\n", "sid: abcd"),
     ] {
         assert_eq!(placed(&["key", "basic", "bearer"], &[typed], None).unwrap(), [expected]);
+    }
+}
+
+#[test]
+fn a_name_that_is_no_single_scheme_is_never_sent_as_the_key() {
+    assert_eq!(placed(&["pin", "PIN"], &["PIN=abcd"], None).unwrap(), ["X-PIN: abcd"]);
+    for (schemes, typed) in [(&["pin", "PIN"][..], "Pin=abcd"), (&["pin"], "pni=abcd"), (&["pin"], "pni=YWJjZA==")] {
+        let complaint = placed(schemes, &[typed], None).unwrap_err();
+        assert!(complaint.contains("none of the document's schemes (pin") && !complaint.contains("pni"), "{complaint}");
     }
 }
 

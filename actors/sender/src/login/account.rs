@@ -214,7 +214,7 @@ impl Account {
             Some(Login::Endpoint { call, token }) => token.take(&caller.call(call, filling, fixed).await?),
             Some(Login::OAuth(oauth)) => {
                 let mut reply = caller.call(&oauth.call(refresh_token), filling, fixed).await;
-                if refresh_token.is_some() && matches!(reply, Err(Cause::Refused(_))) {
+                if refresh_token.is_some() && oauth.can_start_afresh() && matches!(reply, Err(Cause::Refused(_))) {
                     reply = caller.call(&oauth.call(None), filling, fixed).await;
                 }
                 OAuth::token_rule().take(&reply?)

@@ -50,7 +50,7 @@ impl Caller<'_> {
         let to_an_error = reply.status >= 300 && reply.header(LOCATION).is_some_and(|to| to.contains("error"));
         if reply.status >= 400 || is_not_there(&reply) || to_an_error {
             let said = format!("{} answered {}{}", self.describe(call, &url), reply.status, self.quote(&reply));
-            return Err(if matches!(reply.status, 502..=504) {
+            return Err(if matches!(reply.status, 408 | 429 | 502..=504) {
                 Cause::Unreachable(said)
             } else {
                 Cause::Refused(said)
@@ -62,7 +62,7 @@ impl Caller<'_> {
     async fn send(&self, call: &Call, url: &Url, filling: &Filling, fixed: &[Key]) -> Result<Reply, Cause> {
         let mut request = HttpRequest { method: call.method.clone(), url: url.to_string(), ..HttpRequest::default() };
         if url.origin() == self.base.origin() {
-            let along = fixed.iter().chain(self.keys.iter().filter(|key| key.scheme.is_none()));
+            let along = fixed.iter().chain(self.keys.iter().filter(|key| key.is_general()));
             along.rev().for_each(|key| keys::put(&mut request, &key.slot, &filling.fill(&key.value)));
             self.sent.fetch_add(1, Ordering::Relaxed);
         }

@@ -9,7 +9,7 @@ pub struct LoginError {
 }
 
 impl LoginError {
-    /// The server was not reached, as opposed to having refused.
+    /// The server was not reached or was busy, as opposed to having refused.
     pub fn is_unreachable(&self) -> bool {
         matches!(self.cause, Cause::Unreachable(_))
     }

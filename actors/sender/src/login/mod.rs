@@ -2,6 +2,7 @@
 
 mod account;
 mod call;
+mod cookies;
 mod error;
 mod file;
 mod forbidden;
@@ -15,7 +16,6 @@ mod unaided;
 pub(crate) use account::{Account, Grant, Role, name_in};
 pub(crate) use call::Caller;
 pub use error::LoginError;
-pub(crate) use file::read_file;
-pub(crate) use profile::Profile;
+pub(crate) use file::{AuthFile, read_file};
 pub(crate) use role::tokens_issued_in;
 pub(crate) use unaided::sign_up_unaided;

@@ -42,6 +42,11 @@ impl OAuth {
         }
     }
 
+    /// A configured refresh token is spent once it is replaced, and showing it again revokes the whole grant.
+    pub fn can_start_afresh(&self) -> bool {
+        self.grant.iter().all(|(field, _)| *field != "refresh_token")
+    }
+
     pub fn token_rule() -> TokenRule {
         TokenRule {
             source: Some(Source::Body("/access_token".to_owned())),

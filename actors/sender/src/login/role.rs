@@ -7,8 +7,9 @@ use restest_case::Reply;
 use restest_openapi::Operation;
 
 use super::account::{Account, Role};
+use super::cookies::cookies;
 use super::profile::Login;
-use super::token::{SHORTEST_TOKEN, cookies, plain_name, token_like};
+use super::token::{SHORTEST_TOKEN, plain_name, token_like};
 use crate::keys::Key;
 
 pub(super) const LOGIN_WORDS: [&str; 11] = [
@@ -71,8 +72,9 @@ pub(crate) fn tokens_issued_in(reply: &Reply, role: Role, accounts: &[Arc<Accoun
         is_among(given) || accounts.iter().any(|account| is_among(&account.grant().keys))
     };
     let mut tokens: Vec<_> = cookies(reply)
-        .filter(|cookie| signs_in || is_held(cookie.name))
-        .map(|cookie| cookie.value.to_owned())
+        .into_iter()
+        .filter(|cookie| signs_in || is_held(&cookie.name))
+        .map(|cookie| cookie.value)
         .collect();
     if signs_in {
         // The reply itself must not keep a parsed body from before the masking.

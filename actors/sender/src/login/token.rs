@@ -4,11 +4,11 @@ use std::time::{Duration, SystemTime};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use http::header::SET_COOKIE;
 use restest_case::Reply;
 use restest_openapi::Location;
 use serde_json::Value;
 
+use super::cookies::{Cookie, cookies};
 use super::error::Cause;
 use crate::keys::{Key, Slot};
 
@@ -56,9 +56,9 @@ impl TokenRule {
             (Some(Source::Header(name)), None) => return Err(lacks(&format!("without the header '{name}'"))),
             (_, token) => token,
         };
-        let cookies: Vec<_> = cookies(reply).filter(|_| self.cookies).take(MOST_SECRETS_IN_A_REPLY).collect();
+        let cookies = if self.cookies { cookies(reply) } else { Vec::new() };
         let of_token = token.iter().map(|token| Key::from_template(self.slot.clone(), &self.template, token));
-        let keys: Vec<_> = of_token.chain(cookies.iter().map(Cookie::key)).collect();
+        let keys: Vec<_> = of_token.chain(cookies.iter().map(key_of)).collect();
         if keys.is_empty() {
             return Err(lacks(if self.source.is_some() {
                 "with neither a token nor a cookie"
@@ -70,7 +70,8 @@ impl TokenRule {
             return Err(lacks("with a token that a request cannot carry"));
         }
         let lifetimes = [stated_lifetime(reply), token.as_deref().and_then(jwt_lifetime)].into_iter();
-        let lifetime = lifetimes.chain(cookies.iter().map(Cookie::lifetime)).flatten().min();
+        let lifetime =
+            lifetimes.chain(cookies.iter().flat_map(|it| [it.lifetime, jwt_lifetime(&it.value)])).flatten().min();
         let of_cookies = keys.iter().filter(|key| key.slot.location == Location::Cookie && key.is_secret());
         let secrets =
             token.into_iter().chain(of_cookies.map(|key| key.value.clone())).chain(token_like(reply)).collect();
@@ -92,38 +93,10 @@ impl TokenRule {
     }
 }
 
-pub(super) struct Cookie<'a> {
-    pub name: &'a str,
-    pub value: &'a str,
-    attributes: &'a str,
-}
-
-/// The cookies that `reply` sets, not those that it deletes.
-pub(super) fn cookies(reply: &Reply) -> impl Iterator<Item = Cookie<'_>> {
-    reply.headers.get_all(SET_COOKIE).iter().filter_map(|line| {
-        let line = line.to_str().ok()?;
-        let (pair, attributes) = line.split_once(';').unwrap_or((line, ""));
-        let (name, value) = pair.split_once('=')?;
-        let cookie = Cookie { name: name.trim(), value: value.trim(), attributes };
-        (!cookie.value.is_empty() && cookie.max_age().is_none_or(|seconds| seconds > 0.0)).then_some(cookie)
-    })
-}
-
-impl Cookie<'_> {
-    /// A short value, such as `true` or `en-US`, is a preference: masking it would garble every reply.
-    fn key(&self) -> Key {
-        let key = if self.value.len() < SHORTEST_TOKEN { Key::public } else { Key::secret };
-        key(Slot::new(Location::Cookie, self.name), self.value)
-    }
-
-    fn max_age(&self) -> Option<f64> {
-        let mut attributes = self.attributes.split(';').filter_map(|attribute| attribute.split_once('='));
-        attributes.find(|(name, _)| name.trim().eq_ignore_ascii_case("max-age"))?.1.trim().parse().ok()
-    }
-
-    fn lifetime(&self) -> Option<Duration> {
-        self.max_age().and_then(positive_seconds).into_iter().chain(jwt_lifetime(self.value)).min()
-    }
+/// A short value, such as `true` or `en-US`, is a preference: masking it would garble every reply.
+fn key_of(cookie: &Cookie) -> Key {
+    let key = if cookie.value.len() < SHORTEST_TOKEN { Key::public } else { Key::secret };
+    key(Slot::new(Location::Cookie, &cookie.name), &cookie.value)
 }
 
 /// Every value in `reply` whose name says that it is a token.

@@ -73,7 +73,7 @@ impl Session {
             return Err(NotSent::SignsOut);
         }
         let grant = account.or(self.accounts.first().map(Arc::as_ref)).map(Account::grant);
-        let edits = self.key_edits(case.identity, grant.as_deref(), self.api.operation(case.operation));
+        let edits = self.key_edits(&case, grant.as_deref());
         self.client.0.transport.complete(&mut request);
         // Only TLS can lead to HTTP/2, which has no such header. The client would spell it anew for each request.
         request.headers.extend(self.host.clone().filter(|_| self.base.scheme() == "http").map(|host| (HOST, host)));

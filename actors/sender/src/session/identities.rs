@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use restest_case::{HttpRequest, Identity};
-use restest_openapi::{Location, Operation};
+use restest_case::{HttpRequest, Identity, Place, TestCase};
+use restest_openapi::{Location, MediaKind, Operation};
+use restest_wire::takes_field;
 
 use super::Session;
 use crate::keys::{self, Key, Slot};
@@ -33,8 +34,11 @@ impl<'a> KeyEdits<'a> {
         self.keys.iter().for_each(|key| keys::remove(request, &key.slot));
     }
 
-    pub fn overrides(&self, location: Location, name: &str) -> bool {
-        self.keys.iter().map(|key| &key.slot).chain(&self.emptied).any(|slot| slot.is(location, name))
+    pub fn overrides(&self, place: &Place) -> bool {
+        self.keys.iter().map(|key| &key.slot).chain(&self.emptied).any(|slot| match slot.location {
+            Location::Body => Place::in_body("").child(&slot.name).holds(place),
+            _ => slot.is(place.location, &place.name),
+        })
     }
 
     fn apply(&self, request: &mut HttpRequest, text: fn(&Key) -> &str) {
@@ -55,30 +59,41 @@ impl<'a> KeyEdits<'a> {
 
 impl Session {
     /// `grant` is the user's own, or the first user's for an identity that is no user.
-    pub(super) fn key_edits<'a>(
-        &'a self,
-        identity: Identity,
-        grant: Option<&'a Grant>,
-        operation: &Operation,
-    ) -> KeyEdits<'a> {
+    pub(super) fn key_edits<'a>(&'a self, case: &TestCase, grant: Option<&'a Grant>) -> KeyEdits<'a> {
+        let operation = self.api.operation(case.operation);
         let held = grant.into_iter().flat_map(|grant| &grant.keys).chain(&self.keys);
+        let asked = held.clone().filter(|key| key.is_asked_for_by(operation));
+        let general = held.clone().filter(|key| key.is_general() && !operation.waives_security);
+        let in_form = held.clone().filter_map(|key| self.as_field(key, case, operation));
+        let due = asked.chain(general).map(Cow::Borrowed).chain(in_form.clone().map(Cow::Owned));
         let mut edits = KeyEdits::default();
-        if let Identity::User(_) = identity {
-            held.filter(|key| key.goes_with(operation)).for_each(|key| edits.add(Cow::Borrowed(key)));
+        if let Identity::User(_) = case.identity {
+            due.for_each(|key| edits.add(key));
             return edits;
         }
-        let is_named = |name: &String| operation.security.iter().flatten().any(|named| named == name);
-        let declared = self.api.security_schemes.iter().filter(|scheme| is_named(&scheme.name));
+        let declared = self.api.security_schemes.iter().filter(|scheme| operation.names_scheme(&scheme.name));
         let declared_slots: Vec<_> = declared.clone().filter_map(Slot::of_scheme).collect();
-        if identity == Identity::WrongKey {
+        if case.identity == Identity::WrongKey {
             let holds_a_secret = held.clone().any(Key::is_secret);
-            for key in held.clone().filter(|key| key.goes_with(operation)) {
+            for key in due {
                 let only_context = holds_a_secret && !key.is_secret() && !declared_slots.contains(&key.slot);
-                edits.add(if only_context { Cow::Borrowed(key) } else { Cow::Owned(key.made_wrong()) });
+                edits.add(if only_context { key } else { Cow::Owned(key.made_wrong()) });
             }
             declared.filter_map(Key::wrong_for).for_each(|key| edits.add(Cow::Owned(key)));
         }
-        edits.emptied = held.map(|key| key.slot.clone()).chain(declared_slots).collect();
+        edits.emptied =
+            held.map(|key| key.slot.clone()).chain(in_form.map(|key| key.slot)).chain(declared_slots).collect();
         edits
+    }
+
+    /// A query's key also fills a form's field of its name. Bytes that a mutation wrote stay as they are.
+    fn as_field(&self, key: &Key, case: &TestCase, operation: &Operation) -> Option<Key> {
+        let fills = key.slot.location == Location::Query
+            && case
+                .body
+                .as_ref()
+                .is_some_and(|body| body.sent_as.is_none() && MediaKind::of(&body.media_type).is_form())
+            && takes_field(&self.api, operation, &key.slot.name);
+        fills.then(|| Key { slot: Slot::new(Location::Body, &key.slot.name), ..key.clone() })
     }
 }

@@ -61,7 +61,7 @@ impl Session {
         Self {
             roles: api.operations.iter().map(|operation| Role::of(operation, &accounts)).collect(),
             host: HeaderValue::from_str(base.authority()).ok(),
-            remarks: warning.into_iter().collect(),
+            remarks: client.0.remarks.iter().cloned().chain(warning).collect(),
             sign_in_operations: Vec::new(),
             rate: Mutex::default(),
             cases_sent: AtomicU64::new(0),
@@ -97,7 +97,7 @@ impl Session {
     pub fn schemes_given(&self) -> Vec<String> {
         let keys = self.all_keys();
         let serves = |key: &Key, scheme: &SecurityScheme| match &key.scheme {
-            Some(name) => *name == scheme.name,
+            Some(own) => own.name == scheme.name,
             None => Slot::of_scheme(scheme).unwrap_or_else(Slot::authorization) == key.slot,
         };
         let given = self.api.security_schemes.iter().filter(|scheme| keys.iter().any(|key| serves(key, scheme)));

@@ -34,7 +34,7 @@ pub(super) fn without_undone_mutation(case: Arc<TestCase>, edits: &KeyEdits) -> 
     let is_among = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(&place.name));
     let left_out = || case.parameter(place.location, &place.name).is_none();
     let is_ours = place.location == Location::Header && (is_among(&FRAMING) || (is_among(&DEFAULTED) && left_out()));
-    if is_ours || edits.overrides(place.location, &place.name) {
+    if is_ours || edits.overrides(place) {
         Arc::new(TestCase { mutation: None, intent: Intent::Unknown, ..TestCase::clone(&case) })
     } else {
         case

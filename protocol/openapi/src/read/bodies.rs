@@ -135,7 +135,7 @@ impl<'d> Reader<'d, '_> {
 }
 
 fn is_form(media_type: &str) -> bool {
-    matches!(MediaKind::of(media_type), MediaKind::Form | MediaKind::Multipart)
+    MediaKind::of(media_type).is_form()
 }
 
 fn is_file(schema: Located<'_>) -> bool {

@@ -27,8 +27,9 @@ pub(crate) fn read_api<'d>(files: &Files<'d>) -> (Api, Vec<Located<'d>>) {
     let mut reader = Reader { files, schemas, is_swagger, any_text };
 
     let servers = reader.document_servers();
-    let security_schemes = reader.security_schemes();
     let (operations, declarations) = reader.operations(&servers);
+    files.issues.enter(None);
+    let security_schemes = reader.security_schemes(&operations);
     let title = files.child(root, "info").and_then(|info| text(info, "title")).unwrap_or_default();
     (
         Api { title, servers, operations, security_schemes, schemas: reader.schemas.finish(), ..Api::default() },

@@ -95,6 +95,7 @@ impl<'d> Reader<'d, '_> {
         let declared = self.declared_parameters(declaration);
         let (route, parameters) = self.route_and_parameters(declaration, &declared);
         let responses = self.responses(written, targets);
+        let security = self.security(written);
         let untestable = why_untestable(declaration);
         if let Some(why) = &untestable {
             self.report(written, Effect::OperationSkipped, why);
@@ -111,7 +112,8 @@ impl<'d> Reader<'d, '_> {
             body: self.body(written, &declared),
             accept: accept_header(&responses),
             responses,
-            security: self.security(written),
+            waives_security: security.as_ref().is_some_and(Vec::is_empty),
+            security: security.unwrap_or_default(),
             untestable,
             ..Operation::default()
         }

@@ -1,30 +1,36 @@
 //! Security schemes, and which of them an operation asks for.
 
-use restest_schema::Located;
+use std::collections::HashSet;
+
+use restest_schema::{Located, flag};
 
 use super::{Reader, text};
-use crate::{Location, SchemeKind, SecurityScheme};
+use crate::excerpt::ASKED_FOR_KEY;
+use crate::{Location, Operation, SchemeKind, SecurityScheme};
 
 impl<'d> Reader<'d, '_> {
-    pub(super) fn security_schemes(&self) -> Vec<SecurityScheme> {
+    pub(super) fn security_schemes(&self, operations: &[Operation]) -> Vec<SecurityScheme> {
+        let named: HashSet<&str> =
+            operations.iter().flat_map(|it| it.security.iter().flatten()).map(String::as_str).collect();
         let root = self.files.root();
         let components = self.files.child(root, "components").into_iter();
         let in_components = components.flat_map(|components| self.files.entries(components, "securitySchemes"));
         let scheme = |(name, written): (&str, Located<'d>)| {
             let kind = self.files.follow(written).and_then(scheme_kind).unwrap_or(SchemeKind::Other);
-            SecurityScheme { name: name.to_owned(), kind }
+            let is_asked_for = named.contains(name) || flag(written.value, ASKED_FOR_KEY);
+            SecurityScheme { name: name.to_owned(), kind, is_asked_for }
         };
         self.files.entries(root, "securityDefinitions").chain(in_components).map(scheme).collect()
     }
 
-    pub(super) fn security(&self, operation: Located<'d>) -> Vec<Vec<String>> {
-        let is_stated = operation.value["security"].is_array();
-        let holder = if is_stated { operation } else { self.files.root() };
+    /// The operation's own, else the document's. None where neither states any.
+    pub(super) fn security(&self, operation: Located<'d>) -> Option<Vec<Vec<String>>> {
+        let holder = [operation, self.files.root()].into_iter().find(|holder| holder.value["security"].is_array())?;
         let names = |entry: Located<'d>| match entry.value.as_object() {
             Some(schemes) => schemes.keys().cloned().collect(),
             None => entry.value.as_str().map(str::to_owned).into_iter().collect(),
         };
-        holder.items("security").map(names).collect()
+        Some(holder.items("security").map(names).collect())
     }
 }
 

@@ -53,8 +53,8 @@ fn an_excerpt_reads_back_to_the_same_operation() {
     assert_eq!((&back.issues, &back.servers, &back.security_schemes), (&vec![], &api.servers, &api.security_schemes));
     assert_eq!((&after.name, &after.method, &after.path), (&before.name, &before.method, &before.path));
     assert_eq!(
-        (&after.directory, &after.security, &after.accept),
-        (&before.directory, &before.security, &before.accept)
+        (&after.directory, &after.security, after.waives_security, &after.accept),
+        (&before.directory, &before.security, before.waives_security, &before.accept)
     );
     for (after, before) in after.parameters.iter().zip(&before.parameters) {
         assert_eq!(

@@ -1,5 +1,6 @@
 //! Bodies in each family of media types.
 
+mod fields;
 mod files;
 mod multipart;
 mod xml;
@@ -11,6 +12,7 @@ use restest_openapi::{Api, Content, MediaKind, Operation, Serialization, media_e
 use restest_schema::{SchemaId, Schemas, Shape};
 use serde_json::Value;
 
+pub use self::fields::{set_field, takes_field};
 use crate::Unsendable;
 use crate::headers::header_value;
 use crate::members::is_binary;

@@ -35,15 +35,19 @@ pub(super) fn encode(described: Described<'_>, value: &Value) -> (String, Vec<u8
     (boundary, body)
 }
 
-struct Part {
+pub(super) struct Part {
     head: String,
     content: Bytes,
 }
 
 impl Part {
-    fn new(name: &str, extension: Option<&str>, media_type: Option<&str>, content: Bytes) -> Self {
+    pub fn disposition(name: &str) -> String {
         let name = name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
-        let mut head = format!("Content-Disposition: form-data; name=\"{name}\"");
+        format!("Content-Disposition: form-data; name=\"{name}\"")
+    }
+
+    fn new(name: &str, extension: Option<&str>, media_type: Option<&str>, content: Bytes) -> Self {
+        let mut head = Self::disposition(name);
         head.extend(extension.map(|extension| format!("; filename=\"sample.{extension}\"")));
         head.extend(
             media_type.map(|media_type| format!("\r\nContent-Type: {}", media_type.replace(char::is_control, ""))),

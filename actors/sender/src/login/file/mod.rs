@@ -9,6 +9,7 @@ mod reader;
 mod tests;
 mod variables;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
@@ -25,6 +26,8 @@ use crate::{KeyError, Masker};
 const MOST_USERS: usize = 256;
 /// The YAML scanner's time grows with the square of this.
 const DEEPEST_NESTING: usize = 128;
+/// A user that gives one of a pair takes neither from the template.
+const ALTERNATIVES: [[&str; 2]; 2] = [["endpoint", "externalEndpointURL"], ["payloadRaw", "payloadUserPwd"]];
 
 #[derive(Debug)]
 struct Mistake {
@@ -32,21 +35,36 @@ struct Mistake {
     what: String,
 }
 
-pub(crate) fn read_file(path: &Path, environment: Environment, masker: &Masker) -> Result<Vec<Profile>, KeyError> {
+#[derive(Default)]
+pub(crate) struct AuthFile {
+    pub profiles: Vec<Profile>,
+    /// Sentences about the parts that are ignored.
+    pub remarks: Vec<String>,
+}
+
+pub(crate) fn read_file(path: &Path, environment: Environment, masker: &Masker) -> Result<AuthFile, KeyError> {
     let name = path.display();
     let text = read_small_file(path).map_err(|error| KeyError(format!("cannot read the auth file {name}: {error}")))?;
     read(&text, environment, masker).map_err(|Mistake { line, what }| KeyError(format!("{name}, line {line}: {what}")))
 }
 
-fn read(text: &str, environment: Environment, masker: &Masker) -> Result<Vec<Profile>, Mistake> {
+fn read(text: &str, environment: Environment, masker: &Masker) -> Result<AuthFile, Mistake> {
     refuse_deep_nesting(text)?;
+    let mut with_unknown_keys = BTreeSet::new();
+    // A mistyped line can make a key of a password, so only the place is named.
+    let mut note = |key: serde_ignored::Path| {
+        if let serde_ignored::Path::Map { parent, .. } = key {
+            with_unknown_keys.insert(parent.to_string().replace(".?", ""));
+        }
+    };
     // YAML reads all JSON but its escapes for characters beyond the basic plane.
-    let file = serde_json::from_str(text).or_else(|_| serde_yaml::from_str(text));
+    let file = serde_ignored::deserialize(&mut serde_json::Deserializer::from_str(text), &mut note)
+        .or_else(|_| serde_ignored::deserialize(serde_yaml::Deserializer::from_str(text), &mut note));
     let File { auth, auth_template } = file.map_err(|error| without_values(&error))?;
-    if !(1..=MOST_USERS).contains(&auth.len()) {
+    if auth.len() > MOST_USERS {
         return Err(Mistake {
             line: line_of_user(text, MOST_USERS),
-            what: format!("`auth` must list 1 to {MOST_USERS} users"),
+            what: format!("`auth` lists more than {MOST_USERS} users"),
         });
     }
     let template = serde_json::to_value(auth_template).unwrap_or_default();
@@ -61,7 +79,9 @@ fn read(text: &str, environment: Environment, masker: &Masker) -> Result<Vec<Pro
         }
         profiles.push(profile);
     }
-    Ok(profiles)
+    let places = Vec::from_iter(with_unknown_keys.into_iter().filter(|place| place != ".")).join(", ");
+    let remark = format!("The auth file has keys that restest does not know, and ignores, under {places}.");
+    Ok(AuthFile { profiles, remarks: (!places.is_empty()).then_some(remark).into_iter().collect() })
 }
 
 fn completed(entry: Entry, template: &Value) -> serde_json::Result<Entry> {
@@ -73,7 +93,13 @@ fn completed(entry: Entry, template: &Value) -> serde_json::Result<Entry> {
 fn fill_gaps(value: &mut Value, template: &Value) {
     match value {
         Value::Null => *value = template.clone(),
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| fill_gaps(field, &template[name])),
+        Value::Object(fields) => {
+            let is_given = |name: &&str| fields.get(*name).is_some_and(|field| !field.is_null());
+            let chosen: Vec<_> = ALTERNATIVES.iter().filter(|pair| pair.iter().any(is_given)).flatten().collect();
+            for (name, field) in fields.iter_mut().filter(|(name, _)| !chosen.contains(&&name.as_str())) {
+                fill_gaps(field, &template[name]);
+            }
+        }
         _ => {}
     }
 }
@@ -97,11 +123,7 @@ fn refuse_deep_nesting(text: &str) -> Result<(), Mistake> {
 fn without_values(error: &serde_yaml::Error) -> Mistake {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-    let quoting = [
-        ("unknown field", "an unknown key"),
-        ("invalid type", "the wrong kind of value"),
-        ("invalid value", "a wrong value"),
-    ];
+    let quoting = [("invalid type", "the wrong kind of value"), ("invalid value", "a wrong value")];
     let found = quoting.iter().filter_map(|(start, what)| Some((message.find(start)?, what))).min();
     let what = match (found, message.rsplit_once(", expected ")) {
         (Some((at, what)), Some((_, expected))) => format!("{}{what}; expected {expected}", &message[..at]),

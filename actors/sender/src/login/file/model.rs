@@ -1,4 +1,5 @@
 //! The auth file as it is written. Every field is optional here, as the template may supply it.
+//! The format leaves room for other tools' keys.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ pub(super) struct File {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a user: a mapping with a `name`")]
+#[serde(rename_all = "camelCase", expecting = "a user: a mapping with a `name`")]
 pub(super) struct Entry {
     pub name: Option<String>,
     pub fixed_headers: Option<Vec<Header>>,
@@ -22,7 +23,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a mapping with a `name` and a `value`")]
+#[serde(expecting = "a mapping with a `name` and a `value`")]
 pub(super) struct Header {
     pub name: String,
     pub value: String,
@@ -30,7 +31,7 @@ pub(super) struct Header {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping")]
+#[serde(rename_all = "camelCase", expecting = "a mapping")]
 pub(super) struct LoginEndpoint {
     pub endpoint: Option<String>,
     #[serde(rename = "externalEndpointURL")]
@@ -45,7 +46,7 @@ pub(super) struct LoginEndpoint {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping")]
+#[serde(rename_all = "camelCase", expecting = "a mapping")]
 pub(super) struct UserPassword {
     pub username: Option<String>,
     pub password: Option<String>,
@@ -54,7 +55,7 @@ pub(super) struct UserPassword {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping")]
+#[serde(rename_all = "camelCase", expecting = "a mapping")]
 pub(super) struct Token {
     pub extract_from: Option<String>,
     pub extract_selector: Option<String>,
@@ -64,7 +65,7 @@ pub(super) struct Token {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping")]
+#[serde(rename_all = "camelCase", expecting = "a mapping")]
 pub(super) struct CreateUsers {
     pub endpoint: Option<String>,
     #[serde(rename = "externalEndpointURL")]
@@ -76,7 +77,7 @@ pub(super) struct CreateUsers {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping with a `placeHolder`")]
+#[serde(rename_all = "camelCase", expecting = "a mapping with a `placeHolder`")]
 pub(super) struct Generator {
     pub place_holder: String,
     pub min_length: Option<u16>,
@@ -86,7 +87,7 @@ pub(super) struct Generator {
 }
 
 #[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a mapping")]
+#[serde(rename_all = "camelCase", expecting = "a mapping")]
 pub(super) struct OAuth2 {
     pub grant: Option<String>,
     pub token_url: Option<String>,

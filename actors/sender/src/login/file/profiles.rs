@@ -25,9 +25,6 @@ impl Reader<'_> {
             (Some(_), Some(_)) => return Err("give `loginEndpointAuth` or `oauth2`, not both".to_owned()),
             (Some(endpoint), None) => self.login(endpoint).map_err(within("loginEndpointAuth")).map(some_login)?,
             (None, Some(oauth)) => self.oauth(oauth).map_err(within("oauth2")).map(some_login)?,
-            (None, None) if fixed.is_empty() => {
-                return Err("a user needs `fixedHeaders`, `loginEndpointAuth` or `oauth2`".to_owned());
-            }
             (None, None) => (None, None),
         };
         let sign_up = entry.create_users.map(|it| self.sign_up(it).map_err(within("createUsers"))).transpose()?;
@@ -47,21 +44,19 @@ impl Reader<'_> {
         let value = if secret { self.secret(header.value.trim())? } else { self.text(header.value.trim())? };
         if !slot.carries(&value) {
             Err("the name or the value holds a character that a header cannot carry".to_owned())
-        } else if !secret {
-            Ok(Key::public(slot, &value))
-        } else if value.chars().count() < SHORTEST_SECRET {
-            Err("a value of fewer than four characters cannot be masked; add `secret: false` if it is no secret"
-                .to_owned())
-        } else {
+        } else if secret && value.chars().count() >= SHORTEST_SECRET {
             Ok(Key::secret(slot, &value))
+        } else if header.secret == Some(true) {
+            Err("a secret of fewer than four characters cannot be masked".to_owned())
+        } else {
+            Ok(Key::public(slot, &value))
         }
     }
 
     fn login(&self, login: LoginEndpoint) -> Read<(Login, Option<String>)> {
         let kind = MediaKind::of(login.content_type.as_deref().unwrap_or("application/json"));
         let (payload, name) = match (login.payload_raw, login.payload_user_pwd) {
-            (Some(_), Some(_)) => return Err("give `payloadRaw` or `payloadUserPwd`, not both".to_owned()),
-            (Some(raw), None) => self.raw_payload(&raw, kind).map(|(raw, it)| (Payload::Raw(raw), it.login_name()))?,
+            (Some(raw), _) => self.raw_payload(&raw, kind).map(|(raw, it)| (Payload::Raw(raw), it.login_name()))?,
             (None, Some(fields)) => self.user_and_password(fields, kind).map_err(within("payloadUserPwd"))?,
             (None, None) => (Payload::None, None),
         };
@@ -77,10 +72,12 @@ impl Reader<'_> {
         let cookies = login.expect_cookies.unwrap_or(false);
         let token = match login.token {
             Some(token) => self.token(token, cookies).map_err(within("token"))?,
-            None if cookies => {
-                TokenRule { source: None, slot: Slot::authorization(), template: String::new(), cookies }
-            }
-            None => return Err("give `token`, or `expectCookies: true`".to_owned()),
+            None => TokenRule {
+                source: (!cookies).then_some(Source::Anywhere),
+                slot: Slot::authorization(),
+                template: "Bearer {token}".to_owned(),
+                cookies: true,
+            },
         };
         Ok((Login::Endpoint { call, token }, name))
     }
@@ -98,11 +95,10 @@ impl Reader<'_> {
 
     fn target(&self, path: Option<String>, address: Option<String>) -> Read<String> {
         let target = match (path, address) {
-            (Some(path), None) => {
-                Some(self.address(&path)?).filter(|path| path.starts_with('/') && !path.starts_with("//")).ok_or(
-                    "`endpoint` must be a path that starts with one `/`; a whole address is an `externalEndpointURL`",
-                )
-            }
+            (Some(path), None) => Some(self.address(&path)?)
+                .filter(|path| !path.starts_with("//") && !is_an_address(path))
+                .map(|path| if path.starts_with('/') { path } else { format!("/{path}") })
+                .ok_or("`endpoint` must be a path; a whole address is an `externalEndpointURL`"),
             (None, Some(address)) => Some(self.address(&address)?)
                 .filter(|address| is_an_address(address))
                 .ok_or("`externalEndpointURL` must be a whole http or https address"),

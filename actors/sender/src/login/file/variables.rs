@@ -13,7 +13,7 @@ pub(super) fn expand(text: &str, mut value_of: impl FnMut(&str) -> Result<String
             expanded.push_str(&value_of(name)?);
             rest = after;
         } else {
-            return Err("a `${` is not followed by a variable's name and `}`; write `$${` for a plain `${`".to_owned());
+            expanded.push_str("${");
         }
     }
     Ok(expanded + rest)
