@@ -82,7 +82,7 @@ impl OutDir {
         let nearest = self.path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
         match nearest.unwrap_or(Path::new(".")) {
             directory if directory.is_dir() => {
-                tempfile::tempfile_in(directory).map(drop).map_err(|error| error.kind().into())
+                tempfile::tempfile_in(directory).map(drop).map_err(|error| cause_of(error.kind(), directory))
             }
             other => Err(io::Error::other(format!("{} is not a directory", other.display()))),
         }
@@ -93,7 +93,35 @@ impl OutDir {
     }
 }
 
+/// In a container the usual cause is a volume that somebody else owns.
+fn cause_of(kind: io::ErrorKind, directory: &Path) -> io::Error {
+    #[cfg(unix)]
+    if let (io::ErrorKind::PermissionDenied, Ok(found)) = (kind, directory.metadata()) {
+        use std::os::unix::fs::MetadataExt;
+        let (owner, group, mode) = (found.uid(), found.gid(), found.mode() & 0o7777);
+        return io::Error::other(format!(
+            "{} belongs to {owner}:{group} with mode {mode:o}, which shuts this user out. Change its owner or mode; \
+             Kubernetes' fsGroup does not on NFS and many other shared volumes",
+            directory.display()
+        ));
+    }
+    kind.into()
+}
+
 /// Every file that any format or the store can write.
 fn file_names() -> Vec<String> {
     restest_reporter::file_names().into_iter().chain(restest_store::FILE_NAMES.map(String::from)).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_names_the_owner_and_the_mode() {
+        let directory = tempfile::tempdir().unwrap();
+        fs::set_permissions(&directory, std::os::unix::fs::PermissionsExt::from_mode(0o750)).unwrap();
+        let cause = cause_of(io::ErrorKind::PermissionDenied, directory.path()).to_string();
+        assert!(cause.contains("belongs to") && cause.contains("mode 750") && cause.contains("fsGroup"), "{cause}");
+    }
 }

@@ -25,7 +25,7 @@ spec:
         runAsNonRoot: true
         runAsUser: 65532
         runAsGroup: 65532
-        fsGroup: 65532
+        fsGroup: 65532 # NFS ignores it: see results.yaml
         seccompProfile:
           type: RuntimeDefault
       containers:

@@ -9,6 +9,8 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 pub use interruption::Interruption;
+use rand::TryRng;
+use rand::rngs::SysRng;
 use restest_signals::Handlers;
 pub use watch::Watch;
 
@@ -29,12 +31,22 @@ pub fn main() -> ExitCode {
     let ended = handlers
         .and_then(|handlers| context.interruption.listen(handlers))
         .map_err(|error| Failure::tool(format!("signals cannot be listened for: {error}")))
+        .and_then(|()| check_randomness())
         .and_then(|()| commands::guarded(|| execute(env::args_os().skip(1), &context)))
         .and_then(|code| match restest_reporter::stdout_failure() {
             Some(error) => Err(Failure::tool(format!("standard output could not be written: {error}"))),
             None => Ok(code),
         });
     ExitCode::from(conclude(ended, &context))
+}
+
+/// Libraries panic without it, at whatever moment they first need it.
+fn check_randomness() -> Result<(), Failure> {
+    let advice = "it needs the getrandom system call or /dev/urandom";
+    SysRng
+        .try_next_u32()
+        .map(drop)
+        .map_err(|error| Failure::tool(format!("the system gives no random numbers ({error}): {advice}")))
 }
 
 /// Says why a command failed, and gives the exit code.
