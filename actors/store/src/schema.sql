@@ -66,8 +66,8 @@ FROM exchange;
 
 CREATE VIEW interaction AS
 SELECT
-  id,
-  id AS test_case,
+  CAST(id AS TEXT) AS id,
+  CAST(id AS TEXT) AS test_case,
   operation,
   json_extract(record, '$.request.method') AS method,
   json_extract(record, '$.request.url') AS url,

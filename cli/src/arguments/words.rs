@@ -38,6 +38,10 @@ impl Expansion {
                     "an argument starts with --auth but is neither --auth nor --auth-file; put a space before the key",
                 ));
             }
+            if let Some(escaped) = word.to_str().filter(|word| word.starts_with("@@")) {
+                self.words.push(escaped[1..].into());
+                continue;
+            }
             let Some(name) = word.to_str().and_then(|word| word.strip_prefix('@')).filter(|name| is_there(name)) else {
                 self.words.push(word);
                 continue;
@@ -86,7 +90,7 @@ fn is_a_glued_key(word: &str) -> bool {
         && !matches!(option, "--auth" | "--auth-file")
 }
 
-/// None if a quote is left open. A backslash is an ordinary character, and so is a `#` inside a word.
+/// None if a quote is left open. Within quotes `\\` is one backslash. Any other is ordinary, like a `#` inside a word.
 fn split(text: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
@@ -96,7 +100,7 @@ fn split(text: &str) -> Option<Vec<String>> {
         match character {
             '"' | '\'' => {
                 let (quoted, after) = rest.split_once(character)?;
-                word.get_or_insert_default().push_str(quoted);
+                word.get_or_insert_default().push_str(&quoted.replace(r"\\", r"\"));
                 rest = after;
             }
             '#' if word.is_none() => rest = rest.split_once(['\n', '\r']).map_or("", |(_, after)| after),
@@ -116,6 +120,7 @@ mod tests {
     fn words_are_split_at_white_space_outside_quotes() {
         let text = "run  'a b'\r\n--set=k=\"it's\" '' # a 'comment\r\n\tkey#1 C:\\x\r#last";
         assert_eq!(split(text).unwrap(), ["run", "a b", "--set=k=it's", "", "key#1", "C:\\x"]);
+        assert_eq!(split(r#"'a\\b\c' "\\" a\\b"#).unwrap(), [r"a\b\c", r"\", r"a\\b"]);
         assert_eq!(split("run 'open"), None);
     }
 }

@@ -6,6 +6,7 @@ use restest_sender::Masker;
 
 pub(super) fn on(run: &Run, masker: &Masker) -> Vec<String> {
     let mut remarks = run.dictionaries.warnings(&run.api, &run.plan);
+    remarks.extend(run.plan.warnings(&run.api));
     remarks.extend(unused_rate(&run.settings));
     remarks.extend(keys_on_show(run, masker));
     remarks

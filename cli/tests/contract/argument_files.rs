@@ -32,6 +32,13 @@ fn a_word_that_names_no_file_stays_as_it_is() {
 }
 
 #[test]
+fn a_doubled_at_sign_is_one_and_names_no_argument_file() {
+    let scratch = scratch();
+    scratch.write("api.yaml", "--print-settings");
+    assert_holds(&scratch.run(&words("run @@api.yaml")).exits(3).stderr, " @api.yaml cannot be read");
+}
+
+#[test]
 fn a_file_that_cannot_be_used_is_2_with_its_name() {
     let scratch = scratch();
     scratch

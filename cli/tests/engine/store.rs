@@ -20,6 +20,10 @@ fn it_holds_every_exchange_as_the_report_writes_it() {
     let documents: Vec<Value> = documents.iter().map(|text| serde_json::from_str(text).unwrap()).collect();
     assert_eq!(documents.len(), 600);
     assert!(documents.contains(&scratch.report()["findings"][0]["interaction"]));
+    let ids =
+        query(&scratch, "SELECT json_array(id, test_case) FROM interaction ORDER BY sent_at_nanos LIMIT 1").unwrap();
+    assert_eq!((&*ids[0], &documents[0]["id"]), (r#"["1","1"]"#, &"1".into()));
+    assert_eq!(documents[0]["outcome"]["protocol"], "http/1.1");
     assert_eq!(query(&scratch, "SELECT user_version || '' FROM pragma_user_version").unwrap(), ["1"]);
     assert_eq!(query(&scratch, "SELECT (count(*) < 300) || '' FROM shared").unwrap(), ["1"]);
 }

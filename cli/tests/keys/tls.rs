@@ -98,7 +98,7 @@ fn a_private_authority_is_trusted_only_when_named() {
         assert!(refused.contains("engine.caCertificate") && refused.contains("engine.verifyTls"), "{refused}");
         api.test(&["engine.verifyTls=false"]).exits(0);
         api.test(&["engine.caCertificate=ca.pem"]).exits(0);
-        assert!(api.scratch.read("restest-out/run.sqlite").contains("HTTP/2"));
+        assert!(api.scratch.read("restest-out/run.sqlite").contains(r#""protocol":"h2""#));
     }
 }
 

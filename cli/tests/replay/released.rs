@@ -24,6 +24,15 @@ fn run(scratch: &Scratch, line: &str) -> Finished {
     scratch.run(&line.split(' ').collect::<Vec<_>>())
 }
 
+/// With `byClass` as it is written now.
+fn without_empty_classes(mut report: Value) -> Value {
+    let trim =
+        |holder: &mut Value| holder["replies"]["byClass"].as_object_mut().unwrap().retain(|_, count| *count != 0);
+    report["operations"].as_array_mut().unwrap().iter_mut().for_each(trim);
+    trim(&mut report);
+    report
+}
+
 fn column(file: &Value, key: &str) -> Vec<Value> {
     file["problems"].as_array().unwrap().iter().map(|problem| problem[key].clone()).collect()
 }
@@ -47,7 +56,7 @@ fn a_merge_keeps_all_that_they_hold() {
     let scratch = scratch();
     for (dir, file) in RUNS {
         run(&scratch, &format!("merge {dir} --out merged")).exits(1);
-        let (before, mut after) = (scratch.json(file), scratch.json("merged/report.json"));
+        let (before, mut after) = (without_empty_classes(scratch.json(file)), scratch.json("merged/report.json"));
         for problem in after["problems"].as_array_mut().unwrap() {
             problem.as_object_mut().unwrap().shift_remove("firstFoundBy");
         }
@@ -61,7 +70,7 @@ fn a_merge_keeps_all_that_they_hold() {
 fn the_store_gives_the_problems_of_its_run_and_the_baseline_covers_them() {
     let scratch = scratch();
     run(&scratch, "recheck finished --out again").exits(1);
-    let (before, after) = (scratch.json(FILES[0].0), scratch.json("again/report.json"));
+    let (before, after) = (without_empty_classes(scratch.json(FILES[0].0)), scratch.json("again/report.json"));
     assert_eq!(after["replies"], before["replies"]);
     assert_eq!(["id", "count"].map(|key| column(&after, key)), ["id", "count"].map(|key| column(&before, key)));
     run(&scratch, "recheck finished --baseline baseline.json").exits(0);

@@ -66,6 +66,28 @@ fn sarif_points_at_the_line_of_the_operation() {
 }
 
 #[test]
+fn sarif_of_a_fetched_document_is_fit_for_code_scanning() {
+    let api = Server::start(|request| match request.path.as_str() {
+        "/my%20docs/api" => Reply::text(200, &documents::of(&["GET /a", "GET /b/{id}"])),
+        _ => Reply::text(500, "broken"),
+    });
+    let scratch = scratch();
+    let run = |more: &str| {
+        let line = format!("run {}/my%20docs/api {SMALL} --set report.sarif=true {more}", api.url());
+        scratch.run(&line.split_whitespace().collect::<Vec<_>>()).exits(1)
+    };
+    run("--only */a --out before");
+    run("--baseline before/report.json");
+    let (log, report) = (scratch.json("restest-out/report.sarif"), scratch.report());
+    let [result] = items(&log["runs"][0]["results"]) else { panic!("{log}") };
+    let new = items(&report["problems"]).iter().find(|problem| problem["known"] == false).unwrap();
+    assert_eq!(result["partialFingerprints"]["primaryLocationLineHash"], format!("{}:1", text(&new["id"])));
+    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "my%20docs/api");
+    assert!(text(&result["message"]["text"]).starts_with("GET /b/{{id}}: "), "{result}");
+    assert_eq!(report["replies"]["byClass"], json!({"5xx": 60}));
+}
+
+#[test]
 fn har_holds_the_exchange_of_the_problem() {
     let (archive, request) = (json_file("report.har"), the_problem()["interaction"]["request"].clone());
     let entry = items(&archive["log"]["entries"]).iter().find(|it| it["request"]["url"] == request["url"]).unwrap();

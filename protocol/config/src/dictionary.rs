@@ -171,8 +171,10 @@ impl Dictionary {
             return Err(DictionaryError::Needs("`version`, `name` and `values`"));
         };
         let name = name_in(&root)?;
-        let Some(Value::Object(operations)) = root.remove("values") else {
-            return Err(DictionaryError::Needs("`values`, by operation"));
+        let operations = match root.remove("values") {
+            Some(Value::Object(operations)) => operations,
+            Some(Value::Null) => Map::new(),
+            _ => return Err(DictionaryError::Needs("`values`, by operation")),
         };
         let values =
             operations.into_iter().map(|(operation, places)| Ok((operation.clone(), lists(operation, places)?)));

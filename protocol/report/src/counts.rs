@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
+use crate::scalars::is_default;
 
 /// The class of a status, such as `4xx`, or `noReply`.
 pub fn status_class(status: Option<u16>) -> String {
@@ -16,18 +17,18 @@ pub fn status_class(status: Option<u16>) -> String {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ByClass {
-    #[serde(rename = "2xx")]
+    #[serde(rename = "2xx", skip_serializing_if = "is_default")]
     pub success: u64,
-    #[serde(rename = "3xx")]
+    #[serde(rename = "3xx", skip_serializing_if = "is_default")]
     pub redirect: u64,
-    #[serde(rename = "4xx")]
+    #[serde(rename = "4xx", skip_serializing_if = "is_default")]
     pub refusal: u64,
-    #[serde(rename = "5xx")]
+    #[serde(rename = "5xx", skip_serializing_if = "is_default")]
     pub server_error: u64,
-    #[serde(rename = "noReply")]
+    #[serde(rename = "noReply", skip_serializing_if = "is_default")]
     pub no_reply: u64,
     /// Statuses outside 200 to 599.
-    #[serde(skip_serializing_if = "crate::scalars::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub other: u64,
 }
 

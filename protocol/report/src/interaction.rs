@@ -16,12 +16,13 @@ use crate::case::{bytes_of, text_or_base64};
 use crate::scalars::is_default;
 use crate::{CaseRecord, Earlier, Id, Packed, RecordError, Span};
 
-const PROTOCOLS: [(Version, &str); 5] = [
-    (Version::HTTP_11, "HTTP/1.1"),
-    (Version::HTTP_2, "HTTP/2"),
-    (Version::HTTP_10, "HTTP/1.0"),
-    (Version::HTTP_3, "HTTP/3"),
-    (Version::HTTP_09, "HTTP/0.9"),
+/// Each as ALPN names it, and as a status line does. Version 0.1.0 stored the latter.
+const PROTOCOLS: [(Version, [&str; 2]); 5] = [
+    (Version::HTTP_11, ["http/1.1", "HTTP/1.1"]),
+    (Version::HTTP_2, ["h2", "HTTP/2"]),
+    (Version::HTTP_10, ["http/1.0", "HTTP/1.0"]),
+    (Version::HTTP_3, ["h3", "HTTP/3"]),
+    (Version::HTTP_09, ["http/0.9", "HTTP/0.9"]),
 ];
 
 pub type PackedInteraction = Packed<InteractionRecord<'static>>;
@@ -260,7 +261,7 @@ impl<'a> OutcomeRecord<'a> {
         Self {
             status: Some(reply.status),
             status_text: status_text.map(Cow::Borrowed),
-            protocol: PROTOCOLS.iter().find(|(it, _)| *it == reply.version).map(|(_, name)| Cow::Borrowed(*name)),
+            protocol: PROTOCOLS.iter().find(|(it, _)| *it == reply.version).map(|(_, names)| Cow::Borrowed(names[0])),
             headers: Some(Vec::new()),
             body: has_body.then(|| BodyRecord { wire_length, ..BodyRecord::of(&reply.headers, &reply.body) }),
             read_in_part: reply.extent == Extent::ReadInPart,
@@ -278,11 +279,17 @@ impl<'a> OutcomeRecord<'a> {
         })
     }
 
+    /// The version of HTTP, and how a status line spells it.
+    pub fn version(&self) -> (Version, &'static str) {
+        let known = PROTOCOLS.iter().find(|(_, names)| self.protocol.as_deref().is_some_and(|it| names.contains(&it)));
+        let (version, [_, spelling]) = known.unwrap_or(&PROTOCOLS[0]);
+        (*version, spelling)
+    }
+
     fn to_reply(&self) -> Result<Reply, RecordError> {
-        let protocol = PROTOCOLS.iter().find(|(_, name)| self.protocol.as_deref() == Some(name));
         Ok(Reply {
             status: self.status.ok_or(RecordError::Damaged("status"))?,
-            version: protocol.map(|(version, _)| *version).unwrap_or_default(),
+            version: self.version().0,
             headers: header_map(self.headers.as_deref().unwrap_or_default())?,
             body: self.body.as_ref().map(BodyRecord::bytes).transpose()?.unwrap_or_default(),
             extent: match self.body.as_ref().and_then(|body| body.wire_length) {

@@ -22,7 +22,7 @@ const COMMON_TEXT: &[u8] = concat!(
     r#""from":"","spot":{"replyBody":"/id"}}],"fresh":[{"in":"BODY","name":"","pointer":"/name"}]},"#,
     r#""request":{"method":"GET","url":"http://","headers":[{"name":"accept","value":"application/json"},"#,
     r#"{"name":"user-agent","value":"restest/"},{"name":"host","value":""}]},"outcome":{"kind":"answered","status":200,"#,
-    r#""statusText":"OK","protocol":"HTTP/1.1","headers":[{"name":"content-type","value":"application/json"},"#,
+    r#""statusText":"OK","protocol":"http/1.1","headers":[{"name":"content-type","value":"application/json"},"#,
     r#"{"name":"content-length","value":""},{"name":"date","value":" GMT"}],"body":{"mediaType":"application/json","#,
     r#""text":"{\""#,
 )

@@ -56,7 +56,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn entry(interaction: &InteractionRecord, comment: &str) -> Value {
     let time = interaction.elapsed.0.as_secs_f64() * 1000.0;
-    let protocol = interaction.outcome.protocol.as_deref().unwrap_or("HTTP/1.1");
+    let (_, protocol) = interaction.outcome.version();
     json!({
         "startedDateTime": format!("{:.3}", interaction.sent_at),
         "time": time,

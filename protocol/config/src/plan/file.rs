@@ -9,8 +9,6 @@ use crate::Settings;
 use crate::nearest::nearest;
 use crate::yaml::{self, Node};
 
-const METHODS: [&str; 10] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"];
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a plan, which starts with `version: 2`")]
 struct Written {
@@ -58,7 +56,6 @@ pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
         return Err("it must start with `version: 2` (see --print-campaign)".to_owned());
     };
     let written: Written = yaml::typed(text).map_err(|error| error.to_string())?;
-    known_methods(written.operations.methods.iter().flatten())?;
     known_checks(written.ignore_checks.values().flatten())?;
     let fixed = if let Some(Node::Map(fixed)) = root.swap_remove("fixed") { fixed } else { IndexMap::new() };
     Ok(Plan {
@@ -87,13 +84,6 @@ fn completed(mut strategies: Vec<Strategy>) -> Result<Vec<Strategy>, String> {
         strategy.has_own_sources = strategy.sources != model.sources;
     }
     Ok(strategies)
-}
-
-fn known_methods<'a>(mut methods: impl Iterator<Item = &'a String>) -> Result<(), String> {
-    let Some(unknown) = methods.find(|method| !METHODS.iter().any(|known| known.eq_ignore_ascii_case(method))) else {
-        return Ok(());
-    };
-    Err(format!("`{unknown}` is no HTTP method; the nearest is {}", nearest(unknown, METHODS).unwrap_or_default()))
 }
 
 fn known_checks<'a>(mut checks: impl Iterator<Item = &'a String>) -> Result<(), String> {

@@ -7,12 +7,16 @@ use super::{Entry, Plan, PlanError};
 use crate::nearest::{nearest, nearest_operation};
 use crate::place;
 
+const METHODS: [&str; 10] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"];
+const ONLY: &str = "the plan's operations.only";
+const MOST_WARNINGS: usize = 20;
+
 /// A list that is absent allows everything. One that is present and empty allows nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields, default, expecting = "methods, tags, only or except")]
 pub(super) struct Scope {
     #[serde(deserialize_with = "present")]
-    pub methods: Option<Vec<String>>,
+    methods: Option<Vec<String>>,
     #[serde(deserialize_with = "present")]
     tags: Option<Vec<String>>,
     #[serde(deserialize_with = "present")]
@@ -56,10 +60,15 @@ impl Plan {
         self.scope.allows(operation) && self.most_requests(operation) != Some(0)
     }
 
-    /// The operations in scope, the untestable ones too. An entry that matches nothing is refused.
+    /// The operations in scope, the untestable ones too. An entry that matches nothing is refused, except in the
+    /// plan's `only` while others there match: see [`Self::warnings`].
     pub fn in_scope(&self, api: &Api, narrowing: Narrowing<'_>) -> Result<OperationSet, PlanError> {
         let narrower = narrowing.scope();
-        all_match(api, "the plan's operations.only", self.scope.only.iter().flatten())?;
+        let only = || self.scope.only.iter().flatten();
+        if only().all(|entry| matches_nothing(api, entry)) {
+            all_match(api, ONLY, only())?;
+        }
+        all_are_methods(api, self.scope.methods.iter().flatten())?;
         all_match(api, "the plan's operations.except", &self.scope.except)?;
         all_match(api, "the plan's mostRequests", self.most_requests.keys())?;
         all_match(api, "the plan's ignoreChecks", self.ignored_checks.keys())?;
@@ -71,16 +80,38 @@ impl Plan {
         let allowed: OperationSet = api.operations.iter().filter(allows).map(|operation| operation.id).collect();
         if allowed.is_empty() && !api.operations.is_empty() { Err(PlanError::NothingLeft) } else { Ok(allowed) }
     }
+
+    /// A sentence for each entry of `only` that the document lacks. Such an entry allows nothing, so the run goes on.
+    pub fn warnings(&self, api: &Api) -> Vec<String> {
+        let stale = self.scope.only.iter().flatten().filter_map(|entry| all_match(api, ONLY, [entry]).err());
+        stale.take(MOST_WARNINGS).map(|mismatch| format!("{mismatch}.")).collect()
+    }
+}
+
+fn matches_nothing(api: &Api, entry: &Entry) -> bool {
+    !api.operations.iter().any(|operation| entry.matches(operation))
 }
 
 fn all_match<'a>(api: &Api, list: &'static str, entries: impl IntoIterator<Item = &'a Entry>) -> Result<(), PlanError> {
-    let matches_nothing = |entry: &&Entry| !api.operations.iter().any(|operation| entry.matches(operation));
-    let Some(Entry(entry)) = entries.into_iter().find(matches_nothing) else { return Ok(()) };
+    let Some(Entry(entry)) = entries.into_iter().find(|entry| matches_nothing(api, entry)) else { return Ok(()) };
     Err(PlanError::MatchesNothing {
         entry: entry.clone(),
         list,
         what: "operation",
         nearest: nearest_operation(api, entry),
+    })
+}
+
+/// HTTP's own, and those of the document's `additionalOperations`.
+fn all_are_methods<'a>(api: &Api, mut methods: impl Iterator<Item = &'a String>) -> Result<(), PlanError> {
+    let known = || METHODS.into_iter().chain(api.operations.iter().map(|operation| operation.method.as_str()));
+    let Some(method) = methods.find(|method| !known().any(|it| it.eq_ignore_ascii_case(method))) else { return Ok(()) };
+    let nearest = nearest(method, known()).map(str::to_owned);
+    Err(PlanError::MatchesNothing {
+        entry: method.clone(),
+        list: "the plan's operations.methods",
+        what: "HTTP method",
+        nearest,
     })
 }
 

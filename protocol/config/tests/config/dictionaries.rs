@@ -24,6 +24,11 @@ fn an_operation_is_found_by_either_name_in_the_order_handed_over() {
 }
 
 #[test]
+fn one_that_has_no_values_yet_is_read() {
+    assert_eq!(of(&[HEAD]).read.len(), 1);
+}
+
+#[test]
 fn scalars_are_those_of_json() {
     let values = "[NO, on, 2026-01-01, 007, 0x1F, True, .inf, +1, '5', 5, -1.5, true, null, {a: [1]}]";
     let expected =

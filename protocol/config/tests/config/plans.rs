@@ -39,7 +39,6 @@ fn a_doubtful_plan_is_refused_with_its_line() {
         ("operations:\n  only: [a]\n  method: [GET]".to_owned(), "line 4"),
         ("operations:\n  methods: [GET]\n  methods: [PUT]".to_owned(), "`methods` is repeated at line 4"),
         ("operations: {methods: GET}".to_owned(), "line 2"),
-        ("operations: {methods: [GTE]}".to_owned(), "the nearest is GET"),
         ("ignoreChecks: {a: [replyOfSchema]}".to_owned(), "the nearest is replyOffSchema"),
         ("mostRequests: {a: -1}".to_owned(), "line 2"),
         ("---\noperations: {methods: [GET]}".to_owned(), "more than one document"),
@@ -94,6 +93,7 @@ fn an_entry_that_matches_nothing_is_refused_with_the_nearest() {
     let cases = [
         ("operations: {only: [getOwnr]}", "`getOwner`"),
         ("operations: {except: ['DELETE /owners/{id}']}", "`DELETE /owners/{ownerId}`"),
+        ("operations: {methods: [GTE]}", "`GET`"),
         ("operations: {tags: [pet]}", "`pets`"),
         ("mostRequests: {addPets: 1}", "`addPet`"),
         ("ignoreChecks: {addpet: [replyOffSchema]}", "`addPet`"),

@@ -184,7 +184,7 @@ impl<'a, G: Guide> Builder<'a, G> {
     /// Only the inside of a body has a way to say null.
     fn draws_null(&mut self, slot: &Slot<'_>) -> bool {
         let one_in = self.values.run.settings.generation.null_in_one_in;
-        slot.depth > 0 && slot.path.starts_with("body") && between(1, one_in, self.rng) == 1
+        one_in > 0 && slot.depth > 0 && slot.path.starts_with("body") && between(1, one_in, self.rng) == 1
     }
 
     fn choose_type(&mut self, slot: &Slot<'_>) -> JsonType {

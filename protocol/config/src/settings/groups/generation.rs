@@ -31,8 +31,8 @@ group! {
         optional_parameters_by_size: bool = true;
         /// The chance of one more optional parameter.
         optional_parameter_continue_chance: f64 = 0.5, in CHANCE;
-        /// A value that may be null is null once in this many times.
-        null_in_one_in: usize = 8, in 1..=MANY;
+        /// A value that may be null is null once in this many times. 0 is never.
+        null_in_one_in: usize = 8, in 0..=MANY;
         /// Tries for an item that differs from the others of its list.
         unique_attempts: usize = 8, in 1..=10_000;
         /// Tries for a value that HTTP can carry.
