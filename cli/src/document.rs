@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use restest_config::Settings;
-use restest_openapi::{Api, Fetch, Limits, Source};
+use restest_openapi::{Api, Fetch, Fetched, Limits, Source};
 use restest_sender::{Client, FetchError};
 
 use crate::context::Context;
@@ -55,7 +55,7 @@ struct Fetcher<'a> {
 }
 
 impl Fetch for Fetcher<'_> {
-    fn fetch(&mut self, source: &Source, most_bytes: usize) -> Result<Vec<u8>, String> {
+    fn fetch(&mut self, source: &Source, most_bytes: usize) -> Result<Fetched, String> {
         tracing::debug!("reading {source}");
         let is_the_root = source == self.root;
         let read = match source {
@@ -63,12 +63,12 @@ impl Fetch for Fetcher<'_> {
             Source::Stdin => read_at_most(io::stdin(), most_bytes),
             Source::File(path) => open(path, is_the_root).and_then(|file| read_at_most(file, most_bytes)),
         };
-        read.map_err(|error| error.to_string())
+        read.map(|bytes| Fetched { bytes, address: None }).map_err(|error| error.to_string())
     }
 }
 
 impl Fetcher<'_> {
-    fn download(&mut self, address: &str, is_the_root: bool) -> Result<Vec<u8>, String> {
+    fn download(&mut self, address: &str, is_the_root: bool) -> Result<Fetched, String> {
         let patience = if is_the_root { self.patience } else { Patience::NONE };
         let attempts = patience.keep_trying(async || self.client.fetch(address, self.url).await, is_still_starting);
         let ended = self.context.block_on(async { Ok(patience.bound(attempts).await) });

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use http::HeaderValue;
 use http::header::ACCEPT;
 use restest_case::{Ending, Extent, HttpRequest, Reply};
+use restest_openapi::Fetched;
 use url::Url;
 
 use crate::keys::{self, Key};
@@ -32,7 +33,7 @@ pub enum FetchError {
 
 impl Client {
     /// Keys go along only to the origin of `api_address`.
-    pub async fn fetch(&self, address: &str, api_address: Option<&str>) -> Result<Vec<u8>, FetchError> {
+    pub async fn fetch(&self, address: &str, api_address: Option<&str>) -> Result<Fetched, FetchError> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let api = api_address.and_then(|address| Url::parse(address).ok());
         self.in_time(self.follow(url.ok_or(FetchError::Address)?, api)).await
@@ -52,7 +53,7 @@ impl Client {
         tokio::time::timeout(self.0.fetch_timeout, work).await.map_err(late)?
     }
 
-    async fn follow(&self, mut url: Url, api: Option<Url>) -> Result<Vec<u8>, FetchError> {
+    async fn follow(&self, mut url: Url, api: Option<Url>) -> Result<Fetched, FetchError> {
         for _ in 0..=MOST_REDIRECTS {
             url.set_fragment(None);
             let (keys, refused_login) = match api.as_ref().filter(|api| api.origin() == url.origin()) {
@@ -66,7 +67,7 @@ impl Client {
                 continue;
             }
             return match (reply.status, refused_login) {
-                (200..=299, _) => self.document_in(reply),
+                (200..=299, _) => Ok(Fetched { bytes: self.document_in(reply)?, address: Some(url) }),
                 (401 | 403, Some(error)) => Err(error.into()),
                 (status, _) => Err(FetchError::Status { status, advice: advice(status, !keys.is_empty()) }),
             };

@@ -7,8 +7,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use crate::{
-    Api, Content, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind, SecurityScheme, Serialization,
-    StatusRange, Style,
+    Api, Content, Encoding, Encodings, Operation, OperationId, OperationSet, Parameter, Response, SchemeKind,
+    SecurityScheme, Serialization, StatusRange, Style,
 };
 
 /// Holds the reason why an operation cannot be tested.
@@ -117,12 +117,10 @@ impl Writer<'_> {
         let mut written = json!({});
         for content in contents {
             let media = &mut written[&content.media_type];
-            *media =
-                content.schema.map_or_else(|| json!({}), |schema| json!({"schema": self.schemas.reference(schema)}));
-            for (name, encoding) in &content.encodings {
-                media["encoding"][name] = style(encoding);
-                if let Some(media_type) = &encoding.media_type {
-                    media["encoding"][name]["contentType"] = json!(media_type);
+            *media = encodings(&content.encodings, json!({}));
+            for (key, schema) in [("schema", content.schema), ("itemSchema", content.item_schema)] {
+                if let Some(schema) = schema {
+                    media[key] = self.schemas.reference(schema);
                 }
             }
         }
@@ -147,6 +145,21 @@ impl Writer<'_> {
         };
         (key, written)
     }
+}
+
+/// `holder`, with the keys that say how its members are written.
+fn encodings(all: &Encodings, mut holder: Value) -> Value {
+    let written = |encoding: &Encoding| {
+        let mut written = encoding.style.as_ref().map_or_else(|| json!({}), style);
+        written["contentType"] = json!(encoding.media_type);
+        encoding.headers.iter().for_each(|(name, value)| written["headers"][name]["example"] = json!(value));
+        encodings(&encoding.nested, written)
+    };
+    all.by_name.iter().for_each(|(name, encoding)| holder["encoding"][name] = written(encoding));
+    holder["prefixEncoding"] = all.by_position.iter().map(written).collect();
+    holder["itemEncoding"] = all.of_items.as_deref().map(written).into();
+    holder.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null() && *value != json!([])));
+    holder
 }
 
 fn style(serialization: &Serialization) -> Value {

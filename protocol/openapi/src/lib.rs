@@ -2,6 +2,7 @@
 
 mod address;
 mod decode;
+mod encoding;
 mod excerpt;
 mod files;
 mod lines;
@@ -16,6 +17,7 @@ mod source;
 
 pub use address::{AddressError, base_url};
 pub use decode::{DecodeError, decode};
+pub use encoding::{Encoding, Encodings};
 pub use lines::SourceLine;
 pub use load::{LoadError, from_text, load};
 pub use media::{MediaKind, media_essence};
@@ -23,4 +25,4 @@ pub use model::*;
 pub use operation_set::OperationSet;
 pub use read::is_reserved_header;
 pub use route::{Piece, Route};
-pub use source::{Fetch, Limits, Source};
+pub use source::{Fetch, Fetched, Limits, Source};

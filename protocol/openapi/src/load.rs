@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::files::{File, Files, pointers_to};
 use crate::lines::Origins;
 use crate::read::read_api;
-use crate::{Api, DecodeError, Fetch, Limits, Source};
+use crate::{Api, DecodeError, Fetch, Fetched, Limits, Source};
 
 /// Nothing of the document can be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +33,11 @@ const MARKUP: &str = "it is an HTML or XML page, perhaps a login page or a viewe
 
 /// Reads the document at `source` and the files that it refers to. It blocks for as long as `fetch` does.
 pub fn load(source: &Source, fetch: &mut dyn Fetch, limits: Limits) -> Result<Api, LoadError> {
-    assemble(File::fetch(source.clone(), fetch, limits.most_bytes)?, fetch, limits)
+    let entry = File::fetch(source.clone(), fetch, limits.most_bytes)?;
+    let (named, last) = (source.public_address(), entry.source.public_address());
+    // A redirect to where the document is stored must not turn the run on a machine that the user never named.
+    let fetched_from = last.filter(|last| named.as_ref().is_some_and(|named| named.host() == last.host())).or(named);
+    Ok(Api { fetched_from, ..assemble(entry, fetch, limits)? })
 }
 
 /// Reads a document that refers to no other file.
@@ -44,7 +48,7 @@ pub fn from_text(text: &str) -> Result<Api, LoadError> {
 struct NoFiles;
 
 impl Fetch for NoFiles {
-    fn fetch(&mut self, _: &Source, _: usize) -> Result<Vec<u8>, String> {
+    fn fetch(&mut self, _: &Source, _: usize) -> Result<Fetched, String> {
         Err("the document stands alone".to_owned())
     }
 }
@@ -53,7 +57,6 @@ fn assemble(entry: File, fetch: &mut dyn Fetch, limits: Limits) -> Result<Api, L
     if let Some(why) = why_no_api_document(&entry) {
         return Err(LoadError::NoApiDocument { name: entry.source.to_string(), why });
     }
-    let fetched_from = entry.source.public_address();
     let all = boxcar::vec![entry];
     let files = Files::new(&all, fetch, limits);
     let (mut api, declarations) = read_api(&files);
@@ -66,7 +69,7 @@ fn assemble(entry: File, fetch: &mut dyn Fetch, limits: Limits) -> Result<Api, L
 
     drop(files);
     let origins = Origins::new(all.into_iter().map(|file| (file.source.to_string(), file.text)).collect(), operations);
-    Ok(Api { fetched_from, origins, ..api })
+    Ok(Api { origins, ..api })
 }
 
 fn why_no_api_document(entry: &File) -> Option<&'static str> {

@@ -24,7 +24,7 @@ impl MediaKind {
         let essence = media_essence(media_type);
         let (kind, subtype) = essence.split_once('/').unwrap_or((essence, ""));
         let syntax = subtype.rsplit_once('+').map_or(subtype, |(_, suffix)| suffix);
-        if STREAMS.iter().any(|stream| subtype.eq_ignore_ascii_case(stream)) {
+        if STREAMS.iter().any(|stream| subtype.eq_ignore_ascii_case(stream) || syntax.eq_ignore_ascii_case(stream)) {
             return Self::Stream;
         }
         let families = [

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::Route;
 use crate::lines::Origins;
 use crate::rivals::RouteIndex;
+use crate::{Encodings, Route};
 
 #[derive(Debug, Default)]
 pub struct Api {
@@ -163,12 +163,14 @@ pub enum Style {
     PipeDelimited,
     TabDelimited,
     DeepObject,
+    /// As `Form`, with no escapes.
+    Cookie,
     /// OpenAPI 3.2's `in: querystring`: the value is the whole query.
     WholeQuery,
 }
 
 impl Style {
-    pub(crate) const NAMES: [(&str, Self); 8] = [
+    pub(crate) const NAMES: [(&str, Self); 9] = [
         ("simple", Self::Simple),
         ("label", Self::Label),
         ("matrix", Self::Matrix),
@@ -177,6 +179,7 @@ impl Style {
         ("pipeDelimited", Self::PipeDelimited),
         ("tabDelimited", Self::TabDelimited),
         ("deepObject", Self::DeepObject),
+        ("cookie", Self::Cookie),
     ];
 }
 
@@ -194,14 +197,21 @@ pub struct RequestBody {
 pub struct Content {
     pub media_type: String,
     pub schema: Option<SchemaId>,
+    /// For each record of a reply that is a stream.
+    pub item_schema: Option<SchemaId>,
     pub examples: Vec<Value>,
-    /// How the fields of a form or a multipart body are written, where the document says.
-    pub encodings: Vec<(String, Serialization)>,
+    pub encodings: Encodings,
 }
 
 impl Content {
     pub(crate) fn of(media_type: &str, schema: Option<SchemaId>) -> Self {
-        Self { media_type: media_type.to_owned(), schema, examples: Vec::new(), encodings: Vec::new() }
+        Self {
+            media_type: media_type.to_owned(),
+            schema,
+            item_schema: None,
+            examples: Vec::new(),
+            encodings: Encodings::default(),
+        }
     }
 }
 

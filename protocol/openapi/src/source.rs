@@ -16,7 +16,13 @@ pub enum Source {
 /// The caller's way of reading files and addresses.
 pub trait Fetch {
     /// At most `most_bytes + 1` bytes of `source`, or a clause that says why not, such as "connection refused".
-    fn fetch(&mut self, source: &Source, most_bytes: usize) -> Result<Vec<u8>, String>;
+    fn fetch(&mut self, source: &Source, most_bytes: usize) -> Result<Fetched, String>;
+}
+
+pub struct Fetched {
+    pub bytes: Vec<u8>,
+    /// Where a download's redirects ended. What is relative in the file starts from there.
+    pub address: Option<Url>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +78,15 @@ impl Source {
     /// As [`Self::join`] spells it.
     pub(crate) fn canonical(&self) -> Self {
         if let Self::File(path) = self { Self::File(normalised(path)) } else { self.clone() }
+    }
+
+    /// What the `$id`s in it are relative to.
+    pub(crate) fn identifier(&self) -> Option<Url> {
+        match self {
+            Self::File(path) => Url::from_file_path(normalised(&std::path::absolute(path).ok()?)).ok(),
+            Self::Address(address) => Some(address.clone()),
+            Self::Stdin => Self::File("-".into()).identifier(),
+        }
     }
 
     /// The address without the parts that can hold a key.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::node::Node;
 use crate::store::{Parts, Store};
-use crate::{SchemaId, XmlHints};
+use crate::{SchemaId, XmlHints, XmlNode};
 
 /// Holds a schema's name where its key among the components cannot.
 pub(crate) const NAME_KEY: &str = "x-restest-name";
@@ -61,8 +61,12 @@ impl<'s> SchemaExport<'s> {
         if let Some(media_type) = &own.content_media_type {
             schema["contentMediaType"] = json!(media_type);
         }
-        if let Some(XmlHints { name, namespace, prefix, attribute, wrapped }) = own.xml.as_deref() {
-            schema["xml"] = json!({"name": name, "namespace": namespace, "prefix": prefix, "attribute": attribute, "wrapped": wrapped});
+        if let Some(content) = own.content_schema {
+            schema["contentSchema"] = self.reference(content);
+        }
+        if let Some(XmlHints { name, namespace, prefix, node }) = own.xml.as_deref() {
+            let node_type = XmlNode::NAMES.iter().find(|(_, kind)| Some(*kind) == *node).map(|(name, _)| name);
+            schema["xml"] = json!({"name": name, "namespace": namespace, "prefix": prefix, "nodeType": node_type});
         }
         self.add_applicators(node, &mut schema);
         schema

@@ -23,4 +23,4 @@ pub use located::{Located, References};
 pub use pattern::translate_pattern;
 pub use read::{SchemaReader, flag, scalar_text};
 pub use schemas::{Schemas, Undecided, Violation};
-pub use shape::{Additional, Alternative, Bound, Direction, JsonType, SchemaId, Shape, XmlHints};
+pub use shape::{Additional, Alternative, Bound, Direction, JsonType, SchemaId, Shape, XmlHints, XmlNode};

@@ -58,6 +58,10 @@ pub trait References<'d> {
     fn schema_named(&self, name: &str) -> Option<Located<'d>>;
     /// The named schemas whose `allOf` refers to `parent`.
     fn extensions_of(&self, parent: Located<'d>) -> Vec<(&'d str, Located<'d>)>;
+    /// The `$dynamicAnchor`s that come into force at `schema`. Of two with one name the first counts.
+    fn dynamic_anchors(&self, _schema: Located<'d>) -> Vec<(&'d str, Located<'d>)> {
+        Vec::new()
+    }
     fn report(&self, at: Located<'d>, message: String);
 
     /// Follows `$ref` from `start` for as long as the object that holds it `is_bare`. Gives the end of the chain and

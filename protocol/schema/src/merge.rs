@@ -52,6 +52,7 @@ fn add_annotations(shape: &mut Shape, own: &Shape) {
     keep_first(&mut shape.default, &own.default);
     keep_first(&mut shape.format, &own.format);
     keep_first(&mut shape.content_media_type, &own.content_media_type);
+    keep_first(&mut shape.content_schema, &own.content_schema);
     keep_first(&mut shape.xml, &own.xml);
     shape.examples.extend(own.examples.iter().cloned());
     shape.read_only |= own.read_only;

@@ -61,7 +61,7 @@ impl Node {
 
     /// Whether it refers to no other schema.
     pub fn is_leaf(&self) -> bool {
-        self.discriminator.is_none() && self.subschemas().next().is_none()
+        self.discriminator.is_none() && self.own.content_schema.is_none() && self.subschemas().next().is_none()
     }
 
     /// The schemas that judge the value or its members.

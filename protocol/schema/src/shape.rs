@@ -91,8 +91,29 @@ pub struct XmlHints {
     pub name: Option<String>,
     pub namespace: Option<String>,
     pub prefix: Option<String>,
-    pub attribute: bool,
-    pub wrapped: bool,
+    /// Unstated, a list has no node of its own, and any other value is an element.
+    pub node: Option<XmlNode>,
+}
+
+/// The kind of node that stands for a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum XmlNode {
+    Element,
+    Attribute,
+    Text,
+    Cdata,
+    /// Its members stand directly in its parent.
+    None,
+}
+
+impl XmlNode {
+    pub(crate) const NAMES: [(&str, Self); 5] = [
+        ("element", Self::Element),
+        ("attribute", Self::Attribute),
+        ("text", Self::Text),
+        ("cdata", Self::Cdata),
+        ("none", Self::None),
+    ];
 }
 
 /// A guide for building values. The validator has the last word: see [`Shape::needs_validator`].
@@ -118,6 +139,8 @@ pub struct Shape {
     /// Swagger's `type: file` and a `contentMediaType` without an encoding read as `binary`.
     pub format: Option<String>,
     pub content_media_type: Option<String>,
+    /// The text is JSON of this schema. It guides building, and no value is judged by it.
+    pub content_schema: Option<SchemaId>,
     /// ECMAScript patterns that compile; all must match.
     pub patterns: Vec<String>,
     pub min_length: Option<u64>,

@@ -19,7 +19,7 @@ pub(crate) fn of(api: &Api, operation: &Operation, case: &TestCase) -> Result<He
     for sent in case.parameters.iter().filter(|sent| matches!(sent.location, Location::Header | Location::Cookie)) {
         let Some(how) = serialization_of(api, operation, sent) else { continue };
         if sent.location == Location::Cookie {
-            cookies.add(&sent.name, &sent.value, how, Escaping::Cookie);
+            cookies.add(&sent.name, &sent.value, how, Escaping::at(Location::Cookie, how));
             continue;
         }
         let name = HeaderName::from_bytes(sent.name.as_bytes()).ok().filter(|name| !is_reserved_header(name));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
-use restest_openapi::{MediaKind, Serialization, Style};
+use restest_openapi::{Location, MediaKind, Serialization, Style};
 use serde_json::{Map, Value};
 
 use crate::text::{Escaping, text_of};
@@ -64,11 +64,12 @@ pub(crate) fn push_unnamed(out: &mut String, value: &Value, how: &Serialization,
 }
 
 pub(crate) fn push_path_value(out: &mut String, name: &str, value: &Value, how: &Serialization) {
+    let escaping = Escaping::at(Location::Path, how);
     match how.style {
-        Style::Matrix => Pairs::new(out, ";", ";").add(name, value, how, Escaping::Url),
+        Style::Matrix => Pairs::new(out, ";", ";").add(name, value, how, escaping),
         style => {
             out.extend((style == Style::Label).then_some('.'));
-            push_unnamed(out, value, how, Escaping::Url);
+            push_unnamed(out, value, how, escaping);
         }
     }
 }
@@ -104,52 +105,68 @@ impl<'o> Pairs<'o> {
     }
 
     pub fn add(&mut self, name: &str, value: &Value, how: &Serialization, escaping: Escaping) {
-        match value {
-            Value::Object(members) if how.style == Style::WholeQuery && is_form(how) => {
-                present(members).for_each(|(name, member)| self.repeated(name, member, escaping));
-            }
-            _ if how.style == Style::WholeQuery => push_unnamed(self.next_pair(), value, how, escaping),
-            _ if how.media_type.is_some() => push_unnamed(self.named(name, escaping), value, how, escaping),
-            _ if how.style == Style::DeepObject => self.deep(name, value, escaping),
-            Value::Array(items) if items.is_empty() => {}
-            Value::Object(members) if members.is_empty() => {}
-            Value::Array(_) if how.explode => self.repeated(name, value, escaping),
-            Value::Object(members) if how.explode => {
-                present(members).for_each(|(name, member)| self.repeated(name, member, escaping));
-            }
-            _ => push_unnamed(self.named(name, escaping), value, how, escaping),
+        if how.style == Style::WholeQuery && !(value.is_object() && is_form(how)) {
+            return push_unnamed(self.next_pair(), value, how, escaping);
         }
+        spread(name, value, how, &mut |name, value, how| {
+            push_unnamed(self.named(name, escaping), value, how, escaping)
+        });
     }
 
-    /// One pair for each item of a list, or one for any other value.
-    pub fn repeated(&mut self, name: &str, value: &Value, escaping: Escaping) {
-        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
-            escaping.push(self.named(name, escaping), &text_of(item));
-        }
-    }
-
-    fn named(&mut self, name: &str, escaping: Escaping) -> &mut String {
+    pub fn named(&mut self, name: &str, escaping: Escaping) -> &mut String {
         let out = self.next_pair();
-        let names = if escaping == Escaping::Cookie && !name.contains('=') { escaping } else { Escaping::Url };
+        let names = if escaping.is_for_cookies() && !name.contains('=') { escaping } else { Escaping::Url };
         names.push(out, name);
         out.push('=');
         out
     }
+}
 
-    /// The specification stops at one level; below it, this is what Rails, PHP and `qs` read.
-    fn deep(&mut self, name: &str, value: &Value, escaping: Escaping) {
-        match value {
-            Value::Object(members) => {
-                present(members).for_each(|(key, member)| self.deep(&format!("{name}[{key}]"), member, escaping));
-            }
-            Value::Array(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    self.deep(&format!("{name}[{index}]"), item, escaping);
-                }
-            }
-            scalar => self.repeated(name, scalar, escaping),
+/// Takes a name, its value, and how that is written after the name.
+type Sink<'s> = &'s mut dyn FnMut(&str, &Value, &Serialization);
+
+/// Gives `sink` each pair that the style makes of a value.
+pub(crate) fn spread(name: &str, value: &Value, how: &Serialization, sink: Sink<'_>) {
+    match value {
+        Value::Object(members) if how.style == Style::WholeQuery => {
+            present(members).for_each(|(name, member)| repeated(name, member, sink));
         }
+        _ if how.media_type.is_some() => sink(name, value, how),
+        _ if how.style == Style::DeepObject => deep(name, value, sink),
+        Value::Array(items) if items.is_empty() => {}
+        Value::Object(members) if members.is_empty() => {}
+        Value::Array(_) if how.explode => repeated(name, value, sink),
+        Value::Object(members) if how.explode => {
+            present(members).for_each(|(name, member)| repeated(name, member, sink))
+        }
+        _ => sink(name, value, how),
     }
+}
+
+/// One pair for each item of a list, or one for any other value. What is nested deeper is written as JSON.
+fn repeated(name: &str, value: &Value, sink: Sink<'_>) {
+    for item in items_of(value) {
+        let json = (item.is_array() || item.is_object()).then(|| Value::String(item.to_string()));
+        sink(name, json.as_ref().unwrap_or(item), &Serialization::usual(Location::Query));
+    }
+}
+
+/// The specification stops at one level; below it, this is what Rails, PHP and `qs` read.
+fn deep(name: &str, value: &Value, sink: Sink<'_>) {
+    match value {
+        Value::Object(members) => {
+            present(members).for_each(|(key, member)| deep(&format!("{name}[{key}]"), member, sink))
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| deep(&format!("{name}[{index}]"), item, sink));
+        }
+        scalar => repeated(name, scalar, sink),
+    }
+}
+
+/// The items of a list, or any other value as the only one.
+pub(crate) fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn is_form(how: &Serialization) -> bool {

@@ -32,7 +32,7 @@ pub(crate) fn url(api: &Api, operation: &Operation, base_url: &str, case: &TestC
     }
     for sent in case.parameters.iter().filter(|sent| sent.location == Location::Query) {
         if let Some(how) = serialization_of(api, operation, sent) {
-            query.add(&sent.name, &sent.value, how, Escaping::in_query(how.allow_reserved));
+            query.add(&sent.name, &sent.value, how, Escaping::at(Location::Query, how));
         }
     }
     if url.len() > LONGEST_URL {

@@ -110,7 +110,7 @@ pub(crate) fn count(limit: u64) -> usize {
     usize::try_from(limit).unwrap_or(usize::MAX)
 }
 
-struct Unguided;
+pub(crate) struct Unguided;
 
 impl Guide for Unguided {
     type Mark = ();

@@ -15,7 +15,7 @@ async fn keys_go_to_the_apis_origin_and_no_further() {
     let client = client(&[], &["header:X-Key=abcd-header", "query:k=abcd-query"]);
 
     let fetched = client.fetch(&format!("{}/api.json?v=2", api.url()), Some(&api.url())).await.unwrap();
-    assert_eq!((&fetched[..], &*other.received()[0].query), (&b"the document"[..], "v=2"));
+    assert_eq!((&fetched.bytes[..], &*other.received()[0].query), (&b"the document"[..], "v=2"));
     assert_eq!(
         (api.received()[0].header("x-key"), &*api.received()[0].query),
         (Some("abcd-header"), "v=2&k=abcd-query")
@@ -38,6 +38,6 @@ async fn each_failure_is_told_apart() {
     assert!(matches!(limited.fetch(&api.url(), None).await, Err(FetchError::Status { status: 401, .. })));
     assert!(matches!(limited.fetch(&Server::vacant_url(), None).await, Err(FetchError::Unreachable(_))));
     let hurried = client(&[("document.fetchTimeout", "100ms")], &[]);
-    let late = hurried.fetch(&format!("{}/silent", api.url()), None).await.unwrap_err();
+    let late = hurried.fetch(&format!("{}/silent", api.url()), None).await.err().unwrap();
     assert!(late.to_string().contains("document.fetchTimeout"));
 }

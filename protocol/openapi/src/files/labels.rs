@@ -22,7 +22,7 @@ impl<'d> Labels<'d> {
         labels
     }
 
-    /// `label` is an `$id`, an `#anchor`, or a place such as `#/$defs/Pet`.
+    /// `label` is an `$id` as written, an `#anchor`, or a place such as `#/$defs/Pet`.
     pub fn get(&self, label: &str) -> Option<&'d Value> {
         *self.0.get(label)?
     }

@@ -3,6 +3,7 @@
 mod issues;
 mod labels;
 mod pointer;
+mod resources;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -14,10 +15,12 @@ pub(crate) use issues::Issues;
 pub(crate) use pointer::{escaped_key, pointers_to};
 
 use crate::decode::{Decoded, parse, text_of};
-use crate::{Effect, Fetch, Limits, LoadError, Source};
+use crate::{Effect, Fetch, Fetched, Limits, LoadError, Source};
 use labels::Labels;
+use resources::Resources;
 
 const MOST_FILES: usize = 10_000;
+const MOST_DYNAMIC_ANCHORS: usize = 64;
 
 pub(crate) struct File {
     pub source: Source,
@@ -36,8 +39,11 @@ impl File {
     pub fn fetch(source: Source, fetch: &mut dyn Fetch, most_bytes: usize) -> Result<Self, LoadError> {
         let name = source.to_string();
         match fetch.fetch(&source, most_bytes) {
-            Ok(bytes) if bytes.len() > most_bytes => Err(LoadError::TooLong { name, most_bytes }),
-            Ok(bytes) => Self::new(source, text_of(&bytes).map_err(|cause| LoadError::Undecodable { name, cause })?),
+            Ok(Fetched { bytes, .. }) if bytes.len() > most_bytes => Err(LoadError::TooLong { name, most_bytes }),
+            Ok(Fetched { bytes, address }) => {
+                let text = text_of(&bytes).map_err(|cause| LoadError::Undecodable { name, cause })?;
+                Self::new(address.map_or(source, Source::Address), text)
+            }
             Err(cause) => Err(LoadError::Unreadable { name, cause }),
         }
     }
@@ -56,11 +62,14 @@ pub(crate) struct Files<'d> {
     extensions: OnceCell<Extensions<'d>>,
     /// For each file that needed it: its schemas by their labels.
     labels: RefCell<HashMap<usize, Labels<'d>>>,
+    resources: RefCell<Resources<'d>>,
     pub issues: Issues<'d>,
 }
 
 impl<'d> Files<'d> {
     pub fn new(all: &'d boxcar::Vec<File>, fetch: &'d mut dyn Fetch, limits: Limits) -> Self {
+        let mut resources = Resources::default();
+        resources.add_file(&all[0], Located { value: &all[0].decoded.value, file: 0 });
         Self {
             all,
             numbers: RefCell::new(HashMap::from([(all[0].source.canonical(), Ok(0))])),
@@ -69,6 +78,7 @@ impl<'d> Files<'d> {
             bytes_left: Cell::new(limits.most_bytes.saturating_sub(all[0].text.len())),
             extensions: OnceCell::new(),
             labels: RefCell::default(),
+            resources: RefCell::new(resources),
             issues: Issues::default(),
         }
     }
@@ -99,9 +109,15 @@ impl<'d> Files<'d> {
 
     fn find_through(&self, from: Located<'d>, reference: &str, hops: usize) -> Result<Located<'d>, String> {
         let (name, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let start = if name.is_empty() { self.root_of(from.file) } else { self.start_named(from, name)? };
+        let start =
+            if name.is_empty() { self.resources.borrow().around(from).root } else { self.start_named(from, name)? };
         let keys = pointer::keys(fragment);
+        let anchored = || Some(self.resources.borrow().around(start).anchors.get(fragment)?.0);
+        // Many authors give a schema an `$id`, and still point from the top of its file.
+        let top = Some(self.root_of(start.file)).filter(|top| name.is_empty() && !std::ptr::eq(top.value, start.value));
         self.descend(start, &keys, hops)
+            .or_else(anchored)
+            .or_else(|| self.descend(top?, &keys, hops))
             .or_else(|| self.labelled(start.file, &format!("#{fragment}")))
             .or_else(|| self.among_the_documents_own(&keys, hops))
             .ok_or_else(|| "there is nothing at that place".to_owned())
@@ -118,10 +134,18 @@ impl<'d> Files<'d> {
         }
     }
 
-    /// What the part of a reference before `#` names: a schema's `$id`, a definition, or a file.
+    /// What the part of a reference before `#` names: a `$self` or an `$id`, a definition, or a file.
+    /// A file is first looked for beside the one that refers to it, as identifiers seldom are places.
     fn start_named(&self, from: Located<'d>, name: &str) -> Result<Located<'d>, String> {
-        let here = self.labelled(from.file, name).or_else(|| self.schema_named(name).filter(|_| !name.contains('.')));
-        here.map_or_else(|| Ok(self.root_of(self.open(self.all[from.file].source.join(name, self.limits)?)?)), Ok)
+        let (identifier, identified) = self.resources.borrow().named(from, name).unzip();
+        let known = identified.flatten().or_else(|| self.labelled(from.file, name));
+        if let Some(known) = known.or_else(|| self.schema_named(name).filter(|_| !name.contains('.'))) {
+            return Ok(known);
+        }
+        let open = |name: &str| self.open(self.all[from.file].source.join(name, self.limits)?);
+        let address = identifier.filter(|identifier| identifier.has_host());
+        let file = open(name).or_else(|why| address.and_then(|address| open(address.as_str()).ok()).ok_or(why))?;
+        Ok(self.root_of(file))
     }
 
     /// Walks down `keys`. A reference on the way is followed, as bundlers do.
@@ -157,7 +181,9 @@ impl<'d> Files<'d> {
             let file = File::fetch(source.clone(), *self.fetch.borrow_mut(), self.bytes_left.get());
             let file = file.map_err(|error| error.to_string())?;
             self.bytes_left.set(self.bytes_left.get().saturating_sub(file.text.len()));
-            Ok(self.all.push(file))
+            let number = self.all.push(file);
+            self.resources.borrow_mut().add_file(&self.all[number], self.root_of(number));
+            Ok(number)
         };
         numbers.entry(source).or_insert_with_key(read).clone()
     }
@@ -195,6 +221,20 @@ impl<'d> References<'d> for Files<'d> {
     fn extensions_of(&self, parent: Located<'d>) -> Vec<(&'d str, Located<'d>)> {
         let extensions = self.extensions.get_or_init(|| self.index_extensions());
         extensions.get(&std::ptr::from_ref(parent.value)).cloned().unwrap_or_default()
+    }
+
+    fn dynamic_anchors(&self, schema: Located<'d>) -> Vec<(&'d str, Located<'d>)> {
+        let resources = self.resources.borrow();
+        if !resources.has_dynamic_anchors {
+            return Vec::new();
+        }
+        let resource = resources.around(schema);
+        let named =
+            resource.dynamic_anchors.iter().take(MOST_DYNAMIC_ANCHORS).map(|name| (*name, resource.anchors[name]));
+        let of_resource = named.filter_map(|(name, (anchored, is_alone))| is_alone.then_some((name, anchored)));
+        // Without `$id`s the schemas of a file share their anchors' names, and each means its own.
+        let own = [schema].into_iter().chain(schema.entries("$defs").map(|(_, defined)| defined));
+        own.filter_map(|at| Some((at.text("$dynamicAnchor")?, at))).chain(of_resource).collect()
     }
 
     fn report(&self, at: Located<'d>, message: String) {

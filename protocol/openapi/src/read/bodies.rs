@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use restest_schema::{JsonType, Located, Shape, flag};
 
+use super::Reader;
 use super::examples::add_patch_examples;
 use super::media_types::{FORM, JSON, MULTIPART, concrete, rank};
 use super::parameters::Declared;
-use super::{Reader, text};
 use crate::excerpt::ANY_MEDIA_TYPE_KEY;
-use crate::{Content, Effect, Location, MediaKind, RequestBody, Serialization};
+use crate::{Content, Effect, Encoding, Encodings, Location, MediaKind, RequestBody};
 
 impl<'d> Reader<'d, '_> {
     pub(super) fn body(&mut self, operation: Located<'d>, declared: &[Declared<'d>]) -> Option<RequestBody> {
@@ -35,11 +35,12 @@ impl<'d> Reader<'d, '_> {
             let holds_bytes = self.holds_bytes(media);
             for media_type in &media_types {
                 let sent = Content { media_type: concrete(media_type, holds_bytes).to_owned(), ..content.clone() };
-                contents.push(((content.schema.is_none(), rank(&sent.media_type), media_type.contains('*')), sent));
+                contents
+                    .push(((content.schema.is_none(), rank(&sent.media_type), media_type.matches('*').count()), sent));
             }
         }
         contents.sort_by_key(|(order, _)| *order);
-        let has_range = contents.iter().any(|((.., is_range), _)| *is_range);
+        let has_range = contents.iter().any(|((.., wildcards), _)| *wildcards > 0);
         let any_media_type = has_range || contents.is_empty() || flag(body.value, ANY_MEDIA_TYPE_KEY);
         let mut contents: Vec<Content> = contents.into_iter().map(|(_, content)| content).collect();
         let required = flag(body.value, "required");
@@ -57,12 +58,7 @@ impl<'d> Reader<'d, '_> {
             let items = Some(self.schemas.read(media.get("itemSchema")?));
             Some(self.schemas.implied(Shape { types: vec![JsonType::Array], items, ..Shape::default() }))
         });
-        let encoding = |(name, written): (&str, Located<'d>)| {
-            let media_type = text(written, "contentType");
-            (name.to_owned(), Serialization { media_type, ..self.serialization(written, Location::Body) })
-        };
-        let encodings = media.entries("encoding").map(encoding).collect();
-        Content { examples: self.body_examples(media), encodings, ..Content::of("", schema) }
+        Content { examples: self.body_examples(media), encodings: self.encodings(media), ..Content::of("", schema) }
     }
 
     fn holds_bytes(&self, holder: Located<'d>) -> bool {
@@ -111,11 +107,12 @@ impl<'d> Reader<'d, '_> {
 
     fn form_body(&mut self, fields: &[&Declared<'d>], mut consumed: Vec<String>) -> RequestBody {
         let mut form = Shape { types: vec![JsonType::Object], ..Shape::default() };
-        let mut encodings = Vec::new();
+        let mut encodings = Encodings::default();
         for Declared { name, written, .. } in fields {
             form.properties.insert(name.clone(), self.parameter_schema(*written).unwrap_or(self.any_text));
             form.required.extend(flag(written.value, "required").then(|| name.clone()));
-            encodings.push((name.clone(), self.serialization(*written, Location::Body)));
+            let style = Some(self.serialization(*written, Location::Body));
+            encodings.by_name.push((name.clone(), Encoding { style, ..Encoding::default() }));
         }
         let required = !form.required.is_empty();
         let content = Content { encodings, ..Content::of("", Some(self.schemas.implied(form))) };

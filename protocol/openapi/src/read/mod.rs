@@ -1,6 +1,7 @@
 //! Reading the model out of a document. Each part accepts the spellings of every version, as documents mix them.
 
 mod bodies;
+mod encodings;
 mod examples;
 mod media_types;
 mod operations;

@@ -74,7 +74,7 @@ impl<'d> Reader<'d, '_> {
         let mut examples = self.examples(*written);
         if let Some((media_type, content)) = written.entries("content").next() {
             serialization.media_type = Some(media_type.to_owned());
-            examples.extend(self.examples(content));
+            examples.extend(self.examples(self.files.follow(content).unwrap_or(content)));
         }
         if place == "querystring" {
             serialization.style = Style::WholeQuery;
@@ -92,9 +92,10 @@ impl<'d> Reader<'d, '_> {
 
     /// The schema of a parameter or a header: under `schema` or `content`, or in Swagger the object itself.
     pub(super) fn parameter_schema(&mut self, written: Located<'d>) -> Option<SchemaId> {
-        let in_content = || written.entries("content").next()?.1.get("schema");
+        let in_content = || self.files.follow(written.entries("content").next()?.1)?.get("schema");
         let itself = || ["type", "enum", "items"].iter().any(|key| written.get(key).is_some()).then_some(written);
-        Some(self.schemas.read(written.get("schema").or_else(in_content).or_else(itself)?))
+        let schema = written.get("schema").or_else(in_content).or_else(itself)?;
+        Some(self.schemas.read(schema))
     }
 
     /// How a parameter or a form field is written.
@@ -110,7 +111,12 @@ impl<'d> Reader<'d, '_> {
             None => {
                 let style = written.text("style").and_then(|name| self.style(written, name, location));
                 let style = style.unwrap_or(usual.style);
-                (style, written.get("explode").map_or(style == Style::Form, |_| flag(written.value, "explode")))
+                (
+                    style,
+                    written
+                        .get("explode")
+                        .map_or(matches!(style, Style::Form | Style::Cookie), |_| flag(written.value, "explode")),
+                )
             }
         };
         Serialization {
@@ -123,12 +129,12 @@ impl<'d> Reader<'d, '_> {
     }
 
     fn style(&self, written: Located<'d>, name: &str, location: Location) -> Option<Style> {
-        let name = if name == "cookie" { "form" } else { name };
         let named = Style::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, style)| *style);
         let style = named.filter(|style| match style {
             Style::Label | Style::Matrix => location == Location::Path,
             Style::Simple => matches!(location, Location::Path | Location::Header),
             Style::Form | Style::DeepObject => !matches!(location, Location::Path | Location::Header),
+            Style::Cookie => location == Location::Cookie,
             _ => true,
         });
         if style.is_none() {

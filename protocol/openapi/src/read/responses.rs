@@ -52,9 +52,14 @@ impl<'d> Reader<'d, '_> {
     fn reply_contents(&mut self, response: Located<'d>, status: StatusRange, produced: &[String]) -> Vec<Content> {
         let mut contents = Vec::new();
         for (key, media) in self.files.entries(response, "content") {
-            let schema = self.files.follow(media).and_then(|media| media.get("schema"));
-            let schema = schema.map(|schema| self.schemas.read(schema));
-            contents.extend(self.media_types(media, key).iter().map(|media_type| Content::of(media_type, schema)));
+            let followed = self.files.follow(media);
+            let [schema, item_schema] =
+                ["schema", "itemSchema"].map(|key| Some(self.schemas.read(followed?.get(key)?)));
+            contents.extend(
+                self.media_types(media, key)
+                    .iter()
+                    .map(|media_type| Content { item_schema, ..Content::of(media_type, schema) }),
+            );
         }
         if !contents.is_empty() {
             return contents;

@@ -127,7 +127,7 @@ paths:
     let form = &post.body.as_ref().unwrap().contents[0];
     assert_eq!((media_types(&api, 0), media_types(&api, 1)), (vec!["multipart/form-data"], vec!["application/json"]));
     assert_eq!(api.schemas.shape(form.schema.unwrap()).required, ["photo"]);
-    assert_eq!(form.encodings[1].1.style, Style::PipeDelimited);
+    assert_eq!(form.encodings.by_name[1].1.style.as_ref().unwrap().style, Style::PipeDelimited);
     assert!(!post.parameters[0].serialization.explode && put.body.as_ref().unwrap().required);
     assert_eq!(post.accept.as_ref().unwrap(), "application/json, text/xml");
     assert_eq!(put.accept.as_ref().unwrap(), "text/plain");

@@ -1,4 +1,4 @@
-use restest_openapi::{Api, Fetch, Limits, LoadError, OperationId, Source, load};
+use restest_openapi::{Api, Fetch, Fetched, Limits, LoadError, OperationId, Source, load};
 use restest_schema::{Direction, JsonType, SchemaId};
 use serde_json::json;
 
@@ -11,10 +11,13 @@ struct Shelf<'a> {
 }
 
 impl Fetch for Shelf<'_> {
-    fn fetch(&mut self, source: &Source, _: usize) -> Result<Vec<u8>, String> {
+    fn fetch(&mut self, source: &Source, _: usize) -> Result<Fetched, String> {
         self.asked.push(source.to_string());
-        let found = self.files.iter().find(|(name, _)| Source::named(name) == *source);
-        found.map(|(_, text)| Vec::from(*text)).ok_or_else(|| "no such file".to_owned())
+        let (_, text) = self.files.iter().find(|(name, _)| Source::named(name) == *source).ok_or("no such file")?;
+        match text.strip_prefix("moved to ") {
+            Some(to) => Ok(Fetched { address: to.parse().ok(), ..self.fetch(&Source::named(to), 0)? }),
+            None => Ok(Fetched { bytes: Vec::from(*text), address: None }),
+        }
     }
 }
 
@@ -144,4 +147,57 @@ fn another_file_may_refer_to_the_entry_files_components_and_extend_them() {
     let api = load_first(&files, Limits::default()).0.unwrap();
     assert_eq!(api.issues, []);
     assert_eq!(api.schemas.shape(body_schema(&api)).alternatives[0].tag, Some(("kind".to_owned(), json!("Cat"))));
+}
+
+#[test]
+fn a_redirected_document_starts_from_its_last_address_and_keeps_the_api_on_the_named_host() {
+    let entry = posting("word.yaml") + "servers: [{url: ../live}]";
+    for (host, api_address) in [("h.test", "http://h.test/v9/live"), ("bucket.test", "http://h.test/live")] {
+        let [last, word] = ["api", "word"].map(|name| format!("http://{host}/v9/doc/{name}.yaml"));
+        let files = [("http://h.test/api", &*format!("moved to {last}")), (&last, &entry), (&word, "type: string")];
+        let api = load_first(&files, Limits::default()).0.unwrap();
+        assert_eq!((&api.issues, restest_openapi::base_url(&api, None).unwrap().as_str()), (&vec![], api_address));
+    }
+}
+
+#[test]
+fn a_reference_starts_from_the_nearest_identifier() {
+    let schemas = "
+openapi: 3.2.0
+$self: https://zoo.test/api/main
+components:
+  schemas:
+    Word: {type: string}
+    Cage: {$id: parts/cage, $ref: label}
+    Label: {$id: 'https://zoo.test/api/parts/label', type: string}
+    Pen: {$id: 'urn:pen', $ref: '#/$defs/Own', $defs: {Own: {$anchor: own, type: string}}}
+    Tank: {$id: 'urn:tank', $defs: {Own: {$anchor: own, type: integer}}}
+    Lax: {$id: lax, $ref: '#/components/schemas/Word'}
+    Near: {$id: far/away, $ref: word.yaml}";
+    let own_name = ["https://zoo.test/api/main#/components/schemas/Word", "/api/main#/components/schemas/Word"];
+    for reference in own_name.into_iter().chain(["parts/cage", "urn:pen", "urn:pen#own", "lax", "far/away"]) {
+        let files = [("a.yaml", &*(posting(reference) + schemas)), ("word.yaml", "type: string")];
+        let api = load_first(&files, Limits::default()).0.unwrap();
+        assert_eq!(api.schemas.shape(body_schema(&api)).types, [JsonType::String], "{reference}: {:?}", api.issues);
+    }
+}
+
+#[test]
+fn each_use_of_a_generic_schema_binds_its_dynamic_anchor() {
+    let schemas = "
+components:
+  schemas:
+    Both: {properties: {bare: {$ref: '#/components/schemas/Page'}, words: {$ref: '#/components/schemas/Words'},
+                        counts: {$ref: '#/components/schemas/Counts'}}}
+    Page: {ID page, properties: {next: {$ref: '#/components/schemas/Page'}, first: {$dynamicRef: '#T'}},
+           $defs: {T: {$dynamicAnchor: T}}}
+    Words: {ID words, $ref: '#/components/schemas/Page', $defs: {T: {$dynamicAnchor: T, type: string}}}
+    Counts: {ID counts, $ref: '#/components/schemas/Page', $defs: {T: {$dynamicAnchor: T, type: integer}}}";
+    for keyword in ["$id:", "title:"] {
+        let api = openapi(&(posting("#/components/schemas/Both") + &schemas.replace("ID", keyword)));
+        let fits = |value| api.schemas.is_valid(body_schema(&api), &value, Direction::Reply).unwrap();
+        assert!(fits(json!({"bare": {"first": true}, "words": {"first": "a"}, "counts": {"next": {"first": 1}}})));
+        assert!(!fits(json!({"words": {"first": 1}})) && !fits(json!({"counts": {"next": {"first": "a"}}})));
+        assert_eq!(api.issues, []);
+    }
 }

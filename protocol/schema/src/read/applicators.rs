@@ -7,9 +7,6 @@ use super::keywords::names;
 use crate::node::{Choice, Discriminator, Node};
 use crate::{JsonType, Located, SchemaId, Shape};
 
-/// What these lead to depends on the way by which the schema was reached.
-const DYNAMIC_REFERENCES: [&str; 2] = ["$dynamicRef", "$recursiveRef"];
-
 impl<'d> SchemaReader<'d, '_> {
     pub(super) fn add_dependencies(&mut self, schema: Located<'d>, node: &mut Node) {
         let keys = ["dependencies", "dependentRequired", "dependentSchemas"];
@@ -38,9 +35,19 @@ impl<'d> SchemaReader<'d, '_> {
             let (then, otherwise) = (self.under(schema, "then"), self.under(schema, "else"));
             node.choices.push(self.condition(test, then, otherwise));
         }
-        for key in DYNAMIC_REFERENCES.iter().filter(|key| schema.text(key).is_some()) {
-            self.report_gap(schema, format!("`{key}` is not followed, so it accepts any value"));
+        node.all_of
+            .extend(schema.text("$dynamicRef").and_then(|reference| self.dynamically_referred(schema, reference)));
+        if schema.text("$recursiveRef").is_some() {
+            self.report_gap(schema, "`$recursiveRef` is not followed, so it accepts any value".to_owned());
         }
+    }
+
+    /// It is a plain reference unless it first leads to a dynamic anchor.
+    fn dynamically_referred(&mut self, from: Located<'d>, reference: &str) -> Option<SchemaId> {
+        let first = self.resolve(from, reference)?;
+        let anchor =
+            first.text("$dynamicAnchor").filter(|name| reference.split_once('#').is_some_and(|(_, it)| it == *name));
+        Some(self.id_of(anchor.and_then(|name| self.scopes.bound(self.scope, name)).unwrap_or(first)))
     }
 
     /// A schema that could not be read accepts anything, and so must not be negated.

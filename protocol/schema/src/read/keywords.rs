@@ -4,7 +4,7 @@ use serde_json::{Number, Value};
 
 use crate::located::member;
 use crate::pattern::is_usable_pattern;
-use crate::{Bound, JsonType, Shape, XmlHints};
+use crate::{Bound, JsonType, Shape, XmlHints, XmlNode};
 
 const LIMITS: [&str; 7] = ["minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems"];
 
@@ -34,7 +34,7 @@ pub(super) fn annotations(schema: &Value) -> Shape {
         default: member(schema, "default").filter(|default| !is_rounded(default)).cloned(),
         read_only: flag(schema, "readOnly"),
         write_only: flag(schema, "writeOnly"),
-        xml: member(schema, "xml").map(|xml| Box::new(xml_hints(xml))),
+        xml: xml_hints(schema),
         ..Shape::default()
     }
 }
@@ -156,7 +156,8 @@ fn type_named(name: &str) -> Option<(JsonType, Option<&'static str>)> {
 fn add_content(schema: &Value, shape: &mut Shape) {
     shape.content_media_type = text(schema, "contentMediaType");
     let implied = match text(schema, "contentEncoding") {
-        Some(encoding) => encoding.eq_ignore_ascii_case("base64").then_some("byte"),
+        Some(encoding) if encoding.eq_ignore_ascii_case("base64") => Some("byte"),
+        Some(encoding) => encoding.eq_ignore_ascii_case("base64url").then_some("base64url"),
         None => shape.content_media_type.as_ref().map(|_| "binary"),
     };
     shape.format = shape.format.take().or(implied.map(str::to_owned));
@@ -203,13 +204,15 @@ fn retype(value: &Value, kind: JsonType) -> Option<Value> {
     }
 }
 
-fn xml_hints(xml: &Value) -> XmlHints {
-    let node_type = xml.get("nodeType").and_then(Value::as_str);
-    XmlHints {
-        name: text(xml, "name"),
-        namespace: text(xml, "namespace"),
-        prefix: text(xml, "prefix"),
-        attribute: flag(xml, "attribute") || node_type == Some("attribute"),
-        wrapped: flag(xml, "wrapped") || node_type == Some("element"),
-    }
+fn xml_hints(schema: &Value) -> Option<Box<XmlHints>> {
+    let xml = member(schema, "xml")?;
+    let named = XmlNode::NAMES.iter().find(|(name, _)| xml["nodeType"] == *name).map(|(_, node)| *node);
+    let flagged =
+        [("attribute", XmlNode::Attribute), ("wrapped", XmlNode::Element)].into_iter().find(|(key, _)| flag(xml, key));
+    let node = named.or(flagged.map(|(_, node)| node));
+    // What the reference leads to is then the node.
+    let defers = node == Some(XmlNode::None) && member(schema, "$ref").is_some();
+    let hints =
+        XmlHints { name: text(xml, "name"), namespace: text(xml, "namespace"), prefix: text(xml, "prefix"), node };
+    (!defers).then(|| hints.into())
 }

@@ -1,4 +1,4 @@
-//! Reading the keywords that give an item or a property its schema.
+//! Reading the keywords that give an item, a property or a text's content its schema.
 
 use serde_json::Value;
 
@@ -9,6 +9,16 @@ use crate::pattern::is_usable_pattern;
 use crate::{Additional, JsonType, Located, SchemaId, Shape};
 
 impl<'d> SchemaReader<'d, '_> {
+    /// A text that is declared as JSON, and no more, holds some object.
+    pub(super) fn add_content_schema(&mut self, schema: Located<'d>, node: &mut Node) {
+        let essence = node.own.content_media_type.as_deref().and_then(|media_type| media_type.split(';').next());
+        if essence.is_some_and(|essence| essence.trim().to_ascii_lowercase().ends_with("json")) {
+            let declared = self.under(schema, "contentSchema");
+            let object = Shape { types: vec![JsonType::Object], ..Shape::default() };
+            node.own.content_schema = Some(declared.unwrap_or_else(|| self.implied(object)));
+        }
+    }
+
     pub(super) fn add_items(&mut self, schema: Located<'d>, node: &mut Node) {
         let own = &mut node.own;
         if schema.value.get("items").is_some_and(Value::is_array) {

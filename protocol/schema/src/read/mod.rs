@@ -4,6 +4,7 @@ mod applicators;
 mod gaps;
 mod keywords;
 mod members;
+mod scopes;
 mod wrappers;
 
 use rustc_hash::FxHashMap;
@@ -15,19 +16,26 @@ use crate::export::NAME_KEY;
 use crate::node::Node;
 use crate::{Located, References, SchemaId, Schemas, Shape};
 use keywords::{add_constraints, annotations};
+use scopes::{Scope, Scopes};
 use wrappers::type_contradicts_content;
 
 /// The siblings of `$ref` that count in every version, because their authors mean them to.
 const ANNOTATIONS: [&str; 8] =
     ["description", "example", "default", "readOnly", "writeOnly", "nullable", "x-nullable", "xml"];
+/// Each dynamic anchor can double the number of scopes.
+const MOST_READ_IN_SCOPES: usize = 100_000;
 
 pub struct SchemaReader<'d, 'r> {
     references: &'r dyn References<'d>,
     /// Keywords beside `$ref` constrain the value, as they do from OpenAPI 3.1 on.
     siblings_count: bool,
     nodes: Vec<Node>,
-    ids: FxHashMap<*const Value, SchemaId>,
-    waiting: Vec<(SchemaId, Located<'d>)>,
+    ids: FxHashMap<(*const Value, Scope), SchemaId>,
+    waiting: Vec<(SchemaId, Located<'d>, Scope)>,
+    scopes: Scopes<'d>,
+    /// That of the schema which is being read.
+    scope: Scope,
+    read_in_scopes: usize,
     /// Counts the parts that could not be read.
     gaps: usize,
     /// The schemas that hold such a part themselves.
@@ -42,6 +50,9 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
             nodes: Node::constants(),
             ids: FxHashMap::default(),
             waiting: Vec::new(),
+            scopes: Scopes::default(),
+            scope: Scope::default(),
+            read_in_scopes: 0,
             gaps: 0,
             with_gaps: Vec::new(),
         }
@@ -51,7 +62,8 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
     pub fn read(&mut self, schema: Located<'d>) -> SchemaId {
         let id = self.id_of(schema);
         let mut read = Vec::new();
-        while let Some((next, schema)) = self.waiting.pop() {
+        while let Some((next, schema, scope)) = self.waiting.pop() {
+            self.scope = scope;
             let gaps_before = self.gaps;
             let mut node = self.node(schema);
             self.with_gaps.extend((self.gaps > gaps_before).then_some(next));
@@ -60,6 +72,7 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
             *slot = node;
             read.push((next, schema));
         }
+        self.scope = Scope::default();
         for (id, schema) in read.into_iter().rev() {
             if type_contradicts_content(&self.nodes, id) {
                 let node = &mut self.nodes[id.index()];
@@ -125,11 +138,20 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
                 return SchemaId::ANY;
             }
         }
-        let address = std::ptr::from_ref(schema.value);
+        if self.scope != Scope::default() && self.read_in_scopes >= MOST_READ_IN_SCOPES {
+            self.report_gap(
+                schema,
+                "the dynamic anchors have too many combinations, so any value is accepted".to_owned(),
+            );
+            return SchemaId::ANY;
+        }
+        let scope = self.scopes.entered(self.scope, self.references.dynamic_anchors(schema));
+        let address = (std::ptr::from_ref(schema.value), scope);
         let id = self.ids.get(&address).copied().unwrap_or_else(|| {
             let id = self.add(Node::default());
             self.ids.insert(address, id);
-            self.waiting.push((id, schema));
+            self.waiting.push((id, schema, scope));
+            self.read_in_scopes += usize::from(scope != Scope::default());
             id
         });
         let known = &mut self.nodes[id.index()].own.name;
@@ -163,6 +185,7 @@ impl<'d, 'r> SchemaReader<'d, 'r> {
         for problem in add_constraints(schema.value, &mut node.own) {
             self.report_gap(schema, problem);
         }
+        self.add_content_schema(schema, &mut node);
         self.add_items(schema, &mut node);
         self.add_properties(schema, &mut node);
         self.add_dependencies(schema, &mut node);

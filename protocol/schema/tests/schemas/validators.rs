@@ -141,7 +141,7 @@ fn a_part_that_cannot_be_read_never_refuses_a_value() {
         let beside = read(json!({"not": {"required": ["a"]}, "properties": {"b": gap}}));
         assert_eq!(beside.verdicts(json!({"a": 1})), INVALID);
     }
-    assert!(read(json!({"$dynamicRef": "#item"})).reports[0].contains("`$dynamicRef` is not followed"));
+    assert!(read(json!({"$recursiveRef": "#"})).reports[0].contains("`$recursiveRef` is not followed"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use memchr::memmem;
 use restest_case::HttpRequest;
 use restest_openapi::{Api, MediaKind, Operation};
 
-use super::multipart::Part;
+use super::multipart::disposition;
 use crate::members::declared_property;
 use crate::styles::with_pair;
 
@@ -34,7 +34,7 @@ pub fn set_field(request: &mut HttpRequest, name: &str, value: Option<&str>) {
 
 fn with_part(body: &[u8], boundary: &str, name: &str, value: Option<&str>) -> Option<Vec<u8>> {
     let starts: Vec<usize> = memmem::find_iter(body, &format!("--{boundary}")).collect();
-    let own_head = format!("--{boundary}\r\n{}", Part::disposition(name));
+    let own_head = format!("--{boundary}\r\n{}", disposition(name));
     let parts = starts.windows(2).map(|ends| &body[ends[0]..ends[1]]);
     let mut edited = parts.filter(|part| !part.starts_with(own_head.as_bytes())).collect::<Vec<_>>().concat();
     edited.extend(value.map(|value| format!("{own_head}\r\n\r\n{value}\r\n")).unwrap_or_default().bytes());

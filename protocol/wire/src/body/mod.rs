@@ -3,20 +3,22 @@
 mod fields;
 mod files;
 mod multipart;
+mod stream;
 mod xml;
 
 use bytes::Bytes;
 use http::HeaderValue;
 use restest_case::BodyValue;
-use restest_openapi::{Api, Content, MediaKind, Operation, Serialization, media_essence};
+use restest_openapi::{Api, Content, Encodings, Location, MediaKind, Operation, media_essence};
 use restest_schema::{SchemaId, Schemas, Shape};
 use serde_json::Value;
 
 pub use self::fields::{set_field, takes_field};
+pub use self::stream::stream_records;
 use crate::Unsendable;
 use crate::headers::header_value;
 use crate::members::is_binary;
-use crate::styles::Pairs;
+use crate::styles::{Pairs, items_of};
 use crate::text::{Escaping, text_of};
 
 const USUAL_JSON_LENGTH: usize = 320;
@@ -25,20 +27,20 @@ const USUAL_JSON_LENGTH: usize = 320;
 #[derive(Clone, Copy)]
 struct Described<'a> {
     schemas: &'a Schemas,
-    shape: &'a Shape,
-    encodings: &'a [(String, Serialization)],
+    schema: SchemaId,
+    encodings: &'a Encodings,
 }
 
 impl<'a> Described<'a> {
-    fn encoding(&self, field: &str) -> Option<&'a Serialization> {
-        self.encodings.iter().find(|(name, _)| name == field).map(|(_, encoding)| encoding)
+    fn shape(self) -> &'a Shape {
+        self.schemas.shape(self.schema)
     }
 
     /// A form has no null: such a field is left out, or left empty where it is required.
     fn fields(self, members: &serde_json::Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
         static EMPTY: Value = Value::String(String::new());
         members.iter().filter_map(move |(name, value)| match value {
-            Value::Null => self.shape.required.contains(name).then_some((name.as_str(), &EMPTY)),
+            Value::Null => self.shape().required.contains(name).then_some((name.as_str(), &EMPTY)),
             _ => Some((name.as_str(), value)),
         })
     }
@@ -66,24 +68,25 @@ pub(crate) fn encode(
         return labelled(media_type, bytes.clone());
     }
     let content = declared_content(operation, media_type).or_else(|| operation.body.as_ref()?.contents.first());
+    let none = Encodings::default();
     let described = Described {
         schemas: &api.schemas,
-        shape: api.schemas.shape(content.and_then(|content| content.schema).unwrap_or(SchemaId::ANY)),
-        encodings: content.map_or(&[], |content| &content.encodings),
+        schema: content.and_then(|content| content.schema).unwrap_or(SchemaId::ANY),
+        encodings: content.map_or(&none, |content| &content.encodings),
     };
     let bytes = match MediaKind::of(media_type) {
         MediaKind::Json => json(value),
         MediaKind::Form => form(described, value).into(),
         MediaKind::Multipart => {
-            let (boundary, bytes) = multipart::encode(described, value);
-            return labelled(&format!("{}; boundary={boundary}", media_essence(media_type)), bytes.into());
+            let (media_type, bytes) = multipart::encode(described, media_type, value)?;
+            return labelled(&media_type, bytes);
         }
         MediaKind::Xml if !media_type.starts_with("image/") => {
-            xml::encode(described.schemas, described.shape, value)?.into()
+            xml::encode(described.schemas, described.shape(), value)?.into()
         }
-        MediaKind::Stream => stream(media_type, value).into(),
-        MediaKind::Text if !is_binary(described.schemas, described.shape) => text_of(value).into_owned().into(),
-        MediaKind::Text | MediaKind::Binary | MediaKind::Xml => files::content(media_type, described.shape, value),
+        MediaKind::Stream => stream::encode(media_type, value).into(),
+        MediaKind::Text if !is_binary(described.schemas, described.shape()) => text_of(value).into_owned().into(),
+        MediaKind::Text | MediaKind::Binary | MediaKind::Xml => files::content(media_type, described.shape(), value),
     };
     labelled(media_type, bytes)
 }
@@ -96,29 +99,20 @@ fn json(value: &Value) -> Bytes {
 fn form(described: Described<'_>, value: &Value) -> String {
     let mut text = String::new();
     let Value::Object(members) = value else {
-        Escaping::UrlAllowingReserved.push(&mut text, &text_of(value));
+        Escaping::ReservedQuery.push(&mut text, &text_of(value));
         return text;
     };
     let mut pairs = Pairs::new(&mut text, "", "&");
     for (name, field) in described.fields(members) {
-        match described.encoding(name) {
-            Some(how) => pairs.add(name, field, how, Escaping::in_query(how.allow_reserved)),
-            None => pairs.repeated(name, field, Escaping::Url),
+        match described.encodings.of_field(name).map(|encoding| (&encoding.style, &encoding.media_type)) {
+            Some((Some(how), _)) => pairs.add(name, field, how, Escaping::at(Location::Body, how)),
+            Some((None, Some(media_type))) if MediaKind::of(media_type) == MediaKind::Json => {
+                Escaping::Url.push(pairs.named(name, Escaping::Url), &field.to_string());
+            }
+            _ => items_of(field)
+                .iter()
+                .for_each(|item| Escaping::Url.push(pairs.named(name, Escaping::Url), &text_of(item))),
         }
     }
     text
-}
-
-/// Each item of a list is one record.
-fn stream(media_type: &str, value: &Value) -> String {
-    let (before, after) = match media_essence(media_type).rsplit('/').next() {
-        Some("event-stream") => ("data: ", "\n\n"),
-        Some("json-seq") => ("\u{1e}", "\n"),
-        _ => ("", "\n"),
-    };
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(records) => records.iter().map(|record| format!("{before}{record}{after}")).collect(),
-        record => format!("{before}{record}{after}"),
-    }
 }

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use restest_schema::{Schemas, Shape};
+use restest_schema::{Schemas, Shape, XmlNode};
 use serde_json::Value;
 
 use crate::Unsendable;
 use crate::members::{item_schema, property_schema};
 use crate::text::text_of;
+
+const NIL: &str = r#" xsi:nil="true" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance""#;
 
 pub(super) fn encode(schemas: &Schemas, shape: &Shape, value: &Value) -> Result<String, Unsendable> {
     if let Some(markup) = value.as_str().filter(|text| text.trim_start().starts_with('<')) {
@@ -30,19 +32,17 @@ impl<'s> Writer<'s> {
         self.out.extend(["<", &tag]);
         let mut declared = Vec::new();
         self.declare_namespace(shape, &mut declared)?;
-        let mut children = Vec::new();
-        for (name, member) in value.as_object().into_iter().flatten().filter(|(_, member)| !member.is_null()) {
-            let member_shape = self.schemas.shape(property_schema(self.schemas, shape, name));
-            match member_shape.xml.as_deref().filter(|hints| hints.attribute) {
-                Some(hints) => {
-                    if hints.prefix.is_some() {
-                        self.declare_namespace(member_shape, &mut declared)?;
-                    }
-                    self.attribute(&qualified(name, member_shape)?, &text_of(member))?;
-                }
-                None => children.push((name, member_shape, member)),
+        let mut members = Vec::new();
+        self.gather(shape, value, &mut members);
+        let (attributes, children): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|(_, shape, _)| node_of(shape) == Some(XmlNode::Attribute));
+        for (name, shape, member) in attributes.into_iter().filter(|(.., member)| !member.is_null()) {
+            if shape.xml.as_ref().is_some_and(|hints| hints.prefix.is_some()) {
+                self.declare_namespace(shape, &mut declared)?;
             }
+            self.attribute(&qualified(name, shape)?, &text_of(member))?;
         }
+        self.out.push_str(if value.is_null() && shape.nullable { NIL } else { "" });
         self.out.push('>');
         match value {
             Value::Null => {}
@@ -56,22 +56,43 @@ impl<'s> Writer<'s> {
         Ok(())
     }
 
-    /// The items of a list stand side by side unless it is wrapped.
+    /// The members of an object, and of those in it that have no node. A null is left out unless it is needed.
+    fn gather<'v>(&self, shape: &Shape, value: &'v Value, members: &mut Vec<(&'v str, &'s Shape, &'v Value)>) {
+        for (name, member) in value.as_object().into_iter().flatten() {
+            let inner = self.schemas.shape(property_schema(self.schemas, shape, name));
+            if member.is_object() && node_of(inner) == Some(XmlNode::None) {
+                self.gather(inner, member, members);
+            } else if !member.is_null() || (inner.nullable && shape.required.contains(name)) {
+                members.push((name, inner, member));
+            }
+        }
+    }
+
+    /// The items of a list stand side by side unless it is an element.
     fn member(&mut self, name: &str, shape: &Shape, value: &Value) -> Result<(), Unsendable> {
         match value {
-            Value::Array(items) if !shape.xml.as_ref().is_some_and(|hints| hints.wrapped) => {
-                self.items(name, shape, items)
-            }
-            _ => self.element(name, shape, value),
+            Value::Array(items) if node_of(shape) != Some(XmlNode::Element) => self.items(name, shape, items),
+            _ => self.node(name, shape, value),
         }
     }
 
     fn items(&mut self, name: &str, list: &Shape, items: &[Value]) -> Result<(), Unsendable> {
         let schemas: &'s Schemas = self.schemas;
-        items
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, item)| self.element(name, schemas.shape(item_schema(list, index)), item))
+        let mut numbered = items.iter().enumerate();
+        numbered.try_for_each(|(index, item)| self.node(name, schemas.shape(item_schema(list, index)), item))
+    }
+
+    fn node(&mut self, name: &str, shape: &Shape, value: &Value) -> Result<(), Unsendable> {
+        match node_of(shape) {
+            Some(XmlNode::Text | XmlNode::Cdata) if value.is_null() => Ok(()),
+            Some(XmlNode::Text) => self.text(&text_of(value)),
+            Some(XmlNode::Cdata) => {
+                let text = carriable(&text_of(value))?.replace("]]>", "]]]]><![CDATA[>");
+                self.out.extend(["<![CDATA[", &text, "]]>"]);
+                Ok(())
+            }
+            _ => self.element(name, shape, value),
+        }
     }
 
     fn declare_namespace(&mut self, shape: &Shape, declared: &mut Vec<String>) -> Result<(), Unsendable> {
@@ -95,12 +116,20 @@ impl<'s> Writer<'s> {
     }
 
     fn text(&mut self, text: &str) -> Result<(), Unsendable> {
-        if text.contains(|character| character < ' ' && !matches!(character, '\t' | '\n' | '\r')) {
-            return Err(Unsendable("XML cannot hold a control character".to_owned()));
-        }
-        self.out.push_str(&quick_xml::escape::escape(text));
+        self.out.push_str(&quick_xml::escape::escape(carriable(text)?));
         Ok(())
     }
+}
+
+fn carriable(text: &str) -> Result<&str, Unsendable> {
+    if text.contains(|character| character < ' ' && !matches!(character, '\t' | '\n' | '\r')) {
+        return Err(Unsendable("XML cannot hold a control character".to_owned()));
+    }
+    Ok(text)
+}
+
+fn node_of(shape: &Shape) -> Option<XmlNode> {
+    shape.xml.as_ref()?.node
 }
 
 fn own_name(shape: &Shape) -> Option<&str> {

@@ -62,10 +62,12 @@ fn parameter_breaks(api: &Api, operation: &Operation, declared: &Parameter, case
     let is_spread = how.explode || how.style == Style::DeepObject;
     let takes_an_object = api.schemas.shape(schema).likely_type() == Some(JsonType::Object);
     let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+    // The server decodes an escape that passed unchanged, and so sees another value.
+    let is_decoded = how.allow_reserved && value.to_string().contains('%');
     // An object that is spread out only adds parameters that nobody declared.
     let is_unseen =
         (is_blank && (!declared.required || how.allow_empty)) || (value.is_object() && is_spread && !takes_an_object);
-    !is_unseen && TextReader::new(&api.schemas, delimiter(how.style)).refuses(schema, value)
+    !is_unseen && !is_decoded && TextReader::new(&api.schemas, delimiter(how.style)).refuses(schema, value)
 }
 
 /// No bytes can be a form without fields, a text without words or a file without content.

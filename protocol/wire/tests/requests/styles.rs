@@ -53,6 +53,9 @@ fn values_are_escaped_for_their_place() {
         (Path, json!({}), json!(true), "/true"),
         (Query, json!({}), json!("a/b&c=d+'é"), "?p=a%2Fb%26c%3Dd%2B%27%C3%A9"),
         (Query, json!({"allowReserved": true}), json!("a/b:c&d#"), "?p=a/b:c%26d%23"),
+        (Query, json!({"allowReserved": true}), json!("%2f100%"), "?p=%2f100%25"),
+        (Path, json!({"allowReserved": true}), json!("a:b/c%20"), "/a:b%2Fc%20"),
+        (Cookie, json!({"style": "cookie"}), json!(["50% \"a\"", "b;c"]), "p=50% \"a\"; p=b%3Bc"),
         (Query, json!({"collectionFormat": "tsv"}), json!([1, 2]), "?p=1%092"),
         (Query, as_json, json!({"a": "b"}), "?p=%7B%22a%22%3A%22b%22%7D"),
         (Query, whole_query, json!({"a": [1, 2], "b": "c d"}), "?a=1&a=2&b=c%20d"),
@@ -84,6 +87,7 @@ proptest! {
     #[test]
     fn a_query_reads_back_and_no_client_rewrites_it(items in prop::collection::vec("(?s).{0,6}", 1..4), reserved: bool) {
         let api = api_with_parameter(Query, json!({"allowReserved": reserved}));
+        prop_assume!(!reserved || items.iter().all(|item| percent_decode_str(item).eq(item.bytes())));
         let sent = request(&api, &with_parameter(Query, json!(items))).url;
         let parsed = Url::parse(&sent).unwrap();
         prop_assert_eq!(parsed.as_str(), &sent);

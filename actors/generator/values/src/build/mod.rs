@@ -1,6 +1,7 @@
 //! One walk over a schema that ends in a value.
 
 mod array;
+mod content;
 mod number;
 mod object;
 mod string;
@@ -175,7 +176,7 @@ impl<'a, G: Guide> Builder<'a, G> {
             JsonType::Boolean => Ok(Value::Bool(chance(0.5, self.rng))),
             JsonType::Integer => number::invent(self.values, slot, true, self.rng),
             JsonType::Number => number::invent(self.values, slot, false, self.rng),
-            JsonType::String => string::invent(self.values, slot, self.rng),
+            JsonType::String => self.json_text(slot).map_or_else(|| string::invent(self.values, slot, self.rng), Ok),
             JsonType::Array => self.array(slot),
             JsonType::Object => self.object(slot),
         }

@@ -214,3 +214,13 @@ fn a_parameter_that_is_an_object_is_never_empty() {
         assert_ne!(Values::new(Arc::clone(&run)).invent(&slot, &mut rng(1)).unwrap(), json!({}));
     }
 }
+
+#[test]
+fn a_text_holds_the_json_that_is_declared_for_it() {
+    let mut schema = json!({"type": "string", "contentMediaType": "application/json", "contentSchema": {"const": [1]}});
+    assert_eq!(samples(schema.clone(), &[])[0], "[1]");
+    schema["contentEncoding"] = json!("base64");
+    assert_eq!(samples(schema.clone(), &[])[0], "WzFd");
+    schema["contentSchema"] = json!({"$ref": "#/components/schemas/Body"});
+    assert!(samples(schema, &[])[0].is_string());
+}
