@@ -185,6 +185,7 @@ components:
 #[test]
 fn each_use_of_a_generic_schema_binds_its_dynamic_anchor() {
     let schemas = "
+openapi: 3.1.0
 components:
   schemas:
     Both: {properties: {bare: {$ref: '#/components/schemas/Page'}, words: {$ref: '#/components/schemas/Words'},
@@ -194,7 +195,8 @@ components:
     Words: {ID words, $ref: '#/components/schemas/Page', $defs: {T: {$dynamicAnchor: T, type: string}}}
     Counts: {ID counts, $ref: '#/components/schemas/Page', $defs: {T: {$dynamicAnchor: T, type: integer}}}";
     for keyword in ["$id:", "title:"] {
-        let api = openapi(&(posting("#/components/schemas/Both") + &schemas.replace("ID", keyword)));
+        let text = posting("#/components/schemas/Both") + &schemas.replace("ID", keyword);
+        let api = restest_openapi::from_text(&text).unwrap();
         let fits = |value| api.schemas.is_valid(body_schema(&api), &value, Direction::Reply).unwrap();
         assert!(fits(json!({"bare": {"first": true}, "words": {"first": "a"}, "counts": {"next": {"first": 1}}})));
         assert!(!fits(json!({"words": {"first": 1}})) && !fits(json!({"counts": {"next": {"first": "a"}}})));
