@@ -44,6 +44,7 @@ spec:
             - run
             - http://api:8080/openapi.json
             - --url=http://api:8080
+            - --disposable
             - --budget=30m
             - --shard=$(JOB_COMPLETION_INDEX)/4
             - --out=/results/$(CAMPAIGN)/attempts/$(POD_NAME)

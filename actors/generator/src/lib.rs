@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
-use restest_messages::{Company, Note, Outcome, Request, ToGenerator, ToReporter, ToSender};
+use restest_messages::{Note, Outcome, Request, ToGenerator, ToReporter, ToSender};
 use restest_run::Run;
-use restest_tactics::{Decision, Tactician};
-pub use restest_tactics::{InferredLink, Preview, Unbuildable};
+pub use restest_tactics::{
+    Attempt, Courier, Gate, InferredLink, Played, Preview, Refusal, Stop, Trace, Unbuildable, Unsent, Way,
+};
+use restest_tactics::{Decision, Tactics};
 
 const FIGURES_EVERY: Duration = Duration::from_secs(2);
 
@@ -17,13 +19,12 @@ pub async fn start(
     sender: Mailbox<ToSender>,
     reporter: Mailbox<ToReporter>,
 ) -> Result<Running, SpawnError> {
-    let generator =
-        Generator { tactician: Tactician::new(Arc::clone(&run)), sender, reporter, figures_due: FIGURES_EVERY };
+    let generator = Generator { tactics: Tactics::new(Arc::clone(&run)), sender, reporter, figures_due: FIGURES_EVERY };
     spawn(generator, own, &run.failures).await
 }
 
 struct Generator {
-    tactician: Tactician,
+    tactics: Tactics,
     sender: Mailbox<ToSender>,
     reporter: Mailbox<ToReporter>,
     /// Time since the run's start.
@@ -32,8 +33,8 @@ struct Generator {
 
 impl Generator {
     fn post_notes(&mut self, with_figures: bool) {
-        let figures = with_figures.then(|| Note::Generation(self.tactician.figures()));
-        for note in self.tactician.take_notes().into_iter().chain(figures) {
+        let figures = with_figures.then(|| Note::Generation(self.tactics.figures()));
+        for note in self.tactics.take_notes().into_iter().chain(figures) {
             self.reporter.post(ToReporter::Note(note));
         }
     }
@@ -46,32 +47,32 @@ impl Actor for Generator {
 
     async fn handle(&mut self, message: ToGenerator) {
         match message {
-            ToGenerator::Turn(turn, credit) => match self.tactician.take_turn(&turn) {
-                Decision::Send(case, http) => {
-                    self.sender.send(ToSender::Request(Request { case, http, company: Company::Any, credit })).await
+            ToGenerator::Turn(turn, credit) => match self.tactics.take_turn(&turn) {
+                Decision::Send(case, http, company) => {
+                    self.sender.send(ToSender::Request(Request { case, http, company, credit })).await
                 }
                 Decision::Declined => credit.hand_back(Outcome::Declined),
                 Decision::Exhausted(operation) => credit.hand_back(Outcome::Exhausted(operation)),
             },
             ToGenerator::Lesson(lesson, credit) => {
-                let novel = self.tactician.learn(&lesson);
-                let are_figures_due = lesson.interaction.sent >= self.figures_due;
+                let interaction = Arc::clone(&lesson.interaction);
+                let novel = self.tactics.learn(lesson);
+                let are_figures_due = interaction.sent >= self.figures_due;
                 if are_figures_due {
-                    self.figures_due = lesson.interaction.sent + FIGURES_EVERY;
+                    self.figures_due = interaction.sent + FIGURES_EVERY;
                 }
                 self.post_notes(are_figures_due);
-                credit.hand_back(Outcome::Exchanged { interaction: lesson.interaction, novel });
+                credit.hand_back(Outcome::Exchanged { interaction, novel });
             }
-            ToGenerator::Lost(case) => self.tactician.withdraw(case),
+            ToGenerator::Lost(case) => self.tactics.lose(case),
             ToGenerator::NotSent(case, credit) => {
-                self.tactician.withdraw(case.id);
+                self.tactics.withdraw(case.id);
                 credit.hand_back(Outcome::Declined);
             }
         }
     }
 
     async fn drain(&mut self) {
-        self.tactician.finish();
         self.post_notes(true);
     }
 }

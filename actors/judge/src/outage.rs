@@ -11,6 +11,7 @@ use restest_case::{Interaction, Purpose};
 use restest_messages::{Judged, Sighting};
 
 use crate::Judge;
+use crate::unexplained::Unexplained;
 
 const MOST_HELD: usize = 4096;
 const MOST_BYTES_HELD: usize = 32 << 20;
@@ -19,7 +20,7 @@ const TIME_TO_SEND_A_PROBE: Duration = Duration::from_secs(5);
 
 /// A [`Judge`] that never sees the failures of an outage.
 pub struct OutageWatch {
-    judge: Judge,
+    crashes: Unexplained,
     longest_hold: Duration,
     has_worked: bool,
     /// When the latest probe failed, while the API is away.
@@ -36,7 +37,7 @@ impl OutageWatch {
         let probe = engine.connect_timeout.saturating_add(engine.read_timeout);
         let longest_hold = probe.saturating_add(TIME_TO_SEND_A_PROBE);
         Self {
-            judge,
+            crashes: Unexplained::new(judge),
             longest_hold,
             has_worked: false,
             away_since: None,
@@ -56,14 +57,13 @@ impl OutageWatch {
             self.note_success(&interaction, ready);
         }
         self.release_overdue(interaction.ended(), ready);
-        let ruling = self.judge.judge(interaction);
-        ready.push(ruling.judged);
-        ruling.sightings
+        self.crashes.take(interaction, ready)
     }
 
     /// No probe has failed, so what is still held is judged.
     pub fn finish(&mut self, ready: &mut Vec<Judged>) {
         self.release_while(ready, |_, _| true);
+        self.crashes.finish(ready);
     }
 
     fn take_failure(&mut self, failure: Arc<Interaction>, ready: &mut Vec<Judged>) -> Vec<Sighting> {
@@ -77,7 +77,7 @@ impl OutageWatch {
             ready.push(Judged::in_outage(failure));
             return Vec::new();
         }
-        let sightings = self.judge.preview(Arc::clone(&failure)).sightings;
+        let sightings = self.crashes.judge.preview(Arc::clone(&failure)).sightings;
         let now = failure.ended();
         self.bytes_held += failure.bytes_held();
         self.held.push_back(failure);
@@ -106,7 +106,7 @@ impl OutageWatch {
             && let Some(oldest) = self.held.pop_front()
         {
             self.bytes_held -= oldest.bytes_held();
-            ready.push(self.judge.judge(oldest).judged);
+            self.crashes.take(oldest, ready);
         }
     }
 }

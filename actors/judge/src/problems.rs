@@ -1,11 +1,10 @@
 //! The problems seen so far, and their ids.
 
 use restest_case::Purpose;
+use restest_checks::Proof;
 use restest_messages::{FaultKind, ProblemId, Standing};
 use restest_openapi::OperationId;
 use rustc_hash::FxHashMap;
-
-use crate::check::Proof;
 
 const MOST_FOR_ONE_OPERATION_AND_KIND: u32 = 24;
 const MOST_IN_TOTAL: usize = 20_000;

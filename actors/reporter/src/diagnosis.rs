@@ -161,6 +161,7 @@ pub(crate) fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("Requests", Some(requests(report))),
         ("Operations", Some(operations(report))),
         ("Never 2xx", Some(some_of(never_succeeded(report).map(|row| &row.operation), 3))),
+        ("Held back", held_back(report)),
         ("Opening lap", lap(report)),
         ("Faults", faults(report)),
         ("Not checked", not_checked(report)),
@@ -244,8 +245,14 @@ fn echoes(report: &Report) -> Option<String> {
     (echoes > 0).then(|| format!("{} echoed a key, which is masked", counted(echoes, "reply")))
 }
 
+fn held_back(report: &Report) -> Option<String> {
+    let held = report.totals.operations_held_back;
+    (held > 0)
+        .then(|| format!("{} that could change existing data; --disposable tests them", counted(held, "operation")))
+}
+
 fn left_behind(report: &Report) -> Option<String> {
-    let left: u64 = report.operations.iter().map(|row| row.left_behind).sum();
+    let left = report.totals.things_left_behind;
     let is_news = left > 0 || report.setting("schedule.cleanUp") == Some("true");
     is_news.then(|| format!("{} that the run created", counted(left, "thing")))
 }

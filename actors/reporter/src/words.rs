@@ -6,9 +6,6 @@ use std::time::Duration;
 use restest_messages::Severity;
 use restest_report::{ByClass, InteractionRecord, KeyPlace, OperationState, Problem, Refusal};
 
-/// How a detail that quotes the reply begins.
-pub(crate) const QUOTING: &str = "It said: ";
-
 /// The text with everything that could steer a terminal, or reorder a line, spelt out as an escape.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
@@ -122,17 +119,10 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
     interaction.outcome.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or_default()
 }
 
-/// What sets a problem apart in a list. These checks give all their problems one summary, and differ in the detail.
-pub(crate) fn gist(problem: &Problem) -> String {
-    let status = || problem.interaction.unpack().outcome.status;
-    let lead = match problem.check.as_str() {
-        "internalServerError" | "otherServerError" => status().map(|status| status.to_string()),
-        "invalidDataAccepted" => Some("Accepted".to_owned()),
-        "replyOffSchema" => Some("Off its schema".to_owned()),
-        _ => None,
-    };
-    let detail = problem.details.first().map(|detail| detail.trim_start_matches(QUOTING));
-    lead.zip(detail).map_or_else(|| problem.summary.clone(), |(lead, detail)| format!("{lead}: {detail}"))
+/// What sets a problem apart in a list.
+pub(crate) fn headline(problem: &Problem) -> String {
+    let headline = problem.evidence().headline.unwrap_or_else(|| problem.summary.clone());
+    problem.set_off_by.as_ref().map_or_else(|| headline.clone(), |trigger| format!("On {trigger}, {headline}"))
 }
 
 /// `F100 Server error`.
@@ -160,7 +150,6 @@ pub(crate) fn reproduction(problem: &Problem) -> &'static str {
 
 /// The description and the steps, for formats that have room for one text.
 pub(crate) fn account(problem: &Problem) -> String {
-    // What is unpacked goes with the clone.
     let heading = format!("{} {} ({})", standing(problem), problem.id, kind(problem));
     let steps = problem.steps.unpack().into_iter().map(|step| step.curl);
     let reply =
@@ -180,6 +169,7 @@ pub(crate) fn state(state: OperationState) -> &'static str {
         OperationState::Tested => "tested",
         OperationState::NotReached => "not reached",
         OperationState::CouldNotBeTested => "could not be tested",
+        OperationState::HeldBack => "held back",
         OperationState::LeftAloneByThePlan => "left alone by the plan",
     }
 }
@@ -190,11 +180,13 @@ pub(crate) fn shell_word(word: &str) -> String {
 
 /// `body.name = ""`, for the value that sets a problem off.
 fn trigger(problem: &Problem) -> Option<String> {
-    let place = problem.trigger.as_ref()?;
-    Some(match problem.steps.unpack().last()?.test_case.value_at(place) {
+    let class = problem.set_off_by.as_ref().map(|trigger| trigger.class.to_string());
+    let Some(place) = problem.trigger.as_ref() else { return class };
+    let value = match problem.steps.unpack().last()?.test_case.value_at(place) {
         Some(value) => format!("{} = {}", place.dotted(), brief(&value.to_string().replace("  ", "␣␣"), 80)),
         None => format!("{} left out", place.dotted()),
-    })
+    };
+    Some(class.map_or_else(|| value.clone(), |class| format!("{class}: {value}")))
 }
 
 #[cfg(test)]

@@ -160,7 +160,7 @@ impl Schedule {
             }
             Outcome::Lost => self.ended += 1,
             Outcome::Exhausted(operation) if !self.exhausted.contains(*operation) => {
-                tracing::debug!(operation = ?self.run.api.operation(*operation).name, "has had its mostRequests");
+                tracing::debug!(operation = ?self.run.api.operation(*operation).name, "needs no more turns");
                 self.exhausted.insert(*operation);
                 self.unexhausted -= usize::from(self.run.share.contains(*operation));
                 self.update_barred();

@@ -51,7 +51,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
 fn serve(document: &str, context: &Context) -> ! {
     let [(_, key), (_, other_key)] = MEMBERS;
     context.console.say(format!("Its two members' keys are {key} and {other_key}. Test it with:"));
-    context.console.say(format!("  restest run {document} --auth {key} --budget 10s"));
+    context.console.say(format!("  restest run {document} --auth {key} --budget 10s --disposable"));
     loop {
         std::thread::park();
     }
@@ -59,6 +59,7 @@ fn serve(document: &str, context: &Context) -> ! {
 
 fn test(api: &Server, mode: Mode, document: &str, mut options: RunOptions, context: &Context) -> Result<u8, Failure> {
     options.budget.get_or_insert(BUDGET);
+    options.disposable = true;
     if mode == Mode::Planted && !names_a_timeout(&options, context)? {
         options.settings.set.push(format!("{}={}", READ_TIMEOUT.0, READ_TIMEOUT.1));
     }

@@ -1,5 +1,6 @@
 //! `restest run`.
 
+use restest_config::Settings;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -44,6 +45,10 @@ pub struct RunOptions {
     /// Where the reports go [default: restest-out]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// The API's data is throwaway: the run may change and delete what it did not make
+    #[arg(long)]
+    pub disposable: bool,
+
     /// Keep every exchange in run.sqlite
     #[arg(long)]
     pub store: bool,
@@ -62,12 +67,18 @@ pub struct RunOptions {
     pub settings: SettingsOptions,
 }
 
+impl RunOptions {
+    pub fn read_settings(&self, context: &Context) -> Result<Settings, Failure> {
+        Ok(Settings::layered(self.settings.layers_with(self.disposable, context)?)?)
+    }
+}
+
 pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let options = &arguments.options;
     if arguments.print_campaign {
         context.console.say(BUILT_IN_PLAN);
     } else if arguments.print_settings {
-        context.console.say(options.settings.read(context)?.under(&options.plan.read()?).to_file());
+        context.console.say(options.read_settings(context)?.under(&options.plan.read()?).to_file());
     } else if let Some(spec) = &arguments.spec {
         return Ok(testing::test(spec, arguments.url.as_deref(), options, context)?.exit_code(None));
     }

@@ -6,4 +6,4 @@ mod settings;
 
 pub use auth::AuthOptions;
 pub use plan::PlanOptions;
-pub use settings::SettingsOptions;
+pub use settings::{PROTECTION, SettingsOptions};

@@ -1,5 +1,6 @@
 //! `--settings` and `--set`.
 
+use restest_config::SettingSource;
 use std::path::PathBuf;
 
 use restest_config::{Layer, Settings};
@@ -7,6 +8,9 @@ use restest_config::{Layer, Settings};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::text_file;
+
+/// The setting that `--disposable` turns off.
+pub const PROTECTION: &str = "memory.changeOnlyWhatTheRunMade";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct SettingsOptions {
@@ -21,6 +25,12 @@ pub struct SettingsOptions {
 impl SettingsOptions {
     pub fn read(&self, context: &Context) -> Result<Settings, Failure> {
         Ok(Settings::layered(self.layers(context)?)?)
+    }
+
+    /// The same, for a command that has `--disposable`.
+    pub fn layers_with(&self, is_disposable: bool, context: &Context) -> Result<Vec<Layer>, Failure> {
+        let disposable = is_disposable.then(|| Layer::pairs(SettingSource::CommandLine, &[(PROTECTION, "false")]));
+        Ok(self.layers(context)?.into_iter().chain(disposable.transpose()?).collect())
     }
 
     /// The file, the variables and `--set`, the weakest first.

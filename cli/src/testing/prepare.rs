@@ -48,7 +48,7 @@ pub(super) fn prepare(
     context: &Context,
 ) -> Result<Prepared, Failure> {
     let plan = options.plan.read()?;
-    let settings = options.settings.read(context)?.under(&plan);
+    let settings = options.read_settings(context)?.under(&plan);
     let baseline = options.baseline.as_deref().map(Baseline::read).transpose().map_err(Failure::mistake)?;
     let client = options.auth.client(&settings, context)?;
     let budget = options.budget.unwrap_or(BUDGET);

@@ -1,6 +1,7 @@
 //! What people write reaches the API as they wrote it.
 
 use restest_fixtures::{Received, Reply, Server};
+use restest_simulation::Simulation;
 use serde_json::{Value, json};
 
 use crate::{answering, assert_holds, scratch, sized};
@@ -68,12 +69,12 @@ fn a_body_that_must_be_gigantic_is_not_built() {
 #[test]
 fn a_token_that_is_not_json_is_shrunk_and_replayed_as_it_was_sent() {
     let is_infinite = |request: &Received| String::from_utf8_lossy(&request.body).contains("\"weight\":Infinity");
-    let api = Server::start(move |request| Reply::status(if is_infinite(request) { 500 } else { 200 }));
-    let (scratch, document) = (scratch(), parts().replace(r#"["tags","weight","spare"]"#, "[]"));
+    let (scratch, document) = (Simulation::new(1), parts().replace(r#"["tags","weight","spare"]"#, "[]"));
+    let api = scratch.serve(move |request| Reply::status(if is_infinite(request) { 500 } else { 200 }));
     scratch.test(&document, &api.url(), &format!("{} --set checks.invalidDataAccepted=false", sized(4000))).exits(1);
     let step = &scratch.report()["problems"][0]["steps"][0];
     assert_eq!(step["request"]["body"]["text"], r#"{"weight":Infinity}"#);
     assert_eq!(step["testCase"]["body"]["value"], json!({"weight": "Infinity"}));
-    scratch.run(&["replay", "restest-out"]).exits(1);
+    scratch.run("replay ./restest-out").exits(1);
     assert!(!format!("{:?}", api.received()).contains("raw-json"));
 }

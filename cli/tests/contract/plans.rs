@@ -112,7 +112,7 @@ fn a_redirect_does_not_lead_to_an_operation_that_is_left_alone() {
         "/v1/a" => Reply::status(307).header("location", "/v1/b"),
         _ => Reply::status(307).header("location", "/v1/erase/7/"),
     });
-    let options = sized(1) + " --only */a --set engine.followRedirects=true";
+    let options = sized(1) + " --disposable --only */a --set engine.followRedirects=true";
     let document = documents::of(&["POST /a", "POST /erase/{id}"]);
     scratch().test(&document, &(api.url() + "/v1"), &options).exits(3);
     assert_eq!(api.received().iter().map(Received::line).collect::<Vec<_>>(), ["POST /v1/a", "POST /v1/b"]);
@@ -123,7 +123,8 @@ fn a_plan_may_name_a_lost_operation_and_a_method_of_the_documents_own() {
     let (scratch, api) = (scratch(), crate::answering(200));
     let document = "{openapi: 3.2.0, paths: {/a: {get: {}, additionalOperations: {PURGE: {operationId: purge}}}}}";
     scratch.write("plan.yaml", "{version: 2, operations: {methods: [purge], only: [purge, 'GET /a', retired]}}");
-    let finished = scratch.test(document, &api.url(), &format!("--campaign plan.yaml {}", sized(3))).exits(0);
+    let finished =
+        scratch.test(document, &api.url(), &format!("--disposable --campaign plan.yaml {}", sized(3))).exits(0);
     assert_holds(&finished.output(), "`retired` in the plan's operations.only matches no operation");
     assert_eq!(api.received().iter().map(|request| request.line()).collect::<Vec<_>>(), ["PURGE /a"; 3]);
 }

@@ -10,7 +10,7 @@ fn report_on(mode: Mode, seed: u64, size: u32) -> Value {
     let (simulation, (key, timeout)) = (Simulation::new(seed), demo::READ_TIMEOUT);
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(mode).unwrap());
-    let options = format!("--auth-file ./members.yaml --set {key}={timeout} {}", requests(size));
+    let options = format!("--disposable --auth-file ./members.yaml --set {key}={timeout} {}", requests(size));
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(i32::from(mode == Mode::Planted));
     simulation.report()
 }
@@ -46,8 +46,8 @@ fn the_fixed_api_gives_no_finding_and_every_operation_works() {
 
 #[test]
 fn every_check_has_a_planted_fault() {
-    for kind in restest_judge::kinds() {
-        let of_its_check = |code| restest_judge::kinds().any(|other| other.code == code && other.check == kind.check);
+    for kind in restest_checks::kinds() {
+        let of_its_check = |code| restest_checks::kinds().any(|other| other.code == code && other.check == kind.check);
         assert!(PLANTED.iter().any(|fault| of_its_check(fault.code)), "{}", kind.check);
     }
 }

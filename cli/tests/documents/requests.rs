@@ -17,7 +17,7 @@ fn nominal_run(
         scratch.write(name, text);
     }
     let size = "--set schedule.stopAfterRequests=true --set schedule.requestsBeforeStopping=20";
-    scratch.test(document, &api.url(), &format!("--campaign plan.yaml --seed 1 {size}")).exits(0);
+    scratch.test(document, &api.url(), &format!("--disposable --campaign plan.yaml --seed 1 {size}")).exits(0);
     (api.received(), scratch.report())
 }
 

@@ -4,6 +4,7 @@
 mod clean_up;
 mod lap;
 mod outages;
+mod protection;
 mod recheck;
 mod shards;
 mod signals;

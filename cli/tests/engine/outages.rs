@@ -68,7 +68,7 @@ fn a_lock_out_ends_the_run_with_5_and_names_the_request_before_it() {
         Reply::status(status)
     });
     let document = documents::of(&["GET /a", "GET /b", "POST /revoke"]);
-    simulation.test(&document, &api.url(), &format!("{PATIENCE} --auth header:X-Key=sesame")).exits(5);
+    simulation.test(&document, &api.url(), &format!("{PATIENCE} --disposable --auth header:X-Key=sesame")).exits(5);
     let report = simulation.report();
     assert_eq!(report["verdict"], "lockedOut");
     assert!(report["outages"].to_string().contains("/revoke"), "{}", report["outages"]);

@@ -32,9 +32,9 @@ fn it_gives_the_counts_of_the_run_and_sends_nothing() {
     let sent = api.count();
     scratch.run(&["recheck", STORE, "--out", "again"]).exits(1);
     let (mut first, again) = (scratch.report(), scratch.json("again/report.json"));
-    // The stored document has neither the prose nor the lines of the original.
+    // The stored document lacks the original's lines, and only the generator knows what it left behind.
     for operation in first["operations"].as_array_mut().unwrap() {
-        operation.as_object_mut().unwrap().retain(|key, _| key != "summary" && key != "declaredAt");
+        operation.as_object_mut().unwrap().retain(|key, _| key != "leftBehind" && key != "declaredAt");
     }
     assert!(problems(&first).len() > 3);
     assert_eq!((problems(&again), api.count()), (problems(&first), sent));

@@ -141,7 +141,8 @@ fn an_operation_that_always_answers_401_causes_no_storm_of_logins() {
 #[test]
 fn the_documents_logout_does_not_keep_the_run_signed_out() {
     let api = Server::start(with_token_login(Tokens::default(), false));
-    let (scratch, options) = (scratch(), format!("{} --set memory.protectOwnIdentity=false", requests(500)));
+    let (scratch, options) =
+        (scratch(), format!("{} --disposable --set memory.protectOwnIdentity=false", requests(500)));
     start(&scratch, TOKEN_LOGIN, &["GET /a", "POST /logout"], &api.url(), &options).wait().exits(0);
     assert!(refused(&scratch) < 50 && (2..=7).contains(&logins(&api.received())), "{} logins", logins(&api.received()));
 }

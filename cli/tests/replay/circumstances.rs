@@ -9,12 +9,17 @@ use serde_json::json;
 
 fn tested(operations: &[&str], api: impl FnMut(&Received) -> Reply + Send + 'static, size: u32) -> Simulation {
     let simulation = Simulation::new(1);
-    simulation.test(&documents::of(operations), &simulation.serve(api).url(), &requests(size)).exits(1);
+    simulation
+        .test(&documents::of(operations), &simulation.serve(api).url(), &format!("--disposable {}", requests(size)))
+        .exits(1);
     simulation
 }
 
 fn replayed(simulation: &Simulation, api: impl FnMut(&Received) -> Reply + Send + 'static, code: i32) -> String {
-    simulation.run(&format!("replay ./restest-out --url {}", simulation.serve(api).url())).exits(code).stdout
+    simulation
+        .run(&format!("replay ./restest-out --disposable --url {}", simulation.serve(api).url()))
+        .exits(code)
+        .stdout
 }
 
 #[test]

@@ -7,8 +7,10 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
     let (simulation, (key, timeout)) = (Simulation::new(1), demo::READ_TIMEOUT);
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(Mode::Planted).unwrap());
-    let options =
-        format!("--auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true", requests(12_000));
+    let options = format!(
+        "--disposable --auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true --set checks.patience=20ms",
+        requests(12_000)
+    );
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);
     let mut report = simulation.report();
     let problems = report["problems"].as_array().unwrap().clone();
@@ -25,18 +27,6 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
     let mut spare = verdicts(&simulation, &report, Mode::Planted);
     // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
     spare.retain(|line| line.starts_with("still there") && !line.contains("addReview without rating"));
-    // A step that only supplies an id is refused without its required fields. Replay then keeps the run's id, which
-    // the fresh server may have by chance.
-    let is_a_refused_supplier = |line: &String| {
-        let required = [
-            "createAuthor without name",
-            "createBook without title",
-            "createBook without isbn",
-            "createBook without authorId",
-        ];
-        required.iter().any(|field| line.contains(field) && line.matches(field.split(' ').next().unwrap()).count() == 1)
-    };
-    spare.retain(|line| !is_a_refused_supplier(line));
     assert_eq!(spare, [""; 0]);
 }
 
@@ -44,7 +34,8 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
 fn verdicts(simulation: &Simulation, report: &Value, mode: Mode) -> Vec<String> {
     let api = simulation.serve(demo::api(mode).unwrap());
     simulation.write("played/report.json", report.to_string());
-    let said = simulation.run(&format!("replay ./played --url {} --auth-file ./members.yaml", api.url())).stdout;
+    let said =
+        simulation.run(&format!("replay ./played --disposable --url {} --auth-file ./members.yaml", api.url())).stdout;
     let is_a_verdict = |line: &&str| ["still there", "fixed", "could not tell"].iter().any(|it| line.starts_with(it));
     let lines: Vec<_> = said.lines().filter(is_a_verdict).map(String::from).collect();
     assert_eq!(lines.len(), report["problems"].as_array().unwrap().len(), "{said}");

@@ -8,7 +8,7 @@ use restest_openapi::{Location, OperationId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Place, Step, Text};
+use crate::{Expectation, Place, Step, Text, Trigger};
 
 /// The number of the turn that a request was made on. A test case and its interaction share it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,11 +29,28 @@ pub struct TestCase {
     pub identity: Identity,
     pub mutation: Option<Box<Mutation>>,
     pub step: Option<Box<Step>>,
+    /// What experiments have shown to set off the crash that this request is sent to show.
+    pub trigger: Option<Box<Trigger>>,
 }
 
 impl TestCase {
     pub fn parameter(&self, location: Location, name: &str) -> Option<&ParameterValue> {
         self.parameters.iter().find(|parameter| parameter.location == location && parameter.name == name)
+    }
+
+    /// Why it is sent, for the log.
+    pub fn why(&self) -> String {
+        match (&self.step, &self.mutation) {
+            (Some(step), _) => {
+                format!("{:?}, step {} of {}: {}", self.purpose, step.number, step.shape, step.description)
+            }
+            (_, Some(mutation)) => format!("{:?}: {}", self.purpose, mutation.description),
+            _ => format!("{:?}, {:?}", self.purpose, self.intent),
+        }
+    }
+
+    pub fn expectation(&self) -> Option<&Expectation> {
+        self.step.as_ref()?.expectation.as_ref()
     }
 
     pub fn value_at(&self, place: &Place) -> Option<&Value> {
@@ -77,7 +94,7 @@ impl TestCase {
 
     /// The same values as a new, ordinary request: no step of a sequence, and sent for `purpose`.
     pub fn again(&self, purpose: Purpose) -> Self {
-        Self { purpose, step: None, ..self.clone() }
+        Self { purpose, step: None, trigger: None, ..self.clone() }
     }
 
     /// The requests that supplied its values, and theirs, oldest first.
@@ -205,6 +222,10 @@ pub enum Identity {
     User(u8),
     Nobody,
     WrongKey,
+}
+
+impl Identity {
+    pub const SECOND_USER: Self = Self::User(1);
 }
 
 impl Default for Identity {

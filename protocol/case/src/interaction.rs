@@ -53,8 +53,32 @@ impl Interaction {
         matches!(self.status(), Some(200..=299))
     }
 
+    /// It succeeded and is finished: a 202 only promises.
+    pub fn is_done(&self) -> bool {
+        self.succeeded() && self.status() != Some(202)
+    }
+
+    /// The API said that there is no such thing.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.status(), Some(404 | 410))
+    }
+
+    /// The API said no, and not that it is busy or broken.
+    pub fn is_refused(&self) -> bool {
+        matches!(self.status(), Some(300..=428))
+    }
+
     pub fn json(&self) -> Option<&Value> {
         self.reply()?.json()
+    }
+
+    /// How it ended, as the end of a sentence.
+    pub fn in_words(&self) -> String {
+        match &self.ending {
+            Ending::Answered(reply) => format!("answered {}", reply.status),
+            Ending::Malformed { reason } => format!("answered with something other than HTTP ({reason})"),
+            Ending::Failed(failure) => format!("got no answer ({})", failure.reason),
+        }
     }
 
     /// When it ended, since the run's start.
@@ -149,6 +173,12 @@ impl Reply {
 
     pub fn media_type(&self) -> Option<&str> {
         self.header(header::CONTENT_TYPE)
+    }
+
+    /// The last segment of the path in `Location`, which names what a creation made.
+    pub fn location_segment(&self) -> Option<Cow<'_, str>> {
+        let path = self.header(header::LOCATION)?.split(['?', '#']).next()?;
+        Some(percent_encoding::percent_decode_str(path.trim_end_matches('/').rsplit('/').next()?).decode_utf8_lossy())
     }
 
     /// The body as JSON, whatever type it claims. It is parsed once for all readers.

@@ -5,12 +5,14 @@ mod interaction;
 mod place;
 mod pointer;
 mod step;
+mod trigger;
 
 pub use case::*;
 pub use interaction::*;
 pub use place::*;
 pub use pointer::*;
 pub use step::*;
+pub use trigger::*;
 
 /// A name or a pointer. Every request holds many, and one of up to 24 bytes needs no allocation.
 pub type Text = compact_str::CompactString;

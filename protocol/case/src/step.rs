@@ -2,46 +2,35 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::Interaction;
+use crate::{Interaction, Text};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Step {
-    /// The sequence's name in the settings, such as `readAfterDelete`.
-    pub shape: String,
+    /// The sequence's name, such as `readAfterDelete`.
+    pub shape: Text,
     /// Counted from 1.
     pub number: u32,
-    pub description: String,
+    pub description: Text,
+    /// What a check finds it by among the earlier steps. Empty for most.
+    pub role: Text,
     /// The sequence's exchanges so far, in order.
     pub earlier: Vec<Arc<Interaction>>,
-    /// What this step's answer must show. Steps that only prepare have none.
+    /// Steps that only prepare have none.
     pub expectation: Option<Expectation>,
+    /// In a repeat that is to prove something, it waits `checks.patience` first.
+    pub is_patient: bool,
+    /// It leaves at the same moment as the step before it.
+    pub is_with_the_last: bool,
+    /// From here on, no other request of the run writes to the collection that this one reads.
+    pub holds_the_list: bool,
 }
 
-/// What must hold of a step's answer. Each names exchanges of [`Step::earlier`]; the judge verifies
-/// that they went as described, and gives no verdict if they did not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Expectation {
-    /// After a creation: this read finds the thing.
-    Exists,
-    /// After a creation: this read of its `Location` finds something.
-    LocationWorks,
-    /// After a creation and a deletion: this read does not find the thing.
-    Gone,
-    /// After a creation and a deletion: this write below the thing is refused.
-    RefusedUnderDeleted,
-    /// After a put, a read and the same put: this read equals the first.
-    SameAfterSecondPut,
-    /// After a creation, a read and other reads: this read equals the first.
-    SameAfterReads,
-    /// After a read and a refused write: this read shows nothing of that write.
-    SameAfterRefusal,
-    /// After a read and a patch: this read keeps what the patch did not mention.
-    RestKeptByPatch,
-    /// After the same operation succeeded with a key: this request, with none or a wrong one, is refused.
-    RefusedWithoutKey,
-    /// After another user's creation and this user's refused read and accepted write: the owner's read is as before.
-    SafeFromOtherUser,
+/// Asks one check to judge a step's answer against the steps before it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expectation {
+    pub name: Text,
+    /// What the steps are about, such as a field. Only that check reads it.
+    pub about: Value,
 }

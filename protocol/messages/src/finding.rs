@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use restest_case::Interaction;
+use restest_case::{Interaction, Trigger};
 use serde::{Deserialize, Serialize};
+
+use crate::Evidence;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,12 +43,17 @@ pub struct Finding {
     pub kind: &'static FaultKind,
     pub severity: Severity,
     pub problem: ProblemId,
+    /// As [`Sighting::family`].
+    pub family: ProblemId,
+    /// Where it is part of the signature.
+    pub trigger: Option<Trigger>,
     /// What sets the problem apart, without ids, numbers, times or echoed input.
     pub signature: Arc<str>,
-    /// This and the two below are empty once a problem has been seen more often than any report writes it up.
+    /// This and the rest are empty once a problem has been seen more often than any report writes it up.
     pub summary: String,
     pub details: Vec<String>,
     pub context: Option<String>,
+    pub evidence: Evidence,
 }
 
 /// Why a check could not judge a reply.
@@ -89,8 +96,14 @@ impl Judged {
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
     pub problem: ProblemId,
+    /// The id that it shares with the problems that differ from it only in their trigger, or in a quoted name.
+    pub family: ProblemId,
     pub kind: &'static FaultKind,
     pub standing: Standing,
+    /// It is a crash whose message says nothing of its cause.
+    pub is_vague: bool,
+    /// It is vague, and has no known trigger.
+    pub is_unexplained: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

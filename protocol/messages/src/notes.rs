@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_case::{Interaction, Place, TestCase};
+use restest_case::{Interaction, Place, TestCase, Trigger};
 use restest_openapi::{Location, OperationId};
 
 use crate::ProblemId;
@@ -117,6 +117,8 @@ pub struct GenerationFigures {
     pub left_behind: Vec<(OperationId, u64)>,
     /// Operations for which no request could be built, and why.
     pub unbuildable: Vec<(OperationId, String)>,
+    /// Operations that were never sent, as they could change what the run did not make, and why.
+    pub held_back: Vec<(OperationId, String)>,
 }
 
 /// What confirming and shrinking made of a problem.
@@ -130,6 +132,10 @@ pub struct Reproduction {
     pub smallest: Option<Arc<Interaction>>,
     /// The value without which it goes away.
     pub trigger: Option<Place>,
+    /// For a crash, what it is about that value or about the steps.
+    pub set_off_by: Option<Trigger>,
+    /// Set once the steps have shown it on things of their own: how often a replay must miss it to call it fixed.
+    pub tries: Option<u32>,
 }
 
 /// The requests that lead to `interaction` on a fresh server, in order, and itself last.

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use restest_case::{
     BodyValue, CaseId, Derivation, Expectation, Identity, Intent, Interaction, Mutation, Origin, ParameterValue, Place,
-    Provenance, Purpose, Spot, Stated, Step, TestCase,
+    Provenance, Purpose, Spot, Stated, Step, TestCase, Text, Trigger,
 };
 use restest_openapi::{Api, Location};
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,8 @@ pub struct CaseRecord<'a> {
     pub derivations: Vec<DerivationRecord<'a>>,
     #[serde(default, skip_serializing_if = "<[Place]>::is_empty")]
     pub fresh: Cow<'a, [Place]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Box<Trigger>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,14 +99,25 @@ pub struct MutationRecord<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SequenceRecord {
-    pub shape: String,
+    pub shape: Text,
     pub step: u32,
     /// The sequence's earlier interactions, in order.
     pub follows: Vec<Id>,
-    pub description: String,
+    pub description: Text,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expectation: Option<Expectation>,
+    pub expectation: Option<Text>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub about: Value,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub role: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub patient: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with_the_last: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holds_the_list: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +152,7 @@ impl<'a> CaseRecord<'a> {
             identity: case.identity,
             derivations: case.derivations.iter().map(derivation).collect(),
             fresh: Cow::Borrowed(&case.fresh),
+            trigger: case.trigger.clone(),
         }
     }
 
@@ -162,6 +176,7 @@ impl<'a> CaseRecord<'a> {
             body: self.body.as_ref().map(BodyValueRecord::to_body).transpose()?,
             derivations: self.derivations.iter().filter_map(derivation).collect(),
             fresh: self.fresh.to_vec(),
+            trigger: self.trigger.clone(),
             intent: self.intent,
             purpose: self.purpose,
             identity: self.identity,
@@ -258,7 +273,12 @@ impl SequenceRecord {
             step: step.number,
             follows: step.earlier.iter().map(|earlier| Id(earlier.case.id)).collect(),
             description: step.description.clone(),
-            expectation: step.expectation,
+            expectation: step.expectation.as_ref().map(|expectation| expectation.name.clone()),
+            about: step.expectation.as_ref().map(|expectation| expectation.about.clone()).unwrap_or_default(),
+            role: step.role.clone(),
+            patient: step.is_patient,
+            with_the_last: step.is_with_the_last,
+            holds_the_list: step.holds_the_list,
         }
     }
 
@@ -267,7 +287,11 @@ impl SequenceRecord {
             shape: self.shape.clone(),
             number: self.step,
             description: self.description.clone(),
-            expectation: self.expectation,
+            role: self.role.clone(),
+            expectation: self.expectation.clone().map(|name| Expectation { name, about: self.about.clone() }),
+            is_patient: self.patient,
+            is_with_the_last: self.with_the_last,
+            holds_the_list: self.holds_the_list,
             earlier: self.follows.iter().filter_map(|id| earlier(id.0)).collect(),
         }
     }

@@ -97,6 +97,8 @@ pub enum OperationState {
     #[default]
     NotReached,
     CouldNotBeTested,
+    /// It could change what the run did not make.
+    HeldBack,
     Tested,
 }
 

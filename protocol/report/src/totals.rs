@@ -32,6 +32,12 @@ pub struct Totals {
     /// The operations that the run was meant to test, and how many of them answered 2xx.
     pub operations_in_scope: u64,
     pub operations_answering_2xx: u64,
+    /// Those that were never sent, as they could change what the run did not make. They are not in scope.
+    #[serde(default)]
+    pub operations_held_back: u64,
+    /// Things that the run made and did not delete.
+    #[serde(default)]
+    pub things_left_behind: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +101,8 @@ impl Report {
         self.totals.operations = count(|row| row.requests > 0);
         self.totals.operations_in_scope = count(OperationRow::is_in_scope);
         self.totals.operations_answering_2xx = count(|row| row.is_in_scope() && row.answered_2xx());
+        self.totals.operations_held_back = count(|row| row.state == OperationState::HeldBack);
+        self.totals.things_left_behind = self.operations.iter().map(|row| row.left_behind).sum();
         self.server_errors = ServerErrors {
             operations_answering_500: count(|row| row.replies.by_status.contains_key(&500)),
             operations_answering_any_5xx: count(|row| row.replies.by_class.server_error > 0),

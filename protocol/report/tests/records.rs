@@ -62,11 +62,14 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
             coercible: true,
         })),
         step: Some(Box::new(Step {
-            shape: "readAfterDelete".to_owned(),
+            shape: "readAfterDelete".into(),
             number: 2,
-            description: "read".to_owned(),
+            description: "read".into(),
             earlier: vec![Arc::clone(creation)],
-            expectation: Some(Expectation::Gone),
+            expectation: Some(Expectation { name: "gone".into(), about: json!({"field": "/a"}) }),
+            role: "control".into(),
+            is_patient: true,
+            ..Step::default()
         })),
         ..TestCase::default()
     }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use rand::SeedableRng;
 use restest_config::{Dictionaries, Plan, Settings};
 use restest_openapi::{Api, OperationSet};
+use restest_resources::Resources;
 use restest_secrets::Secrets;
 use tokio::time::Instant;
 
@@ -49,6 +50,7 @@ pub struct User {
 #[derive(Debug)]
 pub struct Run {
     pub api: Arc<Api>,
+    pub resources: Arc<Resources>,
     pub settings: Settings,
     pub plan: Plan,
     pub dictionaries: Dictionaries,
@@ -77,6 +79,7 @@ impl Run {
         let testable = api.operations.iter().filter(|operation| operation.untestable.is_none());
         let allowed: OperationSet = testable.map(|operation| operation.id).collect();
         Self {
+            resources: Arc::new(Resources::of(&api)),
             api,
             settings: Settings::default(),
             plan: Plan::default(),
@@ -99,6 +102,11 @@ impl Run {
     /// What the API has handed out, and no file or screen may show.
     pub fn secrets(&self) -> &Secrets {
         self.learned_secrets.get_or_init(|| Secrets::new(&self.settings.report.mask_fields, &self.base_url))
+    }
+
+    /// Whether problems are confirmed, explained and shrunk by further requests.
+    pub fn looks_into_problems(&self) -> bool {
+        self.settings.report.shrink && !self.settings.repeats_exactly(&self.plan)
     }
 
     /// The moment that lies `since_start` into the run.

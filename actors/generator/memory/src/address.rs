@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use restest_case::{Provenance, Spot, TestCase};
 use restest_openapi::Location;
+use restest_resources::{Facts, ResourceId};
 use rustc_hash::FxHasher;
 use serde_json::Value;
 use smallvec::SmallVec;
-
-use crate::topology::{Facts, KindId};
 
 /// A remembered value.
 #[derive(Clone, Debug)]
@@ -22,16 +21,16 @@ pub struct Known {
 }
 
 /// One value for each path variable so far, outermost first.
-pub type Address = Arc<[(KindId, Known)]>;
+pub type Address = Arc<[(ResourceId, Known)]>;
 
 /// Stands for a value, alone or after others. `7` and `"7"` are the same in a path, so they are here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Print(u64);
+pub struct Fingerprint(u64);
 
 /// Searches go through many things, and two prints are read without a jump to another place in memory.
-pub(crate) type Prints = SmallVec<[Print; 2]>;
+pub(crate) type Fingerprints = SmallVec<[Fingerprint; 2]>;
 
-impl Print {
+impl Fingerprint {
     pub fn of(value: &Value) -> Self {
         Self::default().then((), value)
     }
@@ -46,7 +45,7 @@ impl Print {
         Self(hasher.finish())
     }
 
-    pub(crate) fn of_address(address: &[(KindId, Known)]) -> Self {
+    pub(crate) fn of_address(address: &[(ResourceId, Known)]) -> Self {
         address.iter().fold(Self::default(), |print, (kind, known)| print.then(kind, &known.value))
     }
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use restest_case::{Provenance, Spot, TestCase, Text, pointer_to};
 use restest_openapi::OperationId;
+use restest_resources::{Name, Noun, ResourceId, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::address::{Address, Known, Prints};
+use crate::address::{Address, Fingerprints, Known};
 use crate::compact::Compact;
-use crate::topology::KindId;
-use crate::words::{Name, Noun, Word};
 
 /// Keys told apart in one pool; a map with keys of its own making has no end of them.
 const MOST_KEYS_IN_A_POOL: usize = 256;
@@ -95,15 +94,15 @@ pub struct Thing {
     /// A bit for each of its fields, so that a search passes most other things without reading them.
     pub(crate) field_bits: u64,
     /// Its own identifiers, each with its noun.
-    pub(crate) prints: Prints,
+    pub(crate) prints: Fingerprints,
     /// Those of its scope: it is gone with any of them.
-    pub(crate) lifelines: Prints,
+    pub(crate) lifelines: Fingerprints,
     pub(crate) is_made: bool,
 }
 
 impl Thing {
     /// The path values of the request that showed it.
-    pub fn scope(&self) -> &[(KindId, Known)] {
+    pub fn scope(&self) -> &[(ResourceId, Known)] {
         &self.scope
     }
 

@@ -2,13 +2,11 @@
 
 use restest_config::MemorySettings;
 use restest_openapi::OperationId;
+use restest_resources::{Class, Name, Noun, ResourceId, Resources, Role, Word, nearness};
 
 use crate::catalogue::{Catalogue, Field, FieldId, Sort};
-use crate::makers::nearness;
 use crate::reading::{FROM_LOCATION, WHOLE};
 use crate::tally::Tally;
-use crate::topology::{KindId, Role, Topology};
-use crate::words::{Class, Name, Noun, Word};
 
 const MOST_LINKS: usize = 12;
 /// So that ten lists of the same things do not crowd out another field.
@@ -26,7 +24,7 @@ pub struct Wanted {
     pub name: Name,
     pub sort: Sort,
     /// For a path variable.
-    pub kind: Option<KindId>,
+    pub kind: Option<ResourceId>,
     /// What a bare `id` is about here.
     pub context: Option<Noun>,
     /// It is sent as text, so that a number can stand for a word.
@@ -99,7 +97,7 @@ impl LinkSet {
 }
 
 pub(crate) struct Scorer<'a> {
-    pub topology: &'a Topology,
+    pub resources: &'a Resources,
     pub catalogue: &'a Catalogue,
     pub settings: &'a MemorySettings,
 }
@@ -128,9 +126,9 @@ impl Scorer<'_> {
             return 0.0;
         }
         let source = pool.operation.map_or(0.85, |operation| {
-            let facts = self.topology.facts(operation);
+            let facts = self.resources.facts(operation);
             let makes = if matches!(facts.role, Role::Create | Role::Upsert) { 0.05 } else { 0.0 };
-            0.9 + makes + 0.15 * nearness(facts, self.topology.facts(wanted.asker))
+            0.9 + makes + 0.15 * nearness(facts, self.resources.facts(wanted.asker))
         });
         let is_hearsay = field.is_only_sent && !self.catalogue.is_own_identifier(id);
         evidence * type_fit * source * if is_hearsay { 0.65 } else { 1.0 }
@@ -156,7 +154,7 @@ impl Scorer<'_> {
         }
         if wanted.name.is_bare() {
             let near =
-                pool.operation.map_or(0.0, |id| nearness(self.topology.facts(id), self.topology.facts(wanted.asker)));
+                pool.operation.map_or(0.0, |id| nearness(self.resources.facts(id), self.resources.facts(wanted.asker)));
             return 0.2 + 0.3 * near;
         }
         let same_context = wanted.context.is_some_and(|context| pool.nouns.contains(&context));
@@ -176,7 +174,7 @@ impl Scorer<'_> {
             return 0.0;
         }
         let pool = self.catalogue.pool(field.pool);
-        let facts = pool.operation.map(|operation| self.topology.facts(operation));
+        let facts = pool.operation.map(|operation| self.resources.facts(operation));
         let is_nested_here = wanted.kind.is_some()
             && facts.is_some_and(|facts| facts.collection == wanted.kind || facts.own == wanted.kind);
         let about = match field.name.noun {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use restest_case::CaseId;
 use restest_openapi::{Location, OperationId};
+use restest_resources::{Name, Noun, ResourceId, Resources, Word};
 use restest_run::Run;
 use restest_schema::{JsonType, SchemaId, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,8 +13,6 @@ use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
 use crate::ledger::Ledger;
 use crate::links::{LinkSet, Scorer, Wanted};
 use crate::proven::Proven;
-use crate::topology::{KindId, Topology};
-use crate::words::{Name, Noun, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LinkSetId(u32);
@@ -45,13 +44,13 @@ pub struct Input<'a> {
 /// Inputs that agree in all this share their links, and what is learned about them.
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum SetKey {
-    Variable(KindId, Sort),
+    Variable(ResourceId, Sort),
     Other(Word, Option<Noun>, Sort, bool),
 }
 
 pub struct Memory {
     pub(crate) run: Arc<Run>,
-    pub(crate) topology: Arc<Topology>,
+    pub(crate) resources: Arc<Resources>,
     pub(crate) catalogue: Catalogue,
     pub(crate) ledger: Ledger,
     pub(crate) proven: Proven,
@@ -65,24 +64,20 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(run: Arc<Run>) -> Self {
-        let topology = Topology::of(&run.api);
+        let resources = Arc::clone(&run.resources);
         let settings = &run.settings.memory;
-        let nouns = run.api.operations.iter().map(|operation| topology.facts(operation.id).nouns.clone());
+        let nouns = run.api.operations.iter().map(|operation| resources.facts(operation.id).nouns.clone());
         Self {
             catalogue: Catalogue::new(nouns, settings.most_names, settings.most_values_under_one_name),
-            ledger: Ledger::new(run.roster.users.iter().filter_map(|user| user.login.as_deref())),
+            ledger: Ledger::new(),
             proven: Proven::new(settings.most_values_under_one_name),
             held: FxHashMap::default(),
             sets: Vec::new(),
             set_of: FxHashMap::default(),
             declared_links: declared_links(&run),
-            topology: Arc::new(topology),
+            resources,
             run,
         }
-    }
-
-    pub fn topology(&self) -> &Arc<Topology> {
-        &self.topology
     }
 
     /// The links of an input. None for a sort of value that is not remembered.
@@ -126,12 +121,12 @@ impl Memory {
 
     pub(crate) fn catch_up(&mut self, id: LinkSetId) {
         let scorer =
-            Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory };
+            Scorer { resources: &self.resources, catalogue: &self.catalogue, settings: &self.run.settings.memory };
         self.sets[id.index()].catch_up(&scorer);
     }
 
     pub(crate) fn scorer(&self) -> Scorer<'_> {
-        Scorer { topology: &self.topology, catalogue: &self.catalogue, settings: &self.run.settings.memory }
+        Scorer { resources: &self.resources, catalogue: &self.catalogue, settings: &self.run.settings.memory }
     }
 
     /// Notes the names that requests ask for. It waits for the first reply, so as not to delay the first request.
@@ -163,14 +158,15 @@ impl Memory {
             None => Sort::Any,
             Some(_) => return None,
         };
-        let facts = self.topology.facts(input.operation);
+        let facts = self.resources.facts(input.operation);
         let variable = facts.variables.iter().find(|(name, _)| input.location == Location::Path && name == input.name);
         let kind = variable.map(|(_, kind)| *kind);
         let parent = input.path.trim_end_matches("[]").rsplit('.').nth(1).filter(|parent| !parent.starts_with("body"));
-        let parent =
-            parent.filter(|parent| !crate::words::is_on("envelope", parent)).and_then(|parent| Name::of(parent).noun);
+        let parent = parent
+            .filter(|parent| !restest_resources::is_on("envelope", parent))
+            .and_then(|parent| Name::of(parent).noun);
         let context = match kind {
-            Some(kind) => self.topology.kind(kind).noun,
+            Some(kind) => self.resources.get(kind).noun,
             None => parent.or(facts.nouns.first().copied()),
         };
         let mut name = Name::of(input.name);

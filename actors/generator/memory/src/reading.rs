@@ -3,19 +3,16 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use http::header::LOCATION;
-use percent_encoding::percent_decode_str;
-use restest_case::{Interaction, MASK, Place, Reply, Spot, TestCase, Text, pointer_to};
+use restest_case::{Interaction, MASK, Place, Reply, Spot, Text, pointer_to};
 use restest_config::MemorySettings;
 use restest_openapi::Location;
+use restest_resources::{Facts, Resources, Role, names_its_object, unwrapped};
 use serde_json::{Map, Value};
 
-use crate::address::{Address, Print};
+use crate::address::{Address, Fingerprint};
 use crate::catalogue::{Catalogue, FieldId, PoolId, Seen, Side, Sort, Thing};
 use crate::compact::Compact;
 use crate::ledger::lifelines;
-use crate::topology::{Facts, Role, Topology};
-use crate::words::{Name, is_on, words_of};
 
 /// The label of a thing's whole object, and that of the last segment of a `Location`.
 pub(crate) const WHOLE: &str = "(the whole object)";
@@ -34,9 +31,9 @@ pub(crate) struct Reader<'a> {
     pub catalogue: &'a mut Catalogue,
     pub settings: &'a MemorySettings,
     pub interaction: &'a Interaction,
-    /// Its case, in the form to keep.
-    pub kept: &'a Arc<TestCase>,
-    pub topology: &'a Topology,
+    /// It made the thing that it is about.
+    pub is_made: bool,
+    pub resources: &'a Resources,
     pub facts: &'a Facts,
     pub scope: Address,
     /// Only the thing that the exchange is about, and none that its reply holds besides.
@@ -79,12 +76,7 @@ impl Reader<'_> {
             self.read_location(pool, &mut values);
             self.read_request(pool, &mut values);
         }
-        let case = &self.interaction.case;
-        let is_made = match self.facts.role {
-            Role::Create => !content.is_array(),
-            Role::Upsert => case.fresh.iter().any(|place| place.location == Location::Path),
-            _ => false,
-        };
+        let is_made = self.is_made;
         let main =
             (self.facts.role != Role::Read || !values.is_empty()).then(|| self.thing(pool, &pointer, values, is_made));
         (main, self.others)
@@ -129,7 +121,7 @@ impl Reader<'_> {
             match value {
                 // `owner: {login}` also reads as `owner login`, which keeps a thing and its parent together.
                 Value::Object(inner) => {
-                    for (inner_key, value) in inner.iter().filter(|(key, _)| is_an_identifier(key)) {
+                    for (inner_key, value) in inner.iter().filter(|(key, _)| names_its_object(key)) {
                         let spot = || Spot::ReplyBody(pointer_to(&here, inner_key)).into();
                         self.keep(&mut values, pool, &Text::from_iter([key, ".", inner_key]), value, spot);
                     }
@@ -147,10 +139,7 @@ impl Reader<'_> {
     }
 
     fn read_location(&mut self, pool: PoolId, values: &mut Values) {
-        let location = self.interaction.reply().and_then(|reply| reply.header(LOCATION));
-        let path = location.and_then(|location| location.split(['?', '#']).next());
-        if let Some(segment) = path.and_then(|path| path.trim_end_matches('/').rsplit('/').next()) {
-            let text = percent_decode_str(segment).decode_utf8_lossy();
+        if let Some(text) = self.interaction.reply().and_then(Reply::location_segment) {
             let value = text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from);
             self.keep(values, pool, FROM_LOCATION, &value, || Spot::ReplyLocation.into());
         }
@@ -203,16 +192,16 @@ impl Reader<'_> {
     fn thing(&self, pool: PoolId, pointer: &str, values: Values, is_made: bool) -> Thing {
         let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
         let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
-        let prints = own.map(|(_, value, _)| Print::default().then(noun, &value.to_value())).collect();
+        let prints = own.map(|(_, value, _)| Fingerprint::default().then(noun, &value.to_value())).collect();
         Thing {
             pool,
-            case: Arc::clone(self.kept),
+            case: Arc::clone(&self.interaction.case),
             scope: Arc::clone(&self.scope),
             pointer: pointer.into(),
             field_bits: values.iter().fold(0, |bits, (field, ..)| bits | field.bit()),
             values: values.into(),
             prints,
-            lifelines: lifelines(&self.scope, self.topology).collect(),
+            lifelines: lifelines(&self.scope, self.resources).collect(),
             is_made,
         }
     }
@@ -223,37 +212,7 @@ impl Catalogue {
     pub(crate) fn is_own_identifier(&self, id: FieldId) -> bool {
         let field = self.field(id);
         let is_own_noun =
-            |noun: crate::words::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
+            |noun: restest_resources::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
         field.name.identifies() && (field.label == FROM_LOCATION || field.name.noun.is_none_or(is_own_noun))
     }
-}
-
-fn is_an_identifier(key: &str) -> bool {
-    ["id", "uuid", "uid", "name", "login", "username", "slug", "key", "sha"]
-        .iter()
-        .any(|word| key.eq_ignore_ascii_case(word))
-}
-
-/// What an envelope holds: `{"data": …}`, or `{"pets": […], "total": 2}`.
-fn unwrapped(mut value: &Value) -> (&Value, Text) {
-    let mut pointer = Text::default();
-    while let Some((key, inner)) = value.as_object().and_then(content_of) {
-        pointer = pointer_to(&pointer, key);
-        value = inner;
-    }
-    (value, pointer)
-}
-
-fn content_of(object: &Map<String, Value>) -> Option<(&String, &Value)> {
-    if object.iter().any(|(key, value)| is_an_identifier(key) && !value.is_null()) {
-        return None;
-    }
-    let holders = || object.iter().filter(|(_, value)| value.is_object() || value.is_array());
-    let is_envelope = |key: &str| matches!(&words_of(key)[..], [word] if is_on("envelope", word));
-    holders().find(|(key, _)| is_envelope(key)).or_else(|| {
-        let is_plain = || !object.iter().any(|(key, value)| value.is_string() && Name::of(key).identifies());
-        let mut lists = holders().filter(|(_, value)| value.is_array());
-        let only_list = lists.next().filter(|_| lists.next().is_none() && object.len() <= 6);
-        only_list.or_else(|| holders().next().filter(|_| object.len() == 1)).filter(|_| is_plain())
-    })
 }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_case::Provenance;
+use restest_case::{Provenance, Text};
+use restest_resources::{ResourceId, spelling};
 use restest_run::Pcg;
 use serde_json::Value;
 
-use crate::address::{Address, Known, Print, is_distinctive};
+use crate::address::{Address, Fingerprint, Known, is_distinctive};
 use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
 use crate::links::{CERTAIN, Link};
 use crate::memory::{LinkSetId, LinkUse, Memory};
 use crate::proven::{Entry, Favour};
 use crate::tally::draw;
-use crate::topology::KindId;
 
 /// Links that are tried for one value before the memory is taken to have none.
 const ATTEMPTS: usize = 6;
@@ -29,17 +29,19 @@ pub enum Use {
     Spoil,
 }
 
+type Permits<'a> = dyn Fn(&[(ResourceId, Known)], &Known) -> bool + 'a;
+
 pub struct Ask<'a> {
     pub links: LinkSetId,
     /// Whether the input can take a value.
     pub fits: &'a dyn Fn(&Value) -> bool,
     /// The path values that the request has so far.
-    pub scope: &'a [(KindId, Known)],
+    pub scope: &'a [(ResourceId, Known)],
     pub only_made: bool,
     /// The usual links have not satisfied this operation, so the others get a chance.
     pub is_searching: bool,
-    /// Never the user that the run is signed in as.
-    pub spare_own_identity: bool,
+    /// Whether the request may use a value, which goes with these path values.
+    pub permits: &'a Permits<'a>,
 }
 
 #[derive(Debug)]
@@ -103,7 +105,7 @@ impl Memory {
     }
 
     /// A thing of `kind` with its parents: one that has answered before, or one that a link suggests.
-    pub fn recall_address(&mut self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+    pub fn recall_address(&mut self, kind: ResourceId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
         self.proven.retain(kind, |entry| self.ledger.none_is_gone(&entry.lifelines));
         let known = self.proven.entries(kind).len() as f64;
         let chance_of_a_new_one = match purpose {
@@ -118,44 +120,41 @@ impl Memory {
         }
     }
 
-    /// Whether some address of `kind` has answered and is still there; with `as_scrap`, one that may be spoiled.
-    pub fn has_address(&self, kind: KindId, as_scrap: bool) -> bool {
-        let is_there = |entry: &Entry| (entry.is_scrap || !as_scrap) && self.ledger.none_is_gone(&entry.lifelines);
-        self.proven.entries(kind).iter().any(is_there)
+    /// Whether some address of `kind` has answered and is still there; with `as_spare`, one that may be spoiled.
+    pub fn has_address(
+        &self,
+        kind: ResourceId,
+        as_spare: bool,
+        suits: impl Fn(&[(ResourceId, Known)]) -> bool,
+    ) -> bool {
+        let is_there = |entry: &Entry| (entry.is_spare || !as_spare) && self.ledger.none_is_gone(&entry.lifelines);
+        self.proven.entries(kind).iter().any(|entry| is_there(entry) && suits(&entry.address))
     }
 
-    /// Whether the value, taken from there, identifies a thing that this run created.
-    pub fn is_made(&self, from: &Provenance, value: &Value) -> bool {
-        self.ledger.is_made(from, value)
-    }
-
-    pub fn is_own_identity(&self, value: &Value) -> bool {
-        self.ledger.is_own_identity(value)
-    }
-
-    /// Stands for each of the thing's own identifiers.
-    pub fn identifiers_of(&self, thing: &Thing) -> Vec<Print> {
+    /// Each of the thing's own identifiers.
+    pub fn identifiers_of(&self, thing: &Thing) -> Vec<Text> {
         let own = thing.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
-        own.map(|(_, value, _)| Print::of(&value.to_value())).collect()
+        own.filter_map(|(_, value, _)| spelling(&value.to_value())).collect()
     }
 
-    fn recall_unproven(&mut self, kind: KindId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+    fn recall_unproven(&mut self, kind: ResourceId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
         (0..3).find_map(|_| {
             let recalled = self.recall(ask, rng)?;
             let parents = recalled.scope.iter().filter(|(other, _)| *other < kind).cloned();
             let address: Vec<_> = parents.chain([(kind, recalled.known.clone())]).collect();
-            self.ledger.is_alive(&address, &self.topology).then_some(recalled)
+            self.ledger.is_alive(&address, &self.resources).then_some(recalled)
         })
     }
 
-    fn recall_proven(&self, kind: KindId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
-        let is_allowed = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| self.allows(known, ask));
+    fn recall_proven(&self, kind: ResourceId, purpose: Use, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {
+        let is_allowed =
+            |entry: &Entry| entry.address.last().is_some_and(|(_, known)| allows(&entry.address, known, ask));
         let suits = |entry: &Entry| is_allowed(entry) && agree(&entry.address, ask.scope);
         let is_made = |entry: &Entry| entry.address.last().is_some_and(|(_, known)| known.is_made);
         let entry = match purpose {
             Use::Spoil => self
                 .proven
-                .draw(kind, Favour::None, |entry| entry.is_scrap && suits(entry), rng)
+                .draw(kind, Favour::None, |entry| entry.is_spare && suits(entry), rng)
                 .or_else(|| self.proven.draw(kind, Favour::Poorest, |entry| is_made(entry) && suits(entry), rng))
                 .or_else(|| self.proven.draw(kind, Favour::Poorest, suits, rng)),
             Use::Search if rng.random_bool(0.3) => self.proven.draw(kind, Favour::None, suits, rng),
@@ -219,7 +218,7 @@ impl Memory {
             self.catalogue.field(field).name.noun
         };
         let is_traceable = thing.scope.is_empty() || is_distinctive(value);
-        let print = is_traceable.then(|| Print::default().then(noun.map(|noun| noun.whole), value));
+        let print = is_traceable.then(|| Fingerprint::default().then(noun.map(|noun| noun.whole), value));
         let origin = print.and_then(|print| self.ledger.origin(print));
         (origin, origin.is_some())
     }
@@ -231,16 +230,12 @@ impl Memory {
         let wants_text = self.set(ask.links).wanted.sort == Sort::Text;
         let value = if wants_text && value.is_number() { Value::from(value.to_string()) } else { value };
         let known = Known { value, from: Some(origin.cloned().unwrap_or_else(seen)), is_made };
-        (self.allows(&known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
+        (allows(&thing.scope, &known, ask) && (ask.fits)(&known.value)).then(|| Recalled {
             known,
             link: Some(LinkUse { set: ask.links, field }),
             scope: Arc::clone(&thing.scope),
             thing: Some(Arc::clone(thing)),
         })
-    }
-
-    fn allows(&self, known: &Known, ask: &Ask<'_>) -> bool {
-        known.is_made || !(ask.only_made || (ask.spare_own_identity && self.ledger.is_own_identity(&known.value)))
     }
 
     /// Whether an operation's replies have shown anything yet.
@@ -250,6 +245,10 @@ impl Memory {
 }
 
 /// Whether two addresses have the same value wherever they are about the same kind.
-fn agree(one: &[(KindId, Known)], other: &[(KindId, Known)]) -> bool {
+fn agree(one: &[(ResourceId, Known)], other: &[(ResourceId, Known)]) -> bool {
     one.iter().zip(other).all(|((kind, known), (other_kind, other))| kind != other_kind || known.value == other.value)
+}
+
+fn allows(scope: &[(ResourceId, Known)], known: &Known, ask: &Ask<'_>) -> bool {
+    (known.is_made || !ask.only_made) && (ask.permits)(scope, known)
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use restest_case::{CaseId, Intent, Interaction, TestCase};
+use restest_resources::{Facts, Resource, ResourceId, Role};
 
-use crate::address::{Address, Known, Print, address_of};
+use crate::address::{Address, Fingerprint, Known, address_of};
 use crate::catalogue::{Catalogue, Thing};
 use crate::memory::Memory;
 use crate::reading::Reader;
-use crate::topology::{Facts, Kind, KindId, Role};
 
 /// A value that takes more requests than this to reach again is not worth its memory, nor a reader's patience.
 const MOST_ANCESTORS: usize = 24;
@@ -23,6 +23,8 @@ const TURNS_TO_SETTLE: u64 = 200;
 pub struct Occasion {
     /// By a job, which keeps what it creates to itself until [`Memory::release`].
     pub in_a_job: bool,
+    /// Its answer may show a new thing.
+    pub is_made: bool,
     /// The operation had answered 2xx before.
     pub has_worked: bool,
     /// It has answered 2xx to a name that was made up, so its 2xx proves no address.
@@ -30,15 +32,10 @@ pub struct Occasion {
 }
 
 impl Memory {
-    /// Learns from an exchange, and returns the thing that it created, if any. `case` is the form to keep.
-    pub fn remember(
-        &mut self,
-        interaction: &Interaction,
-        case: &Arc<TestCase>,
-        occasion: Occasion,
-    ) -> Option<Arc<Thing>> {
-        let topology = Arc::clone(&self.topology);
-        let facts = topology.facts(case.operation);
+    /// Learns from an exchange, and returns the thing that it created, if any.
+    pub fn remember(&mut self, interaction: &Interaction, occasion: Occasion) -> Option<Arc<Thing>> {
+        let resources = Arc::clone(&self.resources);
+        let (case, facts) = (&interaction.case, resources.facts(interaction.case.operation));
         let is_ordinary = case.intent == Intent::Acceptable && case.identity == Default::default();
         if !interaction.succeeded() {
             if is_ordinary && !occasion.in_a_job {
@@ -52,15 +49,16 @@ impl Memory {
             return None;
         }
         if facts.role == Role::Harm && facts.variables.is_empty() {
-            let is_swept =
-                |kind: &Kind| kind.parent.is_none() && kind.noun.is_some() && kind.noun.as_ref() == facts.nouns.first();
-            topology.kinds().filter(|(_, kind)| is_swept(kind)).for_each(|(kind, _)| self.sweep(kind, &[]));
+            let is_swept = |kind: &Resource| {
+                kind.parent.is_none() && kind.noun.is_some() && kind.noun.as_ref() == facts.nouns.first()
+            };
+            resources.all().filter(|(_, kind)| is_swept(kind)).for_each(|(kind, _)| self.sweep(kind, &[]));
         }
         if facts.role == Role::Upsert {
-            self.ledger.revive(&address, &topology);
+            self.ledger.revive(&address, &resources);
         }
         // An invented number that is answered 200 has probably hit something that was there.
-        let is_a_guess = |(_, known): &(KindId, Known)| {
+        let is_a_guess = |(_, known): &(ResourceId, Known)| {
             known.value.is_number() && known.from.as_ref().is_some_and(|from| from.case.id == case.id)
         };
         if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
@@ -75,7 +73,7 @@ impl Memory {
         } else if facts.role == Role::Read || !(occasion.in_a_job || self.run.settings.schedule.clean_up) {
             return None;
         }
-        let thing = self.read(interaction, case, address, !is_reusable || occasion.in_a_job)?;
+        let thing = self.read(interaction, address, occasion.is_made, !is_reusable || occasion.in_a_job)?;
         if occasion.in_a_job {
             self.held.insert(case.id, Arc::clone(&thing));
         } else if is_reusable {
@@ -97,13 +95,13 @@ impl Memory {
     }
 
     /// Takes in the address of a job's last request, as one for all or as one that may be spoiled.
-    pub fn adopt(&mut self, case: &Arc<TestCase>, as_scrap: bool) {
+    pub fn adopt(&mut self, case: &Arc<TestCase>, as_spare: bool) {
         let address = self.address_of(case);
-        if ancestors(case, MOST_ANCESTORS).is_some() && self.ledger.is_alive(&address, &self.topology) {
-            let topology = Arc::clone(&self.topology);
-            self.prove(&address, topology.facts(case.operation), true);
+        if ancestors(case, MOST_ANCESTORS).is_some() && self.ledger.is_alive(&address, &self.resources) {
+            let resources = Arc::clone(&self.resources);
+            self.prove(&address, resources.facts(case.operation), true);
             if let Some(entry) = self.proven.find(&address) {
-                entry.is_scrap |= as_scrap;
+                entry.is_spare |= as_spare;
             }
         }
     }
@@ -114,7 +112,7 @@ impl Memory {
 
     /// Whether the things in the case's path are still there, as far as is known.
     pub fn path_is_alive(&self, case: &Arc<TestCase>) -> bool {
-        self.ledger.is_alive(&self.address_of(case), &self.topology)
+        self.ledger.is_alive(&self.address_of(case), &self.resources)
     }
 
     fn share(&mut self, thing: Arc<Thing>) {
@@ -122,19 +120,19 @@ impl Memory {
     }
 
     fn address_of(&self, case: &Arc<TestCase>) -> Address {
-        address_of(case, self.topology.facts(case.operation), |from, value| self.ledger.is_made(from, value))
+        address_of(case, self.resources.facts(case.operation), |from, value| self.ledger.is_made(from, value))
     }
 
     fn read(
         &mut self,
         interaction: &Interaction,
-        kept: &Arc<TestCase>,
         scope: Address,
+        is_made: bool,
         main_only: bool,
     ) -> Option<Arc<Thing>> {
         self.survey_inputs();
-        let topology = Arc::clone(&self.topology);
-        let facts = topology.facts(interaction.case.operation);
+        let resources = Arc::clone(&self.resources);
+        let facts = resources.facts(interaction.case.operation);
         let pool = self.catalogue.pool_mut(Catalogue::own_pool(interaction.case.operation));
         pool.replies_seen += 1;
         let is_skimmed = pool.replies_seen > REPLIES_READ_IN_FULL
@@ -150,8 +148,8 @@ impl Memory {
             catalogue,
             settings,
             interaction,
-            kept,
-            topology: &topology,
+            is_made,
+            resources: &resources,
             facts,
             scope,
             main_only,
@@ -166,19 +164,17 @@ impl Memory {
             let value = &value.to_value();
             if main.is_made {
                 self.ledger.record_made(*print, value, self.catalogue.provenance(&main, *field, seen));
-            } else if facts.is_about_self && facts.role == Role::Read {
-                self.ledger.record_own_identity(value);
             }
         }
         Some(Arc::new(main))
     }
 
     /// An invented value proves nothing unless the request made a thing of it: some APIs answer 2xx to any name.
-    fn prove(&mut self, address: &[(KindId, Known)], facts: &Facts, add: bool) {
+    fn prove(&mut self, address: &[(ResourceId, Known)], facts: &Facts, add: bool) {
         for (index, (_, known)) in address.iter().enumerate() {
             let is_last = index + 1 == address.len();
             if known.from.is_some() || !is_last || facts.role == Role::Upsert {
-                self.proven.accept(&address[..=index], add && known.from.is_some(), &self.topology);
+                self.proven.accept(&address[..=index], add && known.from.is_some(), &self.resources);
             }
         }
     }
@@ -197,27 +193,28 @@ impl Memory {
         }
     }
 
-    fn bury(&mut self, address: &[(KindId, Known)], facts: &Facts) {
+    fn bury(&mut self, address: &[(ResourceId, Known)], facts: &Facts) {
         if facts.own.is_some() {
-            self.ledger.bury(address, &self.topology);
+            self.ledger.bury(address, &self.resources);
         } else if let Some(kind) = facts.collection {
             self.sweep(kind, address);
         }
     }
 
     /// Forgets all things of a kind below `address`.
-    fn sweep(&mut self, kind: KindId, address: &[(KindId, Known)]) {
-        let parent = Print::of_address(address);
+    fn sweep(&mut self, kind: ResourceId, address: &[(ResourceId, Known)]) {
+        let parent = Fingerprint::of_address(address);
         for entry in self.proven.entries(kind) {
-            if entry.address.split_last().is_some_and(|(_, above)| Print::of_address(above) == parent) {
-                self.ledger.bury(&entry.address, &self.topology);
+            if entry.address.split_last().is_some_and(|(_, above)| Fingerprint::of_address(above) == parent) {
+                self.ledger.bury(&entry.address, &self.resources);
             }
         }
-        let kind = self.topology.kind(kind);
+        let kind = self.resources.get(kind);
         for operation in kind.collection.iter().chain(&kind.own) {
             let pool = self.catalogue.pool_mut(Catalogue::own_pool(*operation));
-            pool.things
-                .retain(|thing| Print::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent);
+            pool.things.retain(|thing| {
+                Fingerprint::of_address(&thing.scope[..address.len().min(thing.scope.len())]) != parent
+            });
         }
     }
 }

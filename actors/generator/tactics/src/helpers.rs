@@ -3,43 +3,78 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use restest_memory::{KindId, Ranked, Role, draw};
+use restest_memory::{Known, Memory, draw};
 use restest_openapi::{Location, OperationId};
-use restest_run::Pcg;
+use restest_resources::{Noun, Ranked, ResourceId, Role};
+use restest_run::{Pcg, Run};
 use rustc_hash::FxHashMap;
 
-use crate::workshop::Workshop;
+use crate::gate::Gate;
+use crate::profile::Profiles;
+
+/// An operation that has had this many requests and accepted none gets help from others.
+const REQUESTS_BEFORE_HELP: u64 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Need {
-    Kind(KindId),
-    Noun(restest_memory::Noun),
+    Resource(ResourceId),
+    Noun(Noun),
     State,
 }
 
-/// The rankings, each made once.
+/// Who can meet each need of an operation. Each is worked out once.
 #[derive(Default)]
-pub(crate) struct Helpers {
-    ranked: FxHashMap<(OperationId, Need), Arc<Ranked>>,
+pub(crate) struct Rankings(FxHashMap<(OperationId, Need), Arc<Ranked>>);
+
+pub(crate) struct Helpers<'a> {
+    pub run: &'a Run,
+    pub memory: &'a Memory,
+    pub profiles: &'a Profiles,
+    pub gate: &'a Gate,
+    pub rankings: &'a mut Rankings,
 }
 
-impl Workshop {
-    /// The maker of the outermost thing in the path of which there is none, and for which none was `asked` yet.
+impl Helpers<'_> {
+    /// The operations to call before a turn's own. The last is called first.
+    pub fn needed_by(&mut self, operation: OperationId, rng: &mut Pcg) -> Vec<OperationId> {
+        if !self.is_on() {
+            return Vec::new();
+        }
+        let profile = &self.profiles[operation];
+        // Help costs requests, so it is given less and less to an operation that it does not help.
+        let chance = if profile.misses_something { 0.7 } else { 0.3 } / (1.0 + profile.sent as f64 / 40.0);
+        let needs_help = !profile.has_worked && profile.sent >= REQUESTS_BEFORE_HELP && rng.random_bool(chance);
+        let mut helpers = Vec::new();
+        while needs_help && helpers.len() < 3 {
+            helpers.extend(self.any_helper(operation, rng));
+            if rng.random_bool(0.6) {
+                break;
+            }
+        }
+        helpers.extend(self.spare_maker(operation, rng).or_else(|| self.missing_maker(operation, &[], rng)));
+        helpers
+    }
+
+    /// The maker of the outermost thing in the path of which there is none that the operation may use, and for which
+    /// none was `asked` yet. Failing that, the maker of what the gate last found lacking in another place.
     pub fn missing_maker(
         &mut self,
         operation: OperationId,
         asked: &[OperationId],
         rng: &mut Pcg,
     ) -> Option<OperationId> {
-        let topology = Arc::clone(&self.topology);
-        let facts = topology.facts(operation);
-        let needed =
-            facts.variables.iter().map(|(_, kind)| *kind).filter(|kind| topology.made_by(operation) != Some(*kind));
-        for kind in needed {
-            if self.memory.has_address(kind, false) {
+        let (resources, gate) = (&self.run.resources, self.gate);
+        let variables = resources.facts(operation).variables.iter().map(|(_, resource)| *resource);
+        for resource in variables.filter(|resource| resources.made_by(operation) != Some(*resource)) {
+            let is_usable = |address: &[(ResourceId, Known)]| {
+                address
+                    .split_last()
+                    .is_some_and(|((_, known), parents)| gate.may_name(operation, resource, parents, known))
+            };
+            if self.memory.has_address(resource, false, is_usable) {
                 continue;
             }
-            let makers = self.ranked(operation, Need::Kind(kind));
+            let makers = self.ranked(operation, Need::Resource(resource));
             if !makers.first().is_some_and(|(maker, _)| self.memory.has_things_from(*maker))
                 && !makers.iter().any(|(maker, _)| asked.contains(maker))
                 && let Some(maker) = self.draw_helper(&makers, rng)
@@ -47,49 +82,50 @@ impl Workshop {
                 return Some(maker);
             }
         }
-        None
-    }
-
-    /// The maker of a thing for `operation` to spoil, unless there is one already.
-    pub fn scrap_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
-        let mut makers = Ranked::clone(&*self.scrap_makers(operation)?);
-        makers.retain(|(maker, _)| self.can_make(*maker));
-        self.draw_helper(&makers, rng)
+        let makers = self.ranked(operation, Need::Noun(self.profiles[operation].lacks?));
+        self.draw_helper(&makers, rng).filter(|_| !makers.iter().any(|(maker, _)| asked.contains(maker)))
     }
 
     /// Whether a request now would spoil a thing that others use, though one could be made for the purpose later.
     pub fn should_wait(&mut self, operation: OperationId) -> bool {
-        let has_dependants =
-            self.topology.spoiled_by(operation).is_some_and(|kind| !self.topology.kind(kind).below.is_empty());
-        has_dependants
-            && self.run.settings.memory.dependency_graph
-            && self.run.plan.observes()
-            && self.scrap_makers(operation).is_some_and(|makers| makers.iter().any(|(maker, _)| self.can_make(*maker)))
+        let resources = &self.run.resources;
+        let has_dependants = resources.spoiled_by(operation).is_some_and(|it| !resources.get(it).below.is_empty());
+        has_dependants && self.is_on() && !self.spare_makers(operation).is_empty()
     }
 
-    /// None unless `operation` spoils a kind of thing of which none is spare.
-    fn scrap_makers(&mut self, operation: OperationId) -> Option<Arc<Ranked>> {
-        let kind = self.topology.spoiled_by(operation)?;
-        let needs_one = self.topology.facts(operation).role != Role::Upsert && !self.memory.has_address(kind, true);
-        needs_one.then(|| self.ranked(operation, Need::Kind(kind)))
+    fn is_on(&self) -> bool {
+        self.run.settings.memory.dependency_graph && self.run.plan.observes()
     }
 
-    fn can_make(&self, maker: OperationId) -> bool {
-        self.lore(maker).has_worked && self.is_open(maker)
+    /// The maker of a thing for `operation` to spoil, unless there is one already.
+    fn spare_maker(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
+        let makers = self.spare_makers(operation);
+        self.draw_helper(&makers, rng)
+    }
+
+    /// Empty unless `operation` spoils things of a resource of which none is spare.
+    fn spare_makers(&mut self, operation: OperationId) -> Ranked {
+        let is_an_upsert = self.run.resources.facts(operation).role == Role::Upsert;
+        let lacking = self
+            .run
+            .resources
+            .spoiled_by(operation)
+            .filter(|it| !is_an_upsert && !self.memory.has_address(*it, true, |_| true));
+        let mut makers =
+            lacking.map(|it| Ranked::clone(&self.ranked(operation, Need::Resource(it)))).unwrap_or_default();
+        makers.retain(|(maker, _)| self.profiles[*maker].has_worked && self.profiles.is_open(*maker));
+        makers
     }
 
     /// For an operation that keeps being refused: the maker of something that it names, or a neighbour.
-    pub fn any_helper(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
-        let variables = self.topology.facts(operation).variables.iter().rev().zip([2.0, 0.5, 0.25, 0.25, 0.25]);
-        let mut needs: Vec<(Need, f32)> = variables
-            .map(|((_, kind), weight)| {
-                (Need::Kind(*kind), weight * if self.lore(operation).misses_something { 3.0 } else { 1.0 })
-            })
-            .collect();
+    fn any_helper(&mut self, operation: OperationId, rng: &mut Pcg) -> Option<OperationId> {
+        let profile = &self.profiles[operation];
+        let variables = self.run.resources.facts(operation).variables.iter().rev().zip([2.0, 0.5, 0.25, 0.25, 0.25]);
+        let urgency = if profile.misses_something { 3.0 } else { 1.0 };
+        let mut needs: Vec<(Need, f32)> =
+            variables.map(|((_, it), weight)| (Need::Resource(*it), weight * urgency)).collect();
         needs.push((Need::State, 3.0));
-        for (_, slot) in
-            self.lore(operation).slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2)
-        {
+        for (_, slot) in profile.slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2) {
             let weight =
                 if slot.must_exist || slot.demand >= 1.0 { 2.0 } else { 0.3 * f32::from(slot.name.identifies()) };
             needs.extend(slot.name.noun.filter(|_| weight > 0.0).map(|noun| (Need::Noun(noun), weight)));
@@ -97,31 +133,29 @@ impl Workshop {
         (0..3).find_map(|_| {
             let (need, _) = needs[draw(needs.iter().map(|(_, weight)| *weight), rng)?];
             let mut helpers = Ranked::clone(&self.ranked(operation, need));
-            helpers.retain(|(helper, _)| need != Need::State || self.lore(*helper).has_worked);
+            helpers.retain(|(helper, _)| need != Need::State || self.profiles[*helper].has_worked);
             self.draw_helper(&helpers, rng)
         })
     }
 
     /// One that has been refused again and again is seldom asked.
     fn draw_helper(&self, helpers: &Ranked, rng: &mut Pcg) -> Option<OperationId> {
-        let hope = |helper: OperationId| match self.lore(helper) {
-            lore if lore.has_worked => 1.0,
-            lore => 12.0 / (12.0 + lore.sent as f32),
+        let hope = |helper: OperationId| {
+            let profile = &self.profiles[helper];
+            self.profiles.affordability(helper)
+                * if profile.has_worked { 1.0 } else { 12.0 / (12.0 + profile.sent as f32) }
         };
-        let (helper, _) = helpers[draw(
-            helpers.iter().map(|(helper, score)| score * score * hope(*helper) * self.affordability(*helper)),
-            rng,
-        )?];
-        (rng.random::<f32>() < hope(helper) * self.affordability(helper)).then_some(helper)
+        let (helper, _) = helpers[draw(helpers.iter().map(|(helper, score)| score * score * hope(*helper)), rng)?];
+        (rng.random::<f32>() < hope(helper)).then_some(helper)
     }
 
     fn ranked(&mut self, asker: OperationId, need: Need) -> Arc<Ranked> {
-        let (topology, allowed) = (&self.topology, &self.run.allowed);
+        let (resources, open) = (&self.run.resources, &self.gate.open);
         let rank = || match need {
-            Need::Kind(kind) => topology.makers_of_kind(kind, asker, allowed),
-            Need::Noun(noun) => topology.makers_of_noun(noun, asker, allowed),
-            Need::State => topology.neighbours(asker, allowed),
+            Need::Resource(resource) => resources.makers_of(resource, asker, open),
+            Need::Noun(noun) => resources.makers_of_noun(noun, asker, open),
+            Need::State => resources.neighbours(asker, open),
         };
-        Arc::clone(self.helpers.ranked.entry((asker, need)).or_insert_with(|| Arc::new(rank())))
+        Arc::clone(self.rankings.0.entry((asker, need)).or_insert_with(|| Arc::new(rank())))
     }
 }

@@ -1,24 +1,26 @@
 //! Internal to restest, with no stable interface: which request to send next.
 
-mod agenda;
+mod claims;
 mod compose;
-mod desk;
-mod errand;
+mod follow_up;
 mod gate;
 mod helpers;
-mod job;
-mod litter;
-mod lore;
+mod jobs;
+mod knowledge;
+mod leftovers;
+mod prerequisites;
 mod preview;
+mod profile;
 mod sequences;
-mod shrinking;
 mod strategy;
-mod tactician;
-mod twist;
-mod workshop;
-mod writes;
+mod suspicions;
+mod tactics;
+mod trace;
+mod variation;
 
 pub use compose::Unbuildable;
+pub use gate::{Gate, Refusal};
 pub use preview::Preview;
 pub use restest_memory::InferredLink;
-pub use tactician::{Decision, Tactician};
+pub use tactics::{Decision, Tactics};
+pub use trace::{Attempt, Courier, Played, Stop, Trace, Unsent, Way};

@@ -11,7 +11,7 @@ mod pattern;
 mod resend;
 mod values;
 
-pub use changes::{Changes, Part, parts_of, remove, rewrite};
+pub use changes::{Changes, Part, parts_of, put, remove, rewrite};
 pub use footing::{guesses_in_its_path, guesses_its_path, is_a_guess, is_the_target, only_found};
 pub use guide::{Built, Guide, Slot};
 pub use resend::Resending;

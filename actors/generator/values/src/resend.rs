@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use restest_case::{CaseId, Interaction, Origin, Place, Reply, Spot, TestCase};
 use restest_openapi::Location;
+use restest_resources::{Class, Name};
 use restest_run::{Pcg, Run};
 use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
@@ -14,7 +15,6 @@ use crate::{Part, is_the_target, parts_of, rewrite};
 
 const RENEWAL_ATTEMPTS: usize = 4;
 const TAKEN: [&str; 3] = ["already", "duplicate", "unique"];
-const NAME_ENDINGS: [&str; 7] = ["name", "slug", "title", "key", "login", "email", "uid"];
 
 /// One pass over a series of requests.
 #[derive(Default)]
@@ -55,9 +55,9 @@ impl Resending {
         }
         let mut has_changed = false;
         for Part { place, name, schema, .. } in parts_of(run, case) {
-            let name = name.to_lowercase();
+            let (class, name) = (Name::of(&name).class, name.to_lowercase());
             let is_mentioned = said.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name);
-            let is_a_name = is_mentioned || NAME_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            let is_a_name = is_mentioned || class == Class::Name;
             let is_at_the_top = place.location == Location::Body && place.pointer.matches('/').count() == 1;
             let old = case.value_at(&place).filter(|old| is_a_name && is_at_the_top && old.is_string());
             let new = old.map(|old| alike(old, rng).unwrap_or_else(|| word(rng).into()));
@@ -130,11 +130,7 @@ fn value_at(exchange: &Interaction, spot: &Spot) -> Option<Value> {
             let body = reply.json()?;
             body.pointer(pointer).or_else(|| body.pointer(&of_first_items(pointer))).cloned()
         }
-        Spot::ReplyLocation => {
-            let path = reply.header("location")?.split(['?', '#']).next()?;
-            let segment = path.trim_end_matches('/').rsplit('/').next()?;
-            Some(percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into())
-        }
+        Spot::ReplyLocation => reply.location_segment().map(Value::from),
         Spot::ReplyHeader(name) => reply.header(name.as_str()).map(Value::from),
         Spot::Request(place) => exchange.case.value_at(place).cloned(),
     }

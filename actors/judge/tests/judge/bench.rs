@@ -110,28 +110,24 @@ pub fn confirmed(draft: impl Fn() -> Draft) -> Judged {
     judge.judge(draft().to(Purpose::Confirm).done()).judged
 }
 
-/// Marks a request as no part of the sequence that it stands in.
-pub const OUTSIDE: Purpose = Purpose::Prerequisite;
-
 /// What is reported of a sequence's last step when the sequence runs a second time.
-pub fn sequence_in(run: Run, expectation: Expectation, steps: impl Fn() -> Vec<Draft>) -> Judged {
+pub fn sequence_in(run: Run, expectation: &str, steps: impl Fn() -> Vec<Draft>) -> Judged {
     let mut judge = Judge::new(Arc::new(run));
     let [first, second] = [Purpose::Explore, Purpose::Confirm].map(|purpose| {
         let (mut drafts, mut earlier) = (steps(), Vec::new());
         let mut last = drafts.pop().unwrap().to(purpose);
         for interaction in drafts.into_iter().map(Draft::done) {
             judge.judge(Arc::clone(&interaction));
-            earlier.extend((interaction.case.purpose != OUTSIDE).then_some(interaction));
+            earlier.push(interaction);
         }
-        let expectation = Some(expectation);
-        last.case.step =
-            Some(Box::new(Step { shape: "test".into(), number: 1, description: String::new(), earlier, expectation }));
+        let expectation = Some(Expectation { name: expectation.into(), about: Value::Null });
+        last.case.step = Some(Box::new(Step { earlier, expectation, ..Step::default() }));
         judge.judge(last.done()).judged
     });
     assert!(first.findings.is_empty(), "reported before it was confirmed");
     second
 }
 
-pub fn sequence(expectation: Expectation, steps: impl Fn() -> Vec<Draft>) -> Vec<u16> {
+pub fn sequence(expectation: &str, steps: impl Fn() -> Vec<Draft>) -> Vec<u16> {
     codes(&sequence_in(run(), expectation, steps))
 }

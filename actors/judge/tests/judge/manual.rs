@@ -1,7 +1,7 @@
 //! `docs/checks.md` says what the program does.
 
+use restest_checks::kinds;
 use restest_config::Settings;
-use restest_judge::kinds;
 
 const PAGE: &str = include_str!("../../../../docs/checks.md");
 

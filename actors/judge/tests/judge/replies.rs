@@ -120,7 +120,7 @@ fn json_past_the_parsers_limits_is_no_fault() {
 #[test]
 fn only_a_success_accepts_invalid_data() {
     assert_eq!(found(mutated(201, "wrongType", Place::in_body("/text"))), [206]);
-    for status in [302, 400, 401, 403, 404, 406, 422, 429] {
+    for status in [202, 302, 400, 401, 403, 404, 406, 422, 429] {
         assert_eq!(found(mutated(status, "wrongType", Place::in_body("/text"))), NOTHING);
     }
 }

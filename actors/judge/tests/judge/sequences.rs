@@ -1,12 +1,8 @@
 //! What the steps of a sequence must show, and what must not be held against an API.
 
-use restest_case::Expectation::{
-    Exists, Gone, LocationWorks, RefusedUnderDeleted, RestKeptByPatch, SameAfterReads, SameAfterRefusal,
-    SameAfterSecondPut,
-};
 use serde_json::{Value, json};
 
-use crate::bench::{Draft, NOTHING, OUTSIDE, call, call_for, sequence};
+use crate::bench::{Draft, NOTHING, call, sequence};
 
 pub fn note() -> Value {
     json!({"id": 7, "text": "milk", "folder": "home", "tags": ["a", "b"], "likes": 1, "version": 1})
@@ -29,29 +25,17 @@ pub fn read(changes: &Value) -> Draft {
 
 #[test]
 fn a_new_thing_is_missing_only_on_404_after_a_finished_creation() {
-    assert_eq!(sequence(Exists, || vec![creation(201), call("read", 404)]), [122]);
-    assert_eq!(sequence(LocationWorks, || vec![creation(201), call("read", 404)]), [120]);
+    assert_eq!(sequence("exists", || vec![creation(201), call("read", 404)]), [122]);
+    assert_eq!(sequence("locationWorks", || vec![creation(201), call("read", 404)]), [120]);
     for (created, status) in [(202, 404), (400, 404), (201, 400), (201, 403)] {
-        assert_eq!(sequence(Exists, || vec![creation(created), call("read", status)]), NOTHING);
+        assert_eq!(sequence("exists", || vec![creation(created), call("read", status)]), NOTHING);
     }
-}
-
-#[test]
-fn a_thing_that_the_run_deleted_meanwhile_is_not_missing() {
-    let beside = |operation, id, status| {
-        sequence(Exists, || vec![creation(201), call_for(operation, id, status).to(OUTSIDE), call("read", 404)])
-    };
-    assert_eq!(beside("delete", "7", 204), NOTHING, "the thing itself");
-    assert_eq!(beside("deleteAll", "", 204), NOTHING, "its collection");
-    assert_eq!(beside("delete", "home", 204), NOTHING, "something that it refers to");
-    assert_eq!(beside("delete", "70", 204), [122], "another thing");
-    assert_eq!(beside("delete", "7", 403), [122], "a refused deletion");
 }
 
 #[test]
 fn a_delete_is_survived_only_by_the_same_thing_read_with_success() {
     let after =
-        |deleted, last: &dyn Fn() -> Draft| sequence(Gone, || vec![creation(201), call("delete", deleted), last()]);
+        |deleted, last: &dyn Fn() -> Draft| sequence("gone", || vec![creation(201), call("delete", deleted), last()]);
     assert_eq!(after(204, &|| read(&json!({"version": 2, "deleted": false, "deletedAt": null}))), [113]);
     assert_eq!(after(204, &|| call("read", 200).json(json!({"data": note()}))), [113]);
     assert_eq!(after(202, &|| read(&json!({}))), NOTHING);
@@ -72,35 +56,14 @@ fn a_soft_delete_is_a_delete() {
         json!({"isActive": false}),
         json!({"metadata": {"deletionTimestamp": 5}}),
     ] {
-        assert_eq!(sequence(Gone, || vec![creation(201), call("delete", 204), read(&mark)]), NOTHING, "{mark}");
-    }
-}
-
-#[test]
-fn a_long_reply_to_a_write_can_name_the_thing_too() {
-    let after_a_creation_of = |id: u32| {
-        let reply = json!({"id": id, "rest": vec!["filler"; 10_000]});
-        let other = || call("create", 201).json(reply.clone()).to(OUTSIDE);
-        sequence(Gone, || vec![creation(201), call("delete", 204), other(), read(&json!({}))])
-    };
-    assert_eq!(after_a_creation_of(7), NOTHING);
-    assert_eq!(after_a_creation_of(70), [113]);
-}
-
-#[test]
-fn a_thing_that_the_run_made_again_has_not_survived() {
-    for remake in [|| call("put", 201), || creation(201)] {
-        assert_eq!(
-            sequence(Gone, || vec![creation(201), call("delete", 204), remake().to(OUTSIDE), read(&json!({}))]),
-            NOTHING
-        );
+        assert_eq!(sequence("gone", || vec![creation(201), call("delete", 204), read(&mark)]), NOTHING, "{mark}");
     }
 }
 
 #[test]
 fn a_write_below_a_deleted_thing_counts_only_if_the_thing_is_gone() {
     let with = |read, write| {
-        sequence(RefusedUnderDeleted, || {
+        sequence("refusedUnderDeleted", || {
             vec![creation(201), call("delete", 204), call("read", read), call("tag", write)]
         })
     };
@@ -114,7 +77,7 @@ fn a_second_put_may_move_counters_times_ids_and_order() {
     let put = || call("put", 200).sending(note_with(&json!({"seen": "2026-01-01T00:00:00Z"})));
     let first = json!({"seen": "2026-01-01T00:00:00Z"});
     let then = |changes: Value| {
-        sequence(SameAfterSecondPut, || vec![creation(201), put(), read(&first), put(), read(&changes)])
+        sequence("sameAfterSecondPut", || vec![creation(201), put(), read(&first), put(), read(&changes)])
     };
     assert_eq!(then(json!({"tags": ["a", "b", "a", "b"]})), [118]);
     assert_eq!(then(json!({"likes": 2})), [118]);
@@ -128,34 +91,17 @@ fn a_second_put_may_move_counters_times_ids_and_order() {
 #[test]
 fn reads_may_move_numbers_and_what_the_client_never_set() {
     let then = |changes: Value| {
-        sequence(SameAfterReads, || vec![creation(201), read(&json!({"mood": "calm"})), read(&changes)])
+        sequence("sameAfterReads", || vec![creation(201), read(&json!({"mood": "calm"})), read(&changes)])
     };
     assert_eq!(then(json!({"text": "read"})), [925]);
     assert_eq!(then(json!({"likes": 9, "mood": "busy"})), NOTHING);
-    let beside_a_put =
-        || vec![creation(201), read(&json!({})), call("put", 200).to(OUTSIDE), read(&json!({"text": "tea"}))];
-    assert_eq!(sequence(SameAfterReads, beside_a_put), NOTHING);
-}
-
-#[test]
-fn a_write_elsewhere_excuses_a_change_only_if_it_refers_to_the_thing() {
-    let beside = |body: Value| {
-        let elsewhere = || {
-            let mut write = call("create", 201).sending(body.clone()).json(json!({"id": 7})).to(OUTSIDE);
-            write.request.url = "http://api/moves".into();
-            write
-        };
-        sequence(SameAfterReads, || vec![creation(201), read(&json!({})), elsewhere(), read(&json!({"text": "tea"}))])
-    };
-    assert_eq!(beside(json!({"noteId": 7})), NOTHING);
-    assert_eq!(beside(json!({"pages": 7})), [925]);
 }
 
 #[test]
 fn a_refused_write_counts_only_if_its_own_value_shows() {
     let then = |status, text: &str| {
         let write = || call("put", status).sending(json!({"text": "tea", "tags": 5}));
-        sequence(SameAfterRefusal, || vec![creation(201), read(&json!({})), write(), read(&json!({"text": text}))])
+        sequence("sameAfterRefusal", || vec![creation(201), read(&json!({})), write(), read(&json!({"text": text}))])
     };
     assert_eq!(then(422, "tea"), [114]);
     assert_eq!([then(200, "tea"), then(422, "milk"), then(422, "coffee")].concat(), NOTHING);
@@ -165,7 +111,7 @@ fn a_refused_write_counts_only_if_its_own_value_shows() {
 fn a_patch_may_change_what_it_names_and_what_follows_from_that() {
     let patch = || call("patch", 200).sending(json!({"text": null}));
     let then =
-        |changes: Value| sequence(RestKeptByPatch, || vec![creation(201), read(&json!({})), patch(), read(&changes)]);
+        |changes: Value| sequence("restKeptByPatch", || vec![creation(201), read(&json!({})), patch(), read(&changes)]);
     assert_eq!(then(json!({"text": null, "tags": []})), [119]);
     assert_eq!(then(json!({"text": null, "folder": "untitled", "version": 0})), NOTHING);
 }

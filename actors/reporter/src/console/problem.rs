@@ -36,7 +36,7 @@ pub(crate) fn write_rows(page: &mut Page, problems: &[&Problem]) {
         write_name(page, problem);
         let padding = " ".repeat(column.saturating_sub(width_of(problem)));
         let room = NAME_AND_GIST.saturating_sub(column.max(width_of(problem))).max(SHORTEST_GIST);
-        page.line(Tone::Normal, format!("{padding}  {}", brief(&words::gist(problem), room)));
+        page.line(Tone::Normal, format!("{padding}  {}", brief(&words::headline(problem), room)));
     }
 }
 

@@ -40,7 +40,8 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn write_table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "| | Id | Operation | Problem | Seen |\n|---|---|---|---|--:|")?;
     for problem in report.problems.iter().take(MOST_ROWS) {
-        let [operation, summary] = [&problem.operation, &words::gist(problem)].map(|it| code(it).replace('|', "\\|"));
+        let [operation, summary] =
+            [&problem.operation, &words::headline(problem)].map(|it| code(it).replace('|', "\\|"));
         let (standing, count) = (words::standing(problem), words::number(problem.count));
         writeln!(out, "| {standing} | {} | {operation} | {summary} | {count} |", code(&problem.id))?;
     }

@@ -154,9 +154,12 @@ impl Tally {
     fn operation_rows(&self) -> Vec<OperationRow> {
         let catch_alls = results::catch_alls(self.operations.iter().map(|tally| &tally.answers));
         let mut rows: Vec<_> = self.run.api.operations.iter().map(|it| self.operation_row(it, &catch_alls)).collect();
-        for (id, reason) in &self.generation.unbuildable {
+        let unbuildable = self.generation.unbuildable.iter().map(|it| (it, OperationState::CouldNotBeTested));
+        for ((id, reason), state) in
+            unbuildable.chain(self.generation.held_back.iter().map(|it| (it, OperationState::HeldBack)))
+        {
             if let Some(row) = rows.get_mut(id.index()).filter(|row| row.state == OperationState::NotReached) {
-                (row.state, row.reason) = (OperationState::CouldNotBeTested, Some(reason.clone()));
+                (row.state, row.reason) = (state, Some(reason.clone()));
             }
         }
         for (id, count) in &self.generation.left_behind {

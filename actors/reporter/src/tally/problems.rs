@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use restest_case::{CaseId, Interaction, Purpose};
+use restest_case::{CaseId, Interaction, Purpose, TriggerClass};
 use restest_messages::{Finding, ProblemId, Reproduction, Severity};
 use restest_openapi::{OperationId, OperationSet};
 use restest_report::{Kind, Problem};
 use restest_secrets::Mask;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evidence::{Evidence, Exhibit, Steps};
 
@@ -28,6 +28,8 @@ pub(super) struct Problems {
     found_again: FxHashMap<ProblemId, (CaseId, Finding)>,
     /// Shrinking soon finds a smaller exchange still, so each waits here before it is written up.
     unwritten: FxHashMap<ProblemId, (Arc<Interaction>, Option<Finding>)>,
+    /// Crashes that did not come back while the judge still held them.
+    unrepeated: FxHashSet<ProblemId>,
 }
 
 impl Problems {
@@ -71,7 +73,7 @@ impl Problems {
         }
         let Some((Exhibit { interaction, operation, sent_at, mask }, steps)) = proof() else { return false };
         *room_taken += 1;
-        let (summary, details) = told(finding, mask);
+        let (summary, details, evidence) = told(finding, mask);
         let problem = Problem {
             id: finding.problem.to_string(),
             operation: operation.clone(),
@@ -79,12 +81,16 @@ impl Problems {
             signature: mask.said(&finding.signature),
             count: 1,
             known,
-            reproduced: None,
+            reproduced: self.unrepeated.remove(&finding.problem).then_some(false),
             steps: steps.records,
             check: finding.kind.check.to_owned(),
             summary,
             details,
             trigger: None,
+            set_off_by: finding.trigger.clone().filter(|trigger| trigger.class != TriggerClass::Unknown),
+            family: (finding.family != finding.problem).then(|| finding.family.to_string()),
+            replay_tries: None,
+            evidence: Some(evidence),
             needs_other_state: false,
             first_seen_at: *sent_at,
             first_found_by: None,
@@ -96,10 +102,15 @@ impl Problems {
     }
 
     pub fn reproduce(&mut self, reproduction: Reproduction, evidence: &Evidence) {
-        let Reproduction { problem: id, reproduced, needs_other_state, smallest, trigger } = reproduction;
-        let Some(problem) = self.listed.get_mut(&id) else { return };
+        let Reproduction { problem: id, reproduced, needs_other_state, smallest, trigger, set_off_by, tries } =
+            reproduction;
+        let Some(problem) = self.listed.get_mut(&id).filter(|it| reproduced || it.reproduced.is_none()) else {
+            self.unrepeated.extend((!reproduced).then_some(id));
+            return;
+        };
         (problem.reproduced, problem.needs_other_state, problem.trigger) =
             (Some(reproduced), needs_other_state, trigger);
+        (problem.set_off_by, problem.replay_tries) = (set_off_by.or(problem.set_off_by.take()), tries);
         let Some(smallest) = smallest else { return };
         let finding = self.found_again.remove(&id).filter(|(case, _)| *case == smallest.case.id).map(|it| it.1);
         self.unwritten.insert(id, (smallest, finding));
@@ -117,14 +128,17 @@ impl Problems {
             (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
             self.operations.insert(id, steps.operations);
             if let Some(finding) = finding {
-                (problem.summary, problem.details) = told(&finding, &exhibit.mask);
+                let (summary, details, evidence) = told(&finding, &exhibit.mask);
+                (problem.summary, problem.details, problem.evidence) = (summary, details, Some(evidence));
             }
         }
     }
 }
 
 /// A finding's summary and details.
-fn told(finding: &Finding, mask: &Mask) -> (String, Vec<String>) {
+fn told(finding: &Finding, mask: &Mask) -> (String, Vec<String>, restest_messages::Evidence) {
+    let headline = finding.evidence.headline.as_deref().map(|headline| mask.said(headline));
+    let evidence = restest_messages::Evidence { headline, ..finding.evidence.clone() };
     let summary = if finding.summary.is_empty() { finding.kind.title } else { &finding.summary };
-    (mask.said(summary), finding.details.iter().map(|detail| mask.said(detail)).collect())
+    (mask.said(summary), finding.details.iter().map(|detail| mask.said(detail)).collect(), evidence)
 }

@@ -108,7 +108,15 @@ fn checkpoints_and_reports_hold_each_problems_latest_smallest_exchange() {
     let shrink = |tally: &mut Tally, status: Option<u16>| {
         for problem in (0..PROBLEMS).map(ProblemId) {
             let smallest = status.map(|status| reply(0, status, "smaller").interaction);
-            let news = Reproduction { problem, reproduced: true, needs_other_state: false, smallest, trigger: None };
+            let news = Reproduction {
+                problem,
+                reproduced: true,
+                needs_other_state: false,
+                smallest,
+                trigger: None,
+                set_off_by: None,
+                tries: None,
+            };
             tally.note(Note::Reproduction(news));
         }
     };

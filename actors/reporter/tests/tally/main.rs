@@ -56,6 +56,9 @@ fn fault(operation: u32, problem: u64, severity: Severity) -> Judged {
         signature: problem.to_string().into(),
         summary: "It broke".to_owned(),
         details: Vec::new(),
+        family: ProblemId(0),
+        trigger: None,
+        evidence: Evidence::default(),
         context: None,
     };
     Judged { findings: vec![finding], ..reply(operation, 500, "oops") }

@@ -34,7 +34,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
-    let settings = arguments.settings.read(context)?;
+    let mut settings = arguments.settings.read(context)?;
     let client = arguments.auth.client(&settings, context)?;
     let url = arguments.url.as_deref();
     let api = document::load(&arguments.spec, url, &settings, &client, context)?;
@@ -43,6 +43,8 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
         found => Some(found.map_err(Failure::unusable)?),
     };
     let base = address.clone().map_or_else(|| base_url(&api, Some(PLACEHOLDER)), Ok).map_err(Failure::unusable)?;
+    // Nothing is sent, so every operation gets its sample.
+    settings.memory.change_only_what_the_run_made = false;
     let run = Arc::new(Run { settings, ..Run::new(Arc::new(api), &base) });
 
     let listing = Listing::of(&run, address);

@@ -1,67 +1,131 @@
-//! What it means that a problem did not show. *Fixed* needs steps that are known to bring it about, and a request
-//! that got as far as the one that showed it.
+//! What it means that a problem did not show. *Fixed* needs steps that are known to bring it about and that worked,
+//! and an answer of the API's own that the check passes.
 
-use restest_case::{Identity, Interaction, Place, Step, TestCase};
-use restest_openapi::Location;
-use restest_report::{OperationRow, Problem, Report};
+use restest_case::{Identity, Interaction, Place, TestCase};
+use restest_checks::{Retest, check_named};
+use restest_generator::{Played, Trace};
+use restest_messages::Assertion;
+use restest_openapi::{Api, Location};
+use restest_report::{OperationRow, Problem, Report, is_own_answer};
 use serde_json::Value;
 
-use super::pass::in_words;
 use super::verdict::Verdict;
 
-/// These object to the form of one reply, so a reply of another class says nothing.
-const CHECKS_OF_A_FORM: [&str; 3] = ["replyOffSchema", "undeclaredContentType", "missingReplyHeader"];
+/// Steps that need more luck than this are tried this often, and then not called fixed.
+pub(super) const MOST_TRIES: u32 = 200;
 
-/// `doubt` is what went wrong in the earlier steps.
-pub(super) fn verdict(report: &Report, problem: &Problem, last: &Interaction, doubt: Option<String>) -> Verdict {
-    let (status, said) = (last.status(), in_words(last));
-    match (status, doubt) {
-        (None, _) => Verdict::CouldNotTell(format!("it {said}")),
-        (_, Some(doubt)) => Verdict::CouldNotTell(doubt),
-        (Some(500..), _) if status == problem.interaction.unpack().outcome.status && problem.kind.code < 200 => {
-            Verdict::StillThere(format!("{said}, in other words"))
-        }
-        (Some(500.. | 429), _) => Verdict::CouldNotTell(format!("it {said}")),
-        (Some(status), _) => match stopped_early(problem, last, status).or_else(|| unproven(report, problem)) {
-            Some(reason) => Verdict::CouldNotTell(format!("it {said}{reason}")),
-            None => Verdict::Fixed(said),
-        },
-    }
+pub(super) struct Absence<'a> {
+    pub api: &'a Api,
+    pub report: &'a Report,
+    pub problem: &'a Problem,
+    pub trace: &'a Trace,
+    pub played: &'a Played,
+    /// The checks that the last answer is known to pass.
+    pub passed: &'a [&'static str],
+    /// An ordinary request gets the same refusal.
+    pub is_uniform: bool,
 }
 
-fn stopped_early(problem: &Problem, last: &Interaction, status: u16) -> Option<&'static str> {
-    let (case, before) = (&last.case, problem.interaction.unpack().outcome.status);
-    let expects_a_refusal =
-        |step: &Step| step.expectation.is_some() || step.earlier.iter().any(|it| it.request.method == "DELETE");
-    let could_be_the_fix = case.step.as_deref().is_some_and(expects_a_refusal)
-        || case.identity != Identity::default()
-        || before == Some(status);
-    let is_another_reply =
-        before.is_some_and(|before| before / 100 != status / 100 || (status >= 400 && before != status));
-    let has_nothing_there =
-        problem.pointer_off_schema().zip(last.json()).is_some_and(|(at, body)| ends_in_an_empty_list(body, at));
-    match status {
-        401 | 403 if !could_be_the_fix => Some("; give the run's keys with --auth"),
-        404 | 405 if !could_be_the_fix && !names_nothing(case) => Some(", so it may not have reached the fault"),
-        409 if problem.check == "invalidDataAccepted" => Some(", which may have another cause"),
-        _ if CHECKS_OF_A_FORM.contains(&problem.check.as_str()) && is_another_reply => {
-            Some(", which is not the reply that had the fault")
+impl Absence<'_> {
+    pub fn verdict(&self) -> Verdict {
+        let last = &self.played.last.interaction;
+        let (before, said) = (self.problem.interaction.unpack().outcome.status, last.in_words());
+        match (last.status(), &self.played.doubt) {
+            (None, _) => Verdict::CouldNotTell(format!("it {said}")),
+            (_, Some(doubt)) => Verdict::CouldNotTell(doubt.clone()),
+            (status @ Some(500..), _) if status == before && self.problem.kind.code < 200 => {
+                Verdict::StillThere(format!("{said}, in other words"))
+            }
+            (Some(500.. | 429), _) => Verdict::CouldNotTell(format!("it {said}")),
+            (Some(status), _) => match self
+                .not_the_apis(last, status)
+                .or_else(|| self.beside_the_point(last, status, before))
+                .or_else(|| self.unproven(before))
+            {
+                Some(reason) => Verdict::CouldNotTell(format!("it {said}{reason}")),
+                None => Verdict::Fixed(said),
+            },
         }
-        _ if !went_as_in_the_run(problem, last) => Some(", but its sequence did not go as in the run"),
-        _ if has_nothing_there => Some(", with nothing in the list that had the fault"),
-        _ => None,
     }
-}
 
-/// A check of a sequence says nothing unless the steps that it builds on went well. Others may be refused by the fix.
-fn went_as_in_the_run(problem: &Problem, last: &Interaction) -> bool {
-    let earlier = last.case.step.as_ref().map_or(&[][..], |step| &step.earlier);
-    let began_well = earlier.first().is_none_or(|first| first.succeeded());
-    match problem.check.as_str() {
-        "putNotIdempotent" | "patchChangesMore" => last.succeeded() && earlier.iter().all(|step| step.succeeded()),
-        "readChangesState" | "refusedWriteApplied" | "otherUsersThing" => began_well && last.succeeded(),
-        "keyNotEnforced" => began_well && !last.succeeded(),
-        _ => began_well,
+    /// Why the answer may be a gateway's, or one to a key that was not accepted.
+    fn not_the_apis(&self, last: &Interaction, status: u16) -> Option<&'static str> {
+        let operation = self.api.operation(last.case.operation);
+        let is_the_user = last.case.identity == Identity::default();
+        // A form that the run never complained of is another server's.
+        let is_new =
+            |code| self.report.problems.iter().all(|it| it.operation != operation.name || it.kind.code != code);
+        let has_another_form =
+            self.played.last.sightings.iter().any(|it| matches!(it.kind.code, 200 | 921) && is_new(it.kind.code));
+        match status {
+            401 | 407 if is_the_user => Some("; give the run's keys with --auth"),
+            403 if is_the_user
+                && !self.trace.earlier.iter().any(|it| !self.api.operation(it.operation).method.is_safe()) =>
+            {
+                Some("; give the run's keys with --auth")
+            }
+            _ if is_the_user && !last.reply().is_some_and(|reply| is_own_answer(operation, reply)) => {
+                Some(" with a page or a redirect, which may be a gateway's")
+            }
+            200..=299
+                if has_another_form
+                    && self.report.operation(&operation.name).is_none_or(OperationRow::answered_2xx) =>
+            {
+                Some(", and not in the form that the document declares")
+            }
+            _ if self.is_uniform => Some(", as an ordinary request does"),
+            _ => None,
+        }
+    }
+
+    /// Why the answer says nothing about the fault.
+    fn beside_the_point(&self, last: &Interaction, status: u16, before: Option<u16>) -> Option<&'static str> {
+        let retest = check_named(&self.problem.check).map_or(Retest::Passed, |check| check.retest);
+        let follows_a_deletion =
+            last.case.step.iter().flat_map(|step| &step.earlier).any(|it| it.request.method == "DELETE");
+        let may_be_missing =
+            retest == Retest::Passed || follows_a_deletion || before == Some(status) || names_nothing(&last.case);
+        let was_in_a_list = self.problem.evidence().fixed_when.iter().any(|assertion| {
+            matches!((assertion, last.json()), (Assertion::RuleKept { pointer, .. }, Some(body)) if ends_in_an_empty_list(body, pointer))
+        });
+        let is_of_another_class = before.is_some_and(|before| before / 100 != status / 100);
+        match retest {
+            _ if matches!(status, 404 | 405 | 410) && !may_be_missing => Some(", so it may not have reached the fault"),
+            Retest::Refusal if status == 409 || !last.is_refused() => Some(", which may have another cause"),
+            Retest::SameClass | Retest::SameStatus if is_of_another_class => {
+                Some(", which is not the reply that had the fault")
+            }
+            Retest::SameStatus if status >= 400 && before != Some(status) => {
+                Some(", which is not the reply that had the fault")
+            }
+            Retest::SameStatus if was_in_a_list => Some(", with nothing in the list that had the fault"),
+            Retest::Passed if !self.passed.contains(&self.problem.check.as_str()) => {
+                Some(", but its sequence did not go as in the run")
+            }
+            _ => None,
+        }
+    }
+
+    /// Why the steps might not show the problem even where it is still there.
+    fn unproven(&self, before: Option<u16>) -> Option<&'static str> {
+        let problem = self.problem;
+        let has_worked = self.report.operation(&problem.operation).is_some_and(OperationRow::answered_2xx);
+        let was_to_be_confirmed =
+            self.report.settings.iter().all(|it| it.key != "report.shrink" || it.value != "false");
+        // A lone request that never got anything else needs no second sight.
+        let is_plain = !was_to_be_confirmed && self.trace.earlier.is_empty() && !has_worked && problem.count > 1;
+        match (problem.reproduced, problem.replay_tries) {
+            (Some(false), _) => Some(", as it did when the run tried again"),
+            _ if problem.needs_other_state => Some(", but the problem needs state that no step sets up"),
+            (_, Some(tries)) => {
+                (tries > MOST_TRIES).then_some(", but the problem needs more luck than a replay can have")
+            }
+            (Some(true), None) if problem.evidence.is_none() => {
+                let may_be_of_load = matches!(before, Some(502..=504)) && problem.trigger.is_none() && has_worked;
+                may_be_of_load.then_some(", but the run's answer may have come from its load alone")
+            }
+            _ => (!is_plain).then_some(", but the run had not confirmed that these steps show the problem"),
+        }
     }
 }
 
@@ -82,20 +146,4 @@ fn ends_in_an_empty_list(body: &Value, pointer: &str) -> bool {
         here = below.unwrap_or(&Value::Null);
         is_an_index && below.is_none()
     })
-}
-
-/// Why the steps might not show the problem even where it is still there.
-fn unproven(report: &Report, problem: &Problem) -> Option<&'static str> {
-    let may_be_of_load = matches!(problem.interaction.unpack().outcome.status, Some(502..=504))
-        && problem.trigger.is_none()
-        && report.operation(&problem.operation).is_some_and(OperationRow::answered_2xx);
-    // A run that sends nothing again has only its repeats to go by.
-    let is_taken_on_trust = report.setting("report.shrink") == Some("false") && problem.count > 1;
-    match problem.reproduced {
-        Some(false) => Some(", as it did when the run tried again"),
-        None if !is_taken_on_trust => Some(", but the run had not confirmed that these steps show the problem"),
-        _ if problem.needs_other_state => Some(", but the problem needs state that no step sets up"),
-        _ if may_be_of_load => Some(", but the run's answer may have come from its load alone"),
-        _ => None,
-    }
 }

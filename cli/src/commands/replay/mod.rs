@@ -1,11 +1,12 @@
 //! `restest replay`: sends the steps of a run's problems again, and says which are still there.
 
 mod absence;
-mod pass;
+mod courier;
 mod player;
 mod setup;
 mod verdict;
 
+use self::courier::Direct;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,6 +35,10 @@ pub struct Arguments {
     /// Write reports into this directory
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The API's data is throwaway: the steps may change and delete what they did not make
+    #[arg(long)]
+    disposable: bool,
+
     #[command(flatten)]
     auth: AuthOptions,
     #[command(flatten)]
@@ -45,7 +50,7 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let report = restest_reporter::load(&arguments.dir).map_err(Failure::unusable)?;
     let mut problems = chosen(&report, &arguments.ids)?;
-    let settings = setup::settings(&report, &arguments.settings, context)?;
+    let settings = setup::settings(&report, &arguments, context)?;
     let out = arguments.out.as_deref().map(|out| OutDir::check_apart_from(out, &[&arguments.dir])).transpose()?;
     if problems.is_empty() {
         context.console.say("The run found no problem, so there is nothing to replay.");
@@ -59,7 +64,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
         run.roster = session.sign_in(&run.allowed).await?;
         session.take_remarks().iter().for_each(|remark| context.console.say(remark));
         let run = Arc::new(run);
-        replay(&run, Player::new(&run, &session, &report), &problems, out, context).await
+        replay(&run, Player::new(Direct::new(&run, &session), &report), &problems, out, context).await
     })
 }
 
@@ -81,7 +86,7 @@ fn chosen<'a>(report: &'a Report, ids: &[String]) -> Result<Vec<&'a Problem>, Fa
 
 async fn replay<'a>(
     run: &Arc<Run>,
-    mut player: Player<'a>,
+    player: Player<'a>,
     problems: &[&'a Problem],
     mut out: Option<OutDir>,
     context: &Context,
@@ -98,12 +103,12 @@ async fn replay<'a>(
             () = run.phase.reached(Phase::Interrupted) => break,
         };
         say(verdict.line(problem));
-        judged.extend(player.take_judged().into_iter().filter(|_| out.is_some()));
+        judged.extend(player.courier.take_rulings().into_iter().map(|it| it.judged).filter(|_| out.is_some()));
         verdicts.push((*problem, verdict));
     }
     say(verdict::summary(&verdicts));
     if let Some(out) = &out {
-        judged.extend(player.take_judged());
+        judged.extend(player.courier.take_rulings().into_iter().map(|it| it.judged));
         write_reports(run, judged, out).await?;
     }
     Ok(verdict::exit_code(&verdicts, run.settings.checks.fail_on_warnings))

@@ -1,119 +1,148 @@
 //! The ways in which a problem is tried, from the gentlest on.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use futures_util::future::{join, join_all};
-use restest_case::{Interaction, TestCase};
-use restest_messages::Judged;
+use futures_util::future::join_all;
+use restest_case::{Ending, HttpRequest, Interaction, Purpose};
+use restest_generator::{Attempt, Courier, Played, Preview, Stop, Trace, Unsent, Way};
+use restest_messages::ProblemId;
 use restest_openapi::Api;
 use restest_report::{CaseRecord, Problem, Report};
 use restest_run::Run;
-use restest_sender::Session;
 
-use super::absence;
-use super::pass::{Answer, Listed, Pass, in_words};
+use super::absence::{Absence, MOST_TRIES};
+use super::courier::Direct;
 use super::verdict::Verdict;
 
 const MOST_AT_ONCE: usize = 16;
-const ROUNDS_IN_COMPANY: usize = 4;
+const ROUNDS_IN_COMPANY: usize = 6;
+/// The gate may need to see a creation twice before it believes that the thing is new.
+const PASSES_FOR_THE_GATE: usize = 3;
 
 pub(super) struct Player<'a> {
-    run: &'a Arc<Run>,
-    session: &'a Session,
+    pub courier: Direct<'a>,
     report: &'a Report,
-    /// Those of the problem that is being played.
-    passes: Vec<Pass<'a>>,
-    passes_made: u64,
+    passes: Cell<u64>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(run: &'a Arc<Run>, session: &'a Session, report: &'a Report) -> Self {
-        Self { run, session, report, passes: Vec::new(), passes_made: 0 }
+    pub fn new(courier: Direct<'a>, report: &'a Report) -> Self {
+        Self { courier, report, passes: Cell::new(0) }
     }
 
-    /// The exchanges since the last call.
-    pub fn take_judged(&mut self) -> Vec<Judged> {
-        self.passes.drain(..).flat_map(|pass| pass.judged).collect()
-    }
-
-    pub async fn play(&mut self, problem: &'a Problem) -> Verdict {
+    pub async fn play(&self, problem: &Problem) -> Verdict {
         self.try_to_play(problem).await.unwrap_or_else(Verdict::CouldNotTell)
     }
 
-    async fn try_to_play(&mut self, problem: &'a Problem) -> Result<Verdict, String> {
-        refuse_if_barred(self.run, problem)?;
-        let pass = &mut self.begin_passes(problem, 1)[0];
-        let case = pass.prepare().await?;
-        let answer = pass.send(&case).await?;
-        if answer.shows_the_problem {
-            return Ok(Verdict::StillThere(in_words(&answer.exchange)));
+    async fn try_to_play(&self, problem: &Problem) -> Result<Verdict, String> {
+        let run = self.courier.run;
+        let trace = trace_of(&run.api, problem)?;
+        refuse_if_barred(run, problem, &trace)?;
+        trace.requests().for_each(|case| self.courier.gate.borrow_mut().trust_the_users_values(case));
+        let first = self.pass(problem, &trace).await;
+        if let Some(played) = first.as_ref().ok().filter(|played| played.is_shown) {
+            return Ok(still_there(played, ""));
         }
-        let mut latest = Arc::clone(&answer.exchange);
-        if let Some((again, how)) = once_more(pass, case, &answer.exchange).await? {
-            if again.shows_the_problem {
-                return Ok(Verdict::StillThere(format!("{} {how}", in_words(&again.exchange))));
+        let got_through = first.as_ref().is_ok_and(|first| first.last.interaction.succeeded());
+        let tries = problem.replay_tries.unwrap_or(if trace.is_a_race() { MOST_TRIES } else { 1 }).min(MOST_TRIES);
+        // The problem may need a name that is taken, or a listed value in the form that it had in the run.
+        let others = [
+            (trace.twice(run).filter(|_| got_through), " when sent twice"),
+            (trace.with_the_listed_values_kept(run), " with the run's own values"),
+        ];
+        let others = others.iter().filter_map(|(trace, how)| Some((trace.as_ref()?, *how)));
+        for (trace, how) in others.chain((1..tries).map(|_| (&trace, " on a later try")).filter(|_| first.is_ok())) {
+            if let Some(played) = self.pass(problem, trace).await.ok().filter(|played| played.is_shown) {
+                return Ok(still_there(&played, how));
             }
-            latest = again.exchange;
         }
-        let doubt = pass.doubt.take();
-        if pass.listed == Listed::Differing
-            && let Some(shown) = self.with_the_runs_values(problem).await?
-        {
-            return Ok(Verdict::StillThere(format!("{} with the run's own values", in_words(&shown))));
+        let first = first.map_err(|stop| stop.to_string())?;
+        if let Some(played) = self.in_company(problem, &trace, &first.last.interaction).await {
+            return Ok(still_there(&played, " among several requests at once"));
         }
+        let is_uniform = self.refuses_everything(&trace, &first.last.interaction).await;
+        let rulings = self.courier.rulings.borrow();
+        let ruling = rulings.iter().find(|it| Arc::ptr_eq(&it.judged.interaction, &first.last.interaction));
+        let passed = ruling.map_or(&[][..], |ruling| &ruling.passed);
+        Ok(Absence { api: &run.api, report: self.report, problem, trace: &trace, played: &first, passed, is_uniform }
+            .verdict())
+    }
+
+    async fn pass(&self, problem: &Problem, trace: &Trace) -> Result<Played, Stop> {
+        let id = ProblemId(u64::from_str_radix(&problem.id, 16).unwrap_or_default());
+        let attempt = Attempt { is_patient: true, ..Attempt::new(trace, Way::Rebuilt, Purpose::Confirm, id) };
+        let mut passes = 1..;
+        loop {
+            self.passes.update(|passes| passes + 1);
+            let mut rng = self.courier.run.stream("replay", self.passes.get());
+            match attempt.send(self.courier.run, &self.courier, &mut rng).await {
+                Err(Stop::Unsent(_, Unsent::Refused(_)))
+                    if passes.next() < Some(PASSES_FOR_THE_GATE) && !trace.earlier.is_empty() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Sends a crash's steps as the run did, among others: several passes at once, half of them ending in a pair that
+    /// races for one thing.
+    async fn in_company(&self, problem: &Problem, trace: &Trace, alone: &Interaction) -> Option<Played> {
         let at_once =
-            self.report.engine.peak_concurrency.min(self.run.settings.engine.max_concurrency).min(MOST_AT_ONCE);
-        let rounds = if at_once > 1 && may_need_company(problem, &answer.exchange) { ROUNDS_IN_COMPANY } else { 0 };
-        for _ in 0..rounds {
-            if let Some(shown) = self.in_company(problem, at_once, &latest).await? {
-                return Ok(Verdict::StillThere(format!("{} among several requests at once", in_words(&shown))));
+            self.report.engine.peak_concurrency.min(self.courier.run.settings.engine.max_concurrency).min(MOST_AT_ONCE);
+        let was_a_crash = problem.interaction.unpack().outcome.status.is_none_or(|status| status >= 500);
+        let needs_no_luck = problem.set_off_by.as_ref().is_some_and(|trigger| !trigger.place.is_empty())
+            && problem.replay_tries == Some(1);
+        let gets_through = alone.status().is_some_and(|status| status < 500 && !matches!(status, 401 | 407 | 429));
+        let pair = trace.together().filter(|_| was_a_crash && !needs_no_luck && gets_through && at_once > 1)?;
+        for _ in 0..ROUNDS_IN_COMPANY {
+            let passes = [&pair, trace].into_iter().cycle().take((2 * at_once / 3).max(1));
+            let outcomes = join_all(passes.map(|trace| self.pass(problem, trace))).await;
+            if let Some(played) = outcomes.into_iter().flatten().find(|played| played.is_shown) {
+                return Some(played);
             }
         }
-        Ok(absence::verdict(self.report, problem, &answer.exchange, doubt))
+        None
     }
 
-    /// A value from a list may be a mere word, which the list now gives in a form that the API refuses.
-    async fn with_the_runs_values(&mut self, problem: &'a Problem) -> Result<Option<Arc<Interaction>>, String> {
-        let pass = &mut self.begin_passes(problem, 1)[0];
-        pass.listed = Listed::Kept;
-        let case = pass.prepare().await?;
-        let answer = pass.send(&case).await?;
-        Ok(answer.shows_the_problem.then_some(answer.exchange))
+    /// Whether a lone step's refusal is also what an ordinary request gets, as from a gateway that lets nothing by.
+    async fn refuses_everything(&self, trace: &Trace, refusal: &Interaction) -> bool {
+        let operation = trace.last.operation;
+        let has_worked =
+            self.report.operation(&self.courier.run.api.operation(operation).name).is_some_and(|it| it.answered_2xx());
+        if !has_worked || !trace.earlier.is_empty() || !refusal.is_refused() || refusal.is_missing() {
+            return false;
+        }
+        let Ok((case, _)) = Preview::new(Arc::clone(self.courier.run)).sample(operation) else { return false };
+        let said = |exchange: &Interaction| exchange.reply().map(|reply| (reply.status, reply.body.clone()));
+        self.courier
+            .send(vec![case], false)
+            .await
+            .is_ok_and(|lessons| lessons.iter().all(|it| said(&it.interaction) == said(refusal)))
     }
+}
 
-    fn begin_passes(&mut self, problem: &'a Problem, count: usize) -> &mut [Pass<'a>] {
-        let first = self.passes.len();
-        for _ in 0..count {
-            self.passes_made += 1;
-            self.passes.push(Pass::new(self.run, self.session, problem, self.run.stream("replay", self.passes_made)));
-        }
-        &mut self.passes[first..]
-    }
+fn still_there(played: &Played, how: &str) -> Verdict {
+    Verdict::StillThere(played.last.interaction.in_words() + how)
+}
 
-    /// Sends the last step as the run did, among others. Pairs of it race for one thing each, and all of them race
-    /// with further passes of the earlier steps. `latest` is the last answer that it got alone.
-    async fn in_company(
-        &mut self,
-        problem: &'a Problem,
-        at_once: usize,
-        latest: &Interaction,
-    ) -> Result<Option<Arc<Interaction>>, String> {
-        let pairs = (at_once + 1) / 3;
-        let (passes, company) = self.begin_passes(problem, at_once - pairs).split_at_mut(pairs);
-        let mut cases = Vec::new();
-        for pass in passes.iter_mut() {
-            let mut case = pass.prepare().await?;
-            pass.rename(&mut case, latest);
-            cases.push(case);
-        }
-        let sending = passes.iter().zip(&cases).map(|(pass, case)| join_all([case; 2].map(|it| pass.exchange(it))));
-        let (exchanges, _) = join(join_all(sending), join_all(company.iter_mut().map(Pass::prepare))).await;
-        let mut answers = Vec::new();
-        for (pass, pair) in passes.iter_mut().zip(exchanges) {
-            answers.extend(pair.into_iter().flatten().map(|exchange| pass.judge(exchange)));
-        }
-        Ok(answers.into_iter().find(|answer| answer.shows_the_problem).map(|answer| answer.exchange))
+fn trace_of(api: &Api, problem: &Problem) -> Result<Trace, String> {
+    // A step refers to earlier exchanges, of which a report keeps only the requests.
+    let (mut recorded, mut steps) = (BTreeMap::new(), Vec::new());
+    for step in problem.steps.unpack() {
+        let case = step.test_case.to_case(api, &|id| recorded.get(&id).cloned()).map_err(|error| error.to_string())?;
+        let (request, ending) = (HttpRequest::default(), Ending::Malformed { reason: String::new() });
+        let exchange = Interaction {
+            case: Arc::new(case.clone()),
+            sent: Default::default(),
+            elapsed: Default::default(),
+            request,
+            ending,
+        };
+        recorded.insert(case.id, Arc::new(exchange));
+        steps.push(case);
     }
+    Trace::of_steps(steps).ok_or_else(|| "the report holds no steps for it".to_owned())
 }
 
 /// Whether a step writes to a thing that a list showed, such as a default that the other problems' steps rely on.
@@ -131,40 +160,15 @@ pub(super) fn may_spoil_others(api: &Api, problem: &Problem) -> bool {
 }
 
 /// Nothing is sent for a problem that could not be played to its end, or not be seen there.
-fn refuse_if_barred(run: &Run, problem: &Problem) -> Result<(), String> {
+fn refuse_if_barred(run: &Run, problem: &Problem, trace: &Trace) -> Result<(), String> {
     let Run { api, allowed, settings, plan, .. } = run;
-    for name in problem.steps.unpack().iter().map(|step| &step.test_case.operation) {
-        if !api.operation_named(name).is_some_and(|operation| allowed.contains(operation.id)) {
-            return Err(format!("{name} may not be sent"));
-        }
+    if let Some(barred) = trace.requests().find(|case| !allowed.contains(case.operation)) {
+        return Err(format!("{} may not be sent", api.operation(barred.operation).name));
     }
-    let is_ignored = api.operation_named(&problem.operation).is_some_and(|it| plan.ignores(it, &problem.check));
-    if is_ignored || !settings.is_on(&format!("checks.{}", problem.check)) {
+    if plan.ignores(api.operation(trace.last.operation), &problem.check)
+        || !settings.is_on(&format!("checks.{}", problem.check))
+    {
         return Err(format!("the check {} is off", problem.check));
     }
     Ok(())
-}
-
-/// A write goes once more: the problem may need a name that is taken, as it was in the run, or one that is not.
-async fn once_more(
-    pass: &mut Pass<'_>,
-    mut case: TestCase,
-    first: &Interaction,
-) -> Result<Option<(Answer, &'static str)>, String> {
-    let how = match first.succeeded() {
-        _ if case.step.is_some() || first.request.method.is_safe() => return Ok(None),
-        true => "when sent twice",
-        false if pass.rename(&mut case, first) => "under another name",
-        false => return Ok(None),
-    };
-    Ok(Some((pass.send(&case).await?, how)))
-}
-
-/// Whether the server broke down in the run, and the request gets far enough now to be hindered by others.
-fn may_need_company(problem: &Problem, alone: &Interaction) -> bool {
-    match problem.interaction.unpack().outcome.status {
-        Some(502..) => matches!(alone.status(), Some(..429)),
-        Some(500) | None => alone.succeeded() || alone.status() == Some(409),
-        Some(_) => false,
-    }
 }

@@ -38,7 +38,7 @@ pub(super) fn exit_code(verdicts: &[(&Problem, Verdict)], fail_on_warnings: bool
     };
     if verdicts.iter().any(fails) {
         1
-    } else if verdicts.iter().all(|(_, verdict)| matches!(verdict, Verdict::CouldNotTell(_))) {
+    } else if verdicts.iter().any(|(_, verdict)| matches!(verdict, Verdict::CouldNotTell(_))) {
         3
     } else {
         0

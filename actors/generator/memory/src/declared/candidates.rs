@@ -1,12 +1,11 @@
 //! The fields that are worth scoring for an input. Scoring all for each would grow with the square of the document.
 
 use restest_openapi::OperationId;
+use restest_resources::{Noun, Resources, Word};
 use rustc_hash::FxHashMap;
 
 use crate::catalogue::{Catalogue, FieldId};
 use crate::links::Wanted;
-use crate::topology::Topology;
-use crate::words::{Noun, Word};
 
 /// Of the fields that share a word, those this near to the asker in the document are taken, on either side.
 const NEAREST: usize = 128;
@@ -36,10 +35,10 @@ impl Candidates {
     }
 
     /// Those that share a word with the input, and those of the operations that its path or a declared link names.
-    pub fn for_input(&self, wanted: &Wanted, topology: &Topology) -> Vec<FieldId> {
+    pub fn for_input(&self, wanted: &Wanted, resources: &Resources) -> Vec<FieldId> {
         let nouns = wanted.name.noun.into_iter().chain(wanted.context);
         let words = nouns.flat_map(Noun::words).chain([wanted.name.whole, wanted.name.head]);
-        let kinds = wanted.kind.iter().map(|kind| topology.kind(*kind));
+        let kinds = wanted.kind.iter().map(|kind| resources.get(*kind));
         let nested = kinds.flat_map(|kind| kind.collection.iter().chain(&kind.own));
         let operations = nested.chain(wanted.declared.iter().map(|(operation, _)| operation));
         let named = operations.filter_map(|operation| self.by_operation.get(operation)).flatten().copied();

@@ -4,16 +4,15 @@ mod candidates;
 
 use std::sync::Arc;
 
+use candidates::Candidates;
 use restest_openapi::{Location, Operation, OperationId};
+use restest_resources::{is_on, reply_schema};
 use restest_schema::{JsonType, Schemas, Shape};
 use rustc_hash::FxHashMap;
 
 use crate::catalogue::{Catalogue, Side, Sort};
 use crate::links::LinkSet;
 use crate::memory::{Input, LinkSetId, Memory};
-use crate::topology::reply_schema;
-use crate::words::is_on;
-use candidates::Candidates;
 
 const LINKS_SHOWN: usize = 3;
 const LEAST_SCORE_SHOWN: f32 = 0.5;
@@ -79,7 +78,7 @@ impl Ranker {
         let (memory, wanted) = (&self.memory, &self.memory.set(id).wanted);
         let set = self.ranked.entry((id, wanted.declared.len())).or_insert_with(|| {
             let mut set = LinkSet::new(wanted.clone());
-            set.catch_up_with(self.candidates.for_input(wanted, &memory.topology), &memory.scorer());
+            set.catch_up_with(self.candidates.for_input(wanted, &memory.resources), &memory.scorer());
             set
         });
         let links = set.links.iter().filter(|link| link.score >= LEAST_SCORE_SHOWN).filter_map(|link| {

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 use restest_case::lies_within;
 use restest_config::Source;
-use restest_memory::{Name, Role};
+use restest_resources::{Name, Role};
 use restest_run::Pcg;
 use restest_schema::{Schemas, Shape};
 use restest_values::Slot;
@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::sources::Supplied;
 use super::{Composer, Style};
-use crate::lore::{Arm, Choice, SlotId, is_free_form};
+use crate::profile::{Arm, Choice, SlotId, is_free_form};
 
 impl Composer<'_> {
     /// None leaves the value to be built from its parts.
@@ -45,13 +45,13 @@ impl Composer<'_> {
         }
         if is_free_form(slot.shape)
             && !has_entries
-            && !self.with.lore.slot(id).asked_keys.is_empty()
+            && !self.with.profile.slot(id).asked_keys.is_empty()
             && rng.random_bool(0.9)
         {
             return Some((Arm::Random, self.with_asked_keys(slot, id, rng)?));
         }
         let is_borrowing = self.recipe.style == Style::Borrowed;
-        let is_first_guess = self.recipe.style == Style::Likely && self.with.lore.sent == 0;
+        let is_first_guess = self.recipe.style == Style::Likely && self.with.profile.sent == 0;
         let chance_of_borrowing = match self.recipe.model {
             _ if has_entries || self.afresh => 0.0,
             None if is_borrowing || is_first_guess => 0.9,
@@ -108,7 +108,11 @@ impl Composer<'_> {
         let generation = &self.with.run.settings.generation;
         let (mut value, mut mark) = super::Mark::remembered(recalled.known);
         // It is no longer what that reply held, so sending it again does not start from there.
-        mark.from = None;
+        let from = mark.from.take();
+        let (gate, operation) = (self.with.gate, self.with.operation.id);
+        drop_fields(&mut value, &|key, value| {
+            !gate.may_refer(operation, key, value, from.as_ref().map(|it| &*it.case))
+        });
         prune(&mut value, slot.shape, schemas, generation.omit_hal_properties);
         let object = value.as_object_mut().filter(|object| !object.is_empty())?;
         let is_changeable = |key: &str, value: &Value| {
@@ -140,6 +144,17 @@ fn prune(value: &mut Value, shape: &Shape, schemas: &Schemas, omit_hal: bool) {
                 prune(item, schemas.shape(id), schemas, omit_hal);
             }
         }
+        _ => {}
+    }
+}
+
+fn drop_fields(value: &mut Value, is_barred: &impl Fn(&str, &Value) -> bool) {
+    match value {
+        Value::Object(fields) => fields.retain(|key, field| {
+            drop_fields(field, is_barred);
+            !field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice).iter().any(|it| is_barred(key, it))
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_fields(item, is_barred)),
         _ => {}
     }
 }

@@ -1,5 +1,6 @@
 //! Puts an ordinary request together from the plan's sources and from what has been learned.
 
+mod approach;
 mod echo;
 mod optional;
 mod path;
@@ -12,14 +13,18 @@ use std::sync::Arc;
 use rand::RngExt;
 use restest_case::{BodyValue, Derivation, Origin, ParameterValue, Place, Provenance, TestCase, Text};
 use restest_config::Source;
-use restest_memory::{Facts, KindId, Known, Memory, Print, Role, Thing, draw};
+use restest_memory::{Fingerprint, Known, Memory, Thing, draw};
 use restest_openapi::{Location, Operation, Parameter};
+use restest_resources::{Facts, ResourceId, Role};
 use restest_run::{Pcg, Run};
 use restest_schema::SchemaId;
 use restest_values::{Built, Slot, Values};
 use serde_json::Value;
 
-use crate::lore::{Accepted, Arm, Choice, Lore, SlotId};
+use crate::gate::{Gate, Refusal};
+use crate::profile::{Accepted, Arm, Choice, Profile, SlotId};
+
+pub(crate) use self::approach::{Approach, Style};
 
 /// Room is made at once for two choices at each of this many slots: its presence, and its value.
 const USUAL_MOST_SLOTS: usize = 16;
@@ -30,26 +35,15 @@ pub enum Unbuildable {
     #[error(transparent)]
     Value(#[from] restest_values::Unbuildable),
     #[error(transparent)]
-    Wire(#[from] restest_wire::Unsendable),
+    Refused(#[from] Refusal),
     #[error("the thing that {0} stands for is not known")]
     NoSuchThing(String),
-    #[error("it would change something that this run did not create, which memory.changeOnlyWhatTheRunMade forbids")]
-    NotMade,
-    #[error("it could lock the run out, which memory.protectOwnIdentity forbids")]
-    OwnIdentity,
 }
 
-/// How much that is optional goes into a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Style {
-    /// What is required, with the names and references that documents forget to require.
-    Likely,
-    Bare,
-    /// The document's examples, or an object that the API returned, as whole as they fit.
-    Borrowed,
-    Sparse,
-    /// By the chances in the settings.
-    Usual,
+impl Unbuildable {
+    pub(crate) fn protects_data(&self) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.protects_data())
+    }
 }
 
 /// How one request is to be made.
@@ -67,11 +61,18 @@ pub(crate) struct Recipe<'a> {
 /// A request, and the choices that made it.
 pub(crate) struct Draft {
     pub case: TestCase,
-    pub making: Making,
+    /// None once it is no longer as it was composed.
+    pub choices: Option<Choices>,
+}
+
+impl From<TestCase> for Draft {
+    fn from(case: TestCase) -> Self {
+        Self { case, choices: None }
+    }
 }
 
 /// What an answer's credit or blame is shared among.
-pub(crate) struct Making {
+pub(crate) struct Choices {
     pub choices: Vec<Choice>,
     pub media_type: Option<usize>,
 }
@@ -99,7 +100,8 @@ pub(crate) struct Materials<'a> {
     pub run: &'a Run,
     pub values: &'a Values,
     pub memory: &'a mut Memory,
-    pub lore: &'a mut Lore,
+    pub gate: &'a Gate,
+    pub profile: &'a mut Profile,
     pub operation: &'a Operation,
     pub facts: &'a Facts,
 }
@@ -109,15 +111,16 @@ pub(crate) struct Composer<'a> {
     recipe: &'a Recipe<'a>,
     /// The dictionaries' entries for this operation: their name, the place, and the values.
     entries: Vec<(&'a str, &'a str, &'a [Value])>,
-    draft: Draft,
+    case: TestCase,
+    made: Choices,
     /// Of the parameter or body that is being built.
     location: Location,
     root_examples: &'a [Value],
-    address: Vec<(KindId, Known)>,
+    address: Vec<(ResourceId, Known)>,
     /// The things that values were taken from so far; later values prefer them.
     companions: Vec<Arc<Thing>>,
     /// The remembered values so far, those of the path aside.
-    used: Vec<Print>,
+    used: Vec<Fingerprint>,
     /// Room that one value after another uses.
     offers: Vec<sources::Offer<'a>>,
     /// The optional slots decided so far, as `Pairs` reads them.
@@ -125,17 +128,19 @@ pub(crate) struct Composer<'a> {
     absent: u64,
     /// `generation.freshWhereMade` applies: nothing but identifiers is borrowed.
     afresh: bool,
+    has_a_fresh_value: bool,
 }
 
 impl<'a> Composer<'a> {
     pub fn new(with: Materials<'a>, recipe: &'a Recipe<'a>) -> Self {
-        let expected_choices = with.lore.slots().len().min(USUAL_MOST_SLOTS) * 2;
+        let expected_choices = with.profile.slots().len().min(USUAL_MOST_SLOTS) * 2;
         let case = TestCase { operation: with.operation.id, ..TestCase::default() };
         Self {
             entries: with.run.dictionaries.for_operation(with.operation).collect(),
             with,
             recipe,
-            draft: Draft { case, making: Making { choices: Vec::with_capacity(expected_choices), media_type: None } },
+            case,
+            made: Choices { choices: Vec::with_capacity(expected_choices), media_type: None },
             location: Location::Path,
             root_examples: &[],
             address: Vec::new(),
@@ -145,6 +150,7 @@ impl<'a> Composer<'a> {
             present: 0,
             absent: 0,
             afresh: false,
+            has_a_fresh_value: false,
         }
     }
 
@@ -152,11 +158,11 @@ impl<'a> Composer<'a> {
         let generation = &self.with.run.settings.generation;
         self.afresh = generation.fresh_where_made
             && self.with.facts.role == Role::Create
-            && self.with.lore.sent > 0
+            && self.with.profile.sent > 0
             && rng.random_bool(generation.fresh_where_made_chance);
         self.fill_path(rng)?;
         let chosen = self.chosen_parameters(rng);
-        self.draft.case.parameters.reserve_exact(chosen.len());
+        self.case.parameters.reserve_exact(chosen.len());
         for parameter in chosen {
             match self.build_parameter(parameter, rng) {
                 Ok(built) => self.add_parameter(parameter, built),
@@ -165,7 +171,7 @@ impl<'a> Composer<'a> {
             }
         }
         self.fill_body(rng)?;
-        Ok(self.draft)
+        Ok(Draft { case: self.case, choices: Some(self.made) })
     }
 
     fn root(&self, name: &'a str, schema: SchemaId, required: bool) -> Slot<'a> {
@@ -188,7 +194,7 @@ impl<'a> Composer<'a> {
     fn add_parameter(&mut self, parameter: &Parameter, built: Built<Mark>) {
         let origin = self.record_marks(parameter.location, &parameter.name, built.marks);
         let (name, location) = (parameter.name.as_str().into(), parameter.location);
-        self.draft.case.parameters.push(ParameterValue { name, location, value: built.value, origin });
+        self.case.parameters.push(ParameterValue { name, location, value: built.value, origin });
     }
 
     fn fill_body(&mut self, rng: &mut Pcg) -> Result<(), Unbuildable> {
@@ -204,8 +210,8 @@ impl<'a> Composer<'a> {
         match values.build(&slot, self, rng) {
             Ok(built) => {
                 let origin = self.record_marks(Location::Body, "", built.marks);
-                self.draft.case.body = Some(BodyValue::new(&content.media_type, built.value, origin));
-                self.draft.making.media_type = Some(index);
+                self.case.body = Some(BodyValue::new(&content.media_type, built.value, origin));
+                self.made.media_type = Some(index);
                 Ok(())
             }
             Err(error) if body.required => Err(error.into()),
@@ -215,9 +221,9 @@ impl<'a> Composer<'a> {
 
     fn choose_media_type(&mut self, count: usize, rng: &mut Pcg) -> usize {
         let learns = self.learns();
-        let tallies = &mut self.with.lore.media_types;
+        let tallies = &mut self.with.profile.media_types;
         tallies.resize(count, Default::default());
-        let others = if self.with.lore.sent == 0 { 0.0 } else { 0.05 };
+        let others = if self.with.profile.sent == 0 { 0.0 } else { 0.05 };
         let weights = tallies.iter().enumerate().map(|(index, tally)| {
             let prior = if index == 0 || (learns && tally.accepted > 0.0) { 1.0 } else { others };
             if learns { prior * tally.odds().powi(2) } else { prior }
@@ -229,16 +235,16 @@ impl<'a> Composer<'a> {
     fn record_marks(&mut self, location: Location, name: &str, marks: Vec<(Text, Mark)>) -> Origin {
         let mut origin = Origin::RANDOM;
         // Thousands of cases are remembered, so their lists get no spare room.
-        self.draft.case.derivations.reserve_exact(marks.iter().filter(|(_, mark)| mark.from.is_some()).count());
-        self.draft.case.fresh.reserve_exact(marks.iter().filter(|(_, mark)| mark.is_fresh).count());
+        self.case.derivations.reserve_exact(marks.iter().filter(|(_, mark)| mark.from.is_some()).count());
+        self.case.fresh.reserve_exact(marks.iter().filter(|(_, mark)| mark.is_fresh).count());
         for (pointer, mark) in marks {
             if pointer.is_empty() {
                 origin = mark.origin;
             }
             let place = || Place { location, name: name.into(), pointer };
             match mark.from {
-                Some(from) => self.draft.case.derivations.push(Derivation { place: place(), from }),
-                None => self.draft.case.fresh.extend(mark.is_fresh.then(place)),
+                Some(from) => self.case.derivations.push(Derivation { place: place(), from }),
+                None => self.case.fresh.extend(mark.is_fresh.then(place)),
             }
         }
         origin
@@ -249,7 +255,7 @@ impl<'a> Composer<'a> {
     }
 
     fn choose(&mut self, slot: SlotId, arm: Arm) {
-        self.draft.making.choices.push(Choice { slot, arm, link: None, value: None });
+        self.made.choices.push(Choice { slot, arm, link: None, value: None });
     }
 
     /// What the model chose here, unless this is one of the choices that are made anew.
@@ -261,6 +267,6 @@ impl<'a> Composer<'a> {
 
     /// How much results favour an arm: 1 when untried.
     fn merit(&self, slot: SlotId, arm: Arm) -> f32 {
-        if self.learns() { (2.0 * self.with.lore.slot(slot).tally(arm).odds()).powi(2) } else { 1.0 }
+        if self.learns() { (2.0 * self.with.profile.slot(slot).tally(arm).odds()).powi(2) } else { 1.0 }
     }
 }

@@ -4,14 +4,15 @@ use http::Method;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use restest_case::lies_within;
-use restest_memory::{Class, Role, STRONG, is_on};
+use restest_memory::STRONG;
 use restest_openapi::{Location, Parameter};
+use restest_resources::{Class, Role, is_on};
 use restest_run::Pcg;
 use restest_schema::JsonType;
 use restest_values::Slot;
 
 use super::{Composer, Style};
-use crate::lore::{Arm, SlotId, bit};
+use crate::profile::{Arm, SlotId, bit};
 
 /// A slot that refusals asked for is still left out now and then, in case they meant another.
 const CHANCE_WHEN_DEMANDED: f32 = 0.97;
@@ -37,7 +38,7 @@ impl<'a> Composer<'a> {
         chosen.retain(|parameter| {
             parameter.required || {
                 let (slot, is_drawn) = (self.enter(parameter), drawn.pop().unwrap_or(false));
-                let id = self.with.lore.meet(parameter.location, &slot);
+                let id = self.with.profile.meet(parameter.location, &slot);
                 self.decide(&slot, id, if is_drawn { 0.98 } else { 0.0 }, rng)
             }
         });
@@ -45,7 +46,7 @@ impl<'a> Composer<'a> {
     }
 
     pub(super) fn wants_a_body(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> bool {
-        let id = self.with.lore.meet(Location::Body, slot);
+        let id = self.with.profile.meet(Location::Body, slot);
         let chance = self.with.run.settings.generation.optional_body_chance as f32;
         let is_a_guess = self.recipe.style != Style::Usual && chance > 0.0;
         ![Method::GET, Method::HEAD].contains(&self.with.operation.method)
@@ -53,7 +54,7 @@ impl<'a> Composer<'a> {
     }
 
     pub(super) fn wants_a_property(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> bool {
-        let id = self.with.lore.meet(self.location, slot);
+        let id = self.with.profile.meet(self.location, slot);
         let generation = &self.with.run.settings.generation;
         let usual = generation.optional_property_chance as f32;
         let depth = slot.depth.max(1) as f32;
@@ -66,31 +67,33 @@ impl<'a> Composer<'a> {
             Style::Sparse if self.is_likely_needed(slot, id) => 0.7,
             Style::Sparse => 0.25 / depth,
             // Deep and wide schemas would otherwise fill every request to the brim.
-            Style::Usual => usual / (1.0 + (self.draft.making.choices.len() / 48) as f32).powi(2),
+            Style::Usual => usual / (1.0 + (self.made.choices.len() / 48) as f32).powi(2),
         };
         self.decide(slot, id, chance, rng)
     }
 
     fn decide(&mut self, slot: &Slot<'_>, id: SlotId, chance: f32, rng: &mut Pcg) -> bool {
-        let is_wanted =
-            self.is_pinned_within(slot.path) || (self.may_be_given(slot, id) && self.draw_presence(id, chance, rng));
+        let is_the_target = self.with.gate.target_of(self.with.operation.id).is_some_and(|it| it.dotted() == slot.path);
+        let is_wanted = is_the_target
+            || self.is_pinned_within(slot.path)
+            || (self.may_be_given(slot, id) && self.draw_presence(id, chance, rng));
         *if is_wanted { &mut self.present } else { &mut self.absent } |= bit(id);
         self.choose(id, if is_wanted { Arm::Present } else { Arm::Absent });
         is_wanted
     }
 
     fn draw_presence(&self, id: SlotId, chance: f32, rng: &mut Pcg) -> bool {
-        let is_a_parameter = self.location != Location::Body && self.with.lore.slot(id).depth == 0;
+        let is_a_parameter = self.location != Location::Body && self.with.profile.slot(id).depth == 0;
         if let Some(choice) = self.modelled(id, |arm| matches!(arm, Arm::Present | Arm::Absent), rng)
             && !(self.recipe.exact && is_a_parameter)
         {
             return choice.arm == Arm::Present;
         }
-        let lore = self.with.lore.slot(id);
-        let has_entries = self.entries.iter().any(|(_, place, _)| lies_within(place, &lore.path));
+        let profile = self.with.profile.slot(id);
+        let has_entries = self.entries.iter().any(|(_, place, _)| lies_within(place, &profile.path));
         let chance = match chance {
-            _ if lore.demand >= 1.0 => CHANCE_WHEN_DEMANDED,
-            _ if lore.demand > 0.0 => chance.max(lore.demand.min(0.5)),
+            _ if profile.demand >= 1.0 => CHANCE_WHEN_DEMANDED,
+            _ if profile.demand > 0.0 => chance.max(profile.demand.min(0.5)),
             _ if has_entries && self.recipe.style != Style::Bare && !self.recipe.exact => chance.max(0.5),
             chance => chance,
         };
@@ -98,13 +101,13 @@ impl<'a> Composer<'a> {
             return rng.random::<f32>() < chance;
         }
         if let Some(advice) =
-            self.with.lore.pairs.advice(id, self.present, self.absent).filter(|_| rng.random_bool(0.9))
+            self.with.profile.pairs.advice(id, self.present, self.absent).filter(|_| rng.random_bool(0.9))
         {
             return advice;
         }
-        let [with, without] = [Arm::Present, Arm::Absent].map(|arm| lore.tally(arm).odds());
+        let [with, without] = [Arm::Present, Arm::Absent].map(|arm| profile.tally(arm).odds());
         // A demanded slot that is refused has the wrong value; leaving it out again would not help.
-        let with = if lore.demand >= 1.0 { with.max(without) } else { with };
+        let with = if profile.demand >= 1.0 { with.max(without) } else { with };
         rng.random::<f32>() * (chance * with + (1.0 - chance) * without) < chance * with
     }
 
@@ -114,7 +117,7 @@ impl<'a> Composer<'a> {
 
     /// Documents made from code often require nothing, though a thing needs a name and its parents.
     fn is_likely_needed(&mut self, slot: &Slot<'_>, id: SlotId) -> bool {
-        let name = self.with.lore.slot(id).name;
+        let name = self.with.profile.slot(id).name;
         let is_about_the_thing = name.noun.is_none_or(|noun| self.with.facts.nouns.contains(&noun));
         match slot.shape.likely_type() {
             _ if self.with.facts.role == Role::Read || slot.depth > 2 => false,
@@ -130,11 +133,15 @@ impl<'a> Composer<'a> {
             && self.with.facts.role != Role::Create
             && run.settings.memory.protect_own_identity
             && !run.roster.users.is_empty()
-            && restest_memory::words_of(&self.with.lore.slot(id).label).iter().any(|word| is_on("credential", word))
+            && restest_resources::words_of(&self.with.profile.slot(id).label)
+                .iter()
+                .any(|word| is_on("credential", word))
     }
 
     /// An invented identifier could be that of somebody else's thing.
     fn may_be_given(&mut self, slot: &Slot<'_>, id: SlotId) -> bool {
-        !self.only_made() || self.with.lore.slot(id).name.class != Class::Id || self.link_strength(slot, id) >= STRONG
+        !self.is_guarded()
+            || self.with.profile.slot(id).name.class != Class::Id
+            || self.link_strength(slot, id) >= STRONG
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use restest_config::Source;
-use restest_memory::{KindId, Known, Print, Recalled, Role, Use};
+use restest_memory::{Fingerprint, Known, Recalled, Use};
 use restest_openapi::{Location, Parameter};
+use restest_resources::{ResourceId, Role};
 use restest_run::Pcg;
 use restest_values::{Built, Slot};
 
 use super::{Composer, Mark, Unbuildable};
-use crate::lore::{Arm, Choice, SlotId};
+use crate::profile::{Arm, Choice, SlotId};
 
 /// An operation that has had this many requests without a success tries things off the beaten track.
 const REQUESTS_BEFORE_SEARCHING: u64 = 3;
@@ -31,7 +32,7 @@ impl<'a> Composer<'a> {
                 self.is_dictated(&parameter.name) || kind.is_some_and(|kind| self.must_be_the_anchors(kind));
             std::cmp::Reverse((is_decided, *position))
         });
-        self.draft.case.parameters.reserve_exact(parameters.len());
+        self.case.parameters.reserve_exact(parameters.len());
         for (position, parameter) in parameters {
             let kind = position.map(|position| self.with.facts.variables[position].1);
             let built = match kind.and_then(|kind| self.settled(kind, parameter, rng)) {
@@ -54,7 +55,7 @@ impl<'a> Composer<'a> {
             self.add_parameter(parameter, built);
         }
         let variables = &self.with.facts.variables;
-        self.draft.case.parameters.sort_by_key(|one| variables.iter().position(|(name, _)| *name == one.name));
+        self.case.parameters.sort_by_key(|one| variables.iter().position(|(name, _)| *name == one.name));
         Ok(())
     }
 
@@ -69,13 +70,13 @@ impl<'a> Composer<'a> {
         self.is_pinned_within(variable) || (!self.recipe.exact && leading.any(is_listed_by))
     }
 
-    fn is_pinned_as_known(&self, kind: KindId, parameter: &Parameter) -> bool {
+    fn is_pinned_as_known(&self, kind: ResourceId, parameter: &Parameter) -> bool {
         let both = self.with.run.plan.fixed.get(&parameter.name).zip(self.known(kind));
-        both.is_some_and(|(pinned, known)| Print::of(pinned) == Print::of(&known.value))
+        both.is_some_and(|(pinned, known)| Fingerprint::of(pinned) == Fingerprint::of(&known.value))
     }
 
     /// The value that an anchor, or a thing deeper in the path, has already decided.
-    fn settled(&mut self, kind: KindId, parameter: &'a Parameter, rng: &mut Pcg) -> Option<Known> {
+    fn settled(&mut self, kind: ResourceId, parameter: &'a Parameter, rng: &mut Pcg) -> Option<Known> {
         if self.is_dictated(&parameter.name) {
             return None;
         }
@@ -83,13 +84,13 @@ impl<'a> Composer<'a> {
             return Some(known.clone());
         }
         let slot = self.enter(parameter);
-        let id = self.with.lore.meet(Location::Path, &slot);
+        let id = self.with.profile.meet(Location::Path, &slot);
         let surely = self.recipe.exact && self.companions.is_empty();
         if slot.shape.enumeration.is_some() || (self.recipe.exact && !self.must_be_the_anchors(kind)) {
             return None;
         }
         let recalled = self.recall_from_companions(&slot, id, surely, rng)?;
-        self.draft.making.choices.push(Choice { slot: id, arm: Arm::Observed, link: recalled.link, value: None });
+        self.made.choices.push(Choice { slot: id, arm: Arm::Observed, link: recalled.link, value: None });
         Some(self.take_address(kind, recalled))
     }
 
@@ -98,13 +99,13 @@ impl<'a> Composer<'a> {
         &mut self,
         slot: &Slot<'_>,
         id: SlotId,
-        kind: KindId,
+        kind: ResourceId,
         rng: &mut Pcg,
     ) -> Option<Recalled> {
-        let lore = &self.with.lore;
-        let purpose = match self.with.memory.topology().spoiled_by(self.with.operation.id) {
+        let profile = &self.with.profile;
+        let purpose = match self.with.run.resources.spoiled_by(self.with.operation.id) {
             Some(spoiled) if spoiled == kind => Use::Spoil,
-            _ if !lore.has_worked && lore.sent >= REQUESTS_BEFORE_SEARCHING => Use::Search,
+            _ if !profile.has_worked && profile.sent >= REQUESTS_BEFORE_SEARCHING => Use::Search,
             _ => Use::Keep,
         };
         let recalled = self.asking(slot, id, |memory, ask| memory.recall_address(kind, purpose, ask, rng))?;
@@ -113,17 +114,17 @@ impl<'a> Composer<'a> {
     }
 
     /// The kind of the variable, if the slot is a whole one.
-    pub(super) fn kind_of(&self, slot: &Slot<'_>) -> Option<KindId> {
+    pub(super) fn kind_of(&self, slot: &Slot<'_>) -> Option<ResourceId> {
         let is_here = |name: &str| self.location == Location::Path && slot.depth == 0 && name == slot.name;
         self.with.facts.variables.iter().find(|(name, _)| is_here(name)).map(|(_, kind)| *kind)
     }
 
     /// Whether a new value here brings a new thing into being.
-    pub(super) fn names_a_new_thing(&self, kind: KindId) -> bool {
+    pub(super) fn names_a_new_thing(&self, kind: ResourceId) -> bool {
         self.with.facts.role == Role::Upsert && self.with.facts.own == Some(kind)
     }
 
-    fn take_address(&mut self, kind: KindId, recalled: Recalled) -> Known {
+    fn take_address(&mut self, kind: ResourceId, recalled: Recalled) -> Known {
         let position = self.with.facts.variables.iter().position(|(_, one)| *one == kind).unwrap_or(0);
         self.adopt_parents(&recalled.scope, position);
         self.bind(kind, recalled.known.clone());
@@ -132,7 +133,7 @@ impl<'a> Composer<'a> {
     }
 
     /// Takes from `scope` the first `count` variables of this path that it has and that are still open.
-    fn adopt_parents(&mut self, scope: &[(KindId, Known)], count: usize) {
+    fn adopt_parents(&mut self, scope: &[(ResourceId, Known)], count: usize) {
         for (_, kind) in self.with.facts.variables.iter().take(count) {
             if let Some((_, known)) = scope.iter().find(|(other, _)| other == kind) {
                 self.bind(*kind, known.clone());
@@ -141,20 +142,20 @@ impl<'a> Composer<'a> {
     }
 
     /// The address is kept in the path's order, which is that of the kinds.
-    fn bind(&mut self, kind: KindId, known: Known) {
+    fn bind(&mut self, kind: ResourceId, known: Known) {
         if let Err(position) = self.address.binary_search_by_key(&kind, |(kind, _)| *kind) {
             self.address.insert(position, (kind, known));
         }
     }
 
-    fn known(&self, kind: KindId) -> Option<&Known> {
+    fn known(&self, kind: ResourceId) -> Option<&Known> {
         self.address.iter().find(|(other, _)| *other == kind).map(|(_, known)| known)
     }
 
     /// Whether the variable stands for the thing that the path must lead to, or for a parent of it.
-    fn must_be_the_anchors(&self, kind: KindId) -> bool {
+    fn must_be_the_anchors(&self, kind: ResourceId) -> bool {
         let anchor = self.recipe.anchors.first().filter(|_| self.recipe.exact);
-        let made = anchor.and_then(|anchor| self.with.memory.topology().made_by(anchor.shown_by().operation));
+        let made = anchor.and_then(|anchor| self.with.run.resources.made_by(anchor.shown_by().operation));
         made.is_some_and(|made| kind <= made)
     }
 }

@@ -3,8 +3,9 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use restest_case::Origin;
-use restest_memory::{Ask, Class, Hint, Input, LinkSetId, Memory, Print, Recalled, Role, STRONG};
+use restest_memory::{Ask, Fingerprint, Hint, Input, Known, LinkSetId, Memory, Recalled, STRONG};
 use restest_openapi::Location;
+use restest_resources::{Class, ResourceId, Role};
 use restest_run::Pcg;
 use restest_schema::{Additional, Direction, JsonType, SchemaId};
 use restest_values::Slot;
@@ -12,7 +13,7 @@ use serde_json::Value;
 
 use super::sources::Supplied;
 use super::{Composer, Mark};
-use crate::lore::SlotId;
+use crate::profile::SlotId;
 
 /// A hinted number or length with only one limit stays this close to it.
 const ROOM_BESIDE_A_LIMIT: f64 = 8.0;
@@ -21,8 +22,8 @@ const ROOM_BESIDE_A_LIMIT: f64 = 8.0;
 const REQUESTS_BEFORE_ANY_LINK: u64 = 8;
 
 /// A thing that was there before the run, with this many operations below it, is spoiled only as a last resort.
-const DEPENDANTS_OF_A_PILLAR: usize = 6;
-const REQUESTS_BEFORE_SPOILING_A_PILLAR: u64 = 30;
+const MANY_DEPENDANTS: usize = 6;
+const REQUESTS_BEFORE_A_LAST_RESORT: u64 = 30;
 
 impl Composer<'_> {
     pub(super) fn observed(&mut self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
@@ -36,22 +37,22 @@ impl Composer<'_> {
                 // Two references of one sort, such as `from` and `to`, are seldom meant to be the same.
                 let second = self
                     .used
-                    .contains(&Print::of(&first.known.value))
+                    .contains(&Fingerprint::of(&first.known.value))
                     .then(|| self.asking(slot, id, |memory, ask| memory.recall(ask, rng)))
                     .flatten();
                 let recalled = second.unwrap_or(first);
-                self.used.push(Print::of(&recalled.known.value));
+                self.used.push(Fingerprint::of(&recalled.known.value));
                 recalled
             }
         };
 
-        let is_a_reference = self.with.lore.slot(id).name.identifies();
+        let is_a_reference = self.with.profile.slot(id).name.identifies();
         self.companions.extend(recalled.thing.filter(|_| is_a_reference && self.companions.len() < 4));
         let (value, mut mark) = Mark::remembered(recalled.known);
         // A value that only describes needs no earlier request to be sent again.
         if !(is_a_reference
             || self.location == Location::Path
-            || self.with.lore.slot(id).must_exist
+            || self.with.profile.slot(id).must_exist
             || self.link_strength(slot, id) >= STRONG)
         {
             mark.from = None;
@@ -80,15 +81,15 @@ impl Composer<'_> {
         ask: impl FnOnce(&mut Memory, &Ask<'_>) -> Option<T>,
     ) -> Option<T> {
         let links = self.links(slot, id)?;
-        let (run, topology) = (self.with.run, self.with.memory.topology());
-        let spoiled = topology.spoiled_by(self.with.operation.id).filter(|kind| Some(*kind) == self.kind_of(slot));
-        let is_protected =
-            spoiled.is_some() && run.settings.memory.protect_own_identity && !run.roster.users.is_empty();
-        let is_a_principal = is_protected && spoiled.is_some_and(|kind| topology.kind(kind).is_principal);
-        let lore = &self.with.lore;
-        let is_a_pillar = spoiled.is_some_and(|kind| topology.kind(kind).below.len() >= DEPENDANTS_OF_A_PILLAR);
-        let is_spared = is_a_pillar && (lore.has_worked || lore.sent < REQUESTS_BEFORE_SPOILING_A_PILLAR);
-        let only_made = is_a_principal || is_spared || (self.only_made() && self.refers_to_a_thing(slot, id));
+        let (run, gate, operation) = (self.with.run, self.with.gate, self.with.operation.id);
+        let (resource, profile) = (self.kind_of(slot), &self.with.profile);
+        let spoiled = run.resources.spoiled_by(operation).filter(|spoiled| Some(*spoiled) == resource);
+        let has_many_dependants = spoiled.is_some_and(|it| run.resources.get(it).below.len() >= MANY_DEPENDANTS);
+        let only_made = has_many_dependants && (profile.has_worked || profile.sent < REQUESTS_BEFORE_A_LAST_RESORT);
+        let permits = |scope: &[(ResourceId, Known)], known: &Known| match resource {
+            Some(resource) => gate.may_name(operation, resource, scope, known),
+            None => gate.may_refer(operation, slot.name, &known.value, known.from.as_ref().map(|from| &*from.case)),
+        };
         let is_an_object = slot.shape.likely_type() == Some(JsonType::Object);
         let fits = |value: &Value| {
             is_an_object || run.api.schemas.is_valid(slot.schema, value, Direction::Request).unwrap_or(true)
@@ -100,8 +101,8 @@ impl Composer<'_> {
                 fits: &fits,
                 scope: &self.address,
                 only_made,
-                is_searching: !self.with.lore.has_worked && self.with.lore.sent >= REQUESTS_BEFORE_ANY_LINK,
-                spare_own_identity: is_protected,
+                is_searching: !self.with.profile.has_worked && self.with.profile.sent >= REQUESTS_BEFORE_ANY_LINK,
+                permits: &permits,
             },
         )
     }
@@ -111,34 +112,34 @@ impl Composer<'_> {
     }
 
     fn links(&mut self, slot: &Slot<'_>, id: SlotId) -> Option<LinkSetId> {
-        let lore = self.with.lore.slot_mut(id);
-        if lore.links.is_none_or(|(schema, _)| schema != slot.schema) {
+        let profile = self.with.profile.slot_mut(id);
+        if profile.links.is_none_or(|(schema, _)| schema != slot.schema) {
             let Slot { path, name, shape, .. } = *slot;
             let input = Input { operation: self.with.operation.id, location: self.location, path, name, shape };
-            lore.links = Some((slot.schema, self.with.memory.links_for(&input)));
+            profile.links = Some((slot.schema, self.with.memory.links_for(&input)));
         }
-        lore.links?.1
+        profile.links?.1
     }
 
     fn is_invented_afresh(&self, id: SlotId) -> bool {
-        let lore = self.with.lore.slot(id);
-        self.afresh && self.location == Location::Body && !lore.name.identifies() && !lore.must_exist
+        let profile = self.with.profile.slot(id);
+        self.afresh && self.location == Location::Body && !profile.name.identifies() && !profile.must_exist
     }
 
     /// The path variable that a field seems to repeat, and how much that is to be favoured.
     pub(super) fn likeness_to_the_path(&self, id: SlotId) -> Option<(usize, f32)> {
-        let (lore, facts, topology) = (self.with.lore.slot(id), self.with.facts, self.with.memory.topology());
-        if self.location == Location::Path || !lore.name.identifies() || lore.depth > 2 {
+        let (profile, facts, resources) = (self.with.profile.slot(id), self.with.facts, &self.with.run.resources);
+        if self.location == Location::Path || !profile.name.identifies() || profile.depth > 2 {
             return None;
         }
         self.address.iter().enumerate().rev().find_map(|(position, (id, _))| {
-            let kind = topology.kind(*id);
-            let is_about_it = match lore.name.noun {
+            let kind = resources.get(*id);
+            let is_about_it = match profile.name.noun {
                 Some(noun) => kind.noun == Some(noun) || kind.variable.noun == Some(noun),
-                None => position + 1 == self.address.len() && (facts.own.is_some() || lore.depth == 2),
+                None => position + 1 == self.address.len() && (facts.own.is_some() || profile.depth == 2),
             };
-            let is_alike = lore.name.noun.is_some()
-                || lore.name.class == kind.variable.class
+            let is_alike = profile.name.noun.is_some()
+                || profile.name.class == kind.variable.class
                 || kind.variable.class == Class::Other;
             is_about_it.then_some((position, if is_alike { 30.0 } else { 0.3 }))
         })
@@ -166,14 +167,14 @@ impl Composer<'_> {
                 };
             Some((key.clone(), value))
         };
-        let value = Value::Object(self.with.lore.slot(id).asked_keys.iter().filter_map(entry).collect());
+        let value = Value::Object(self.with.profile.slot(id).asked_keys.iter().filter_map(entry).collect());
         self.fits(slot, &value).then(|| Supplied::plain(value, Origin::Generated("refusal".into())))
     }
 
     pub(super) fn hinted(&self, index: usize, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let (values, shape) = (self.with.values, slot.shape);
         let is_text = shape.likely_type().is_none_or(|sort| sort == JsonType::String);
-        let hint = self.with.lore.slot(id).hints.get(index)?;
+        let hint = self.with.profile.slot(id).hints.get(index)?;
         let value = match hint {
             Hint::OneOf(choices) => choices.choose(rng)?.clone(),
             Hint::Kind("integer") => Value::from(rng.random_range(1..=32).to_string()),

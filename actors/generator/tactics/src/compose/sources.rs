@@ -6,15 +6,16 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use restest_case::{Origin, Stated};
 use restest_config::Source;
-use restest_memory::{Class, Compact, Role, STRONG, Word, draw};
+use restest_memory::{Compact, STRONG, draw};
 use restest_openapi::Location;
+use restest_resources::{Class, Role, UNUSED_NUMBERS_START, Word, is_unguessable};
 use restest_run::Pcg;
 use restest_schema::{Direction, JsonType};
 use restest_values::{Guide, Slot};
 use serde_json::Value;
 
 use super::{Composer, Mark, Style};
-use crate::lore::{Arm, Choice, SlotId};
+use crate::profile::{Arm, Choice, SlotId};
 
 /// Members of a longer enumeration are not scored one by one.
 const MOST_MEMBERS_SCORED: usize = 48;
@@ -44,23 +45,21 @@ impl Guide for Composer<'_> {
         if let Some(value) = self.with.run.plan.fixed.get(slot.path) {
             return Some((value.clone(), Mark::of(Origin::Generated("fixed".into()))));
         }
-        let id = self.with.lore.meet(self.location, slot);
+        let id = self.with.profile.meet(self.location, slot);
         let is_stale =
             |choice: &Choice| choice.value.is_some() || !(choice.arm.invents() || choice.arm == Arm::AsInThePath);
-        let needs_a_new_value = self.with.lore.slot(id).must_be_fresh && self.location != Location::Path;
+        let needs_a_new_value = self.with.profile.slot(id).must_be_fresh && self.location != Location::Path;
         let modelled =
             self.modelled(id, Arm::gives_a_value, rng).filter(|choice| !(needs_a_new_value && is_stale(choice)));
         let (arm, Supplied { value, mark, link }) = self.ask_sources(slot, id, modelled, rng)?;
         let is_repeatable = arm.invents() && !mark.is_fresh;
-        self.draft.making.choices.push(Choice {
+        self.made.choices.push(Choice {
             slot: id,
             arm,
             link,
             value: is_repeatable.then(|| Box::new(Compact::of(&value))),
         });
-        if mark.is_fresh {
-            self.with.lore.slot_mut(id).schema = slot.schema;
-        }
+        self.has_a_fresh_value |= mark.is_fresh && is_unguessable(&value);
         Some((value, mark))
     }
 
@@ -73,7 +72,7 @@ impl Guide for Composer<'_> {
     }
 
     fn alternative(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<usize> {
-        let (id, schemas) = (self.with.lore.meet(self.location, slot), &self.with.run.api.schemas);
+        let (id, schemas) = (self.with.profile.meet(self.location, slot), &self.with.run.api.schemas);
         let index = match self.modelled(id, |arm| matches!(arm, Arm::Alternative(_)), rng) {
             Some(Choice { arm: Arm::Alternative(index), .. }) => *index,
             _ => {
@@ -96,10 +95,10 @@ impl Guide for Composer<'_> {
     }
 
     fn length(&mut self, slot: &Slot<'_>, rng: &mut Pcg) -> Option<usize> {
-        let id = self.with.lore.meet(self.location, slot);
+        let id = self.with.profile.meet(self.location, slot);
         let length = match self.modelled(id, |arm| matches!(arm, Arm::Length(_)), rng) {
             Some(Choice { arm: Arm::Length(length), .. }) => *length,
-            _ if self.is_pinned_within(slot.path) || self.with.lore.slot(id).demand >= 1.0 => 1,
+            _ if self.is_pinned_within(slot.path) || self.with.profile.slot(id).demand >= 1.0 => 1,
             _ if self.recipe.style == Style::Usual && rng.random_bool(0.5) => return None,
             _ => {
                 let two = if self.with.run.settings.generation.usual_most_items > 1 { 0.05 } else { 0.0 };
@@ -157,7 +156,8 @@ impl<'a> Composer<'a> {
             }
             if offers.iter().any(|(arm, ..)| matches!(arm, Arm::Random | Arm::Observed)) {
                 offers.extend(
-                    (0..self.with.lore.slot(id).hints.len()).map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)),
+                    (0..self.with.profile.slot(id).hints.len())
+                        .map(|index| (Arm::Hinted(index), None, WEIGHT_OF_A_HINT)),
                 );
                 offers.push((Arm::AsInThePath, None, 20.0));
                 let generation = &self.with.run.settings.generation;
@@ -176,7 +176,7 @@ impl<'a> Composer<'a> {
                 // A remembered thing that is refused is still a better guess than an invented one.
                 let least = if *arm == Arm::Observed
                     && (self.location == Location::Path
-                        || (!self.with.lore.has_worked && self.link_strength(slot, id) >= STRONG))
+                        || (!self.with.profile.has_worked && self.link_strength(slot, id) >= STRONG))
                 {
                     0.3
                 } else {
@@ -258,8 +258,8 @@ impl<'a> Composer<'a> {
             // The first guess changes a thing that is known to exist; only some APIs create one by its path.
             Arm::Observed
                 if names_a_new_thing
-                    && self.with.lore.sent == 0
-                    && kind.is_some_and(|kind| self.with.memory.has_address(kind, false)) =>
+                    && self.with.profile.sent == 0
+                    && kind.is_some_and(|kind| self.with.memory.has_address(kind, false, |_| true)) =>
             {
                 40.0
             }
@@ -270,12 +270,12 @@ impl<'a> Composer<'a> {
             Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() && is_a_guess => 0.01,
             Arm::Observed | Arm::Example | Arm::Default if names_a_new_thing && kind.is_none() => 0.1,
             Arm::Implied if is_a_guess => 6.0,
-            Arm::Observed if self.with.lore.slot(id).must_exist => 40.0,
+            Arm::Observed if self.with.profile.slot(id).must_exist => 40.0,
             Arm::Observed => match self.link_strength(slot, id) {
                 strength if strength >= STRONG => 12.0,
                 strength => strength * 2.0,
             },
-            Arm::AsInThePath if self.with.lore.slot(id).must_be_fresh => 0.01,
+            Arm::AsInThePath if self.with.profile.slot(id).must_be_fresh => 0.01,
             Arm::AsInThePath => self.likeness_to_the_path(id).map_or(0.0, |(_, likeness)| likeness),
             Arm::Dictionary if is_a_guess => 100.0,
             Arm::Example | Arm::Default if is_a_guess => 4.0,
@@ -293,7 +293,8 @@ impl<'a> Composer<'a> {
     ) -> Option<Supplied> {
         let shape = slot.shape;
         let declared = |value: &Value, stated| Supplied::plain(value.clone(), Origin::Declared(stated));
-        let may_point_anywhere = self.only_made() && self.refers_to_a_thing(slot, id);
+        let may_point_anywhere = self.is_guarded()
+            && (self.location == Location::Path || self.with.profile.slot(id).name.class == Class::Id);
         match arm {
             Arm::Listed(index) => match &shape.enumeration {
                 Some(members) => {
@@ -328,7 +329,7 @@ impl<'a> Composer<'a> {
             Arm::Random => self.invented(slot, id, rng),
             Arm::Implied => {
                 let value = self.with.values.of_kind(self.with.values.implied_kind(slot)?, rng)?;
-                self.fits(slot, &value).then(|| self.newly_made(value, slot, id))
+                self.fits(slot, &value).then(|| self.newly_made(value, slot, id, rng))
             }
             Arm::Hinted(index) => self.hinted(index, slot, id, rng),
             Arm::Absent | Arm::Present | Arm::Alternative(_) | Arm::Length(_) => None,
@@ -338,11 +339,25 @@ impl<'a> Composer<'a> {
     fn invented(&self, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Option<Supplied> {
         let mut invent = || self.with.values.invent(slot, rng).ok();
         let value = invent().filter(|value| !value.is_null() || self.recipe.style == Style::Usual).or_else(invent)?;
-        Some(self.newly_made(value, slot, id))
+        Some(self.newly_made(value, slot, id, rng))
     }
 
-    fn newly_made(&self, value: Value, slot: &Slot<'_>, id: SlotId) -> Supplied {
-        let is_fresh = slot.shape.enumeration.is_none() && self.names_something_new(slot, id) && !value.is_null();
+    fn newly_made(&self, value: Value, slot: &Slot<'_>, id: SlotId, rng: &mut Pcg) -> Supplied {
+        let is_free = slot.shape.enumeration.is_none() && !value.is_null();
+        // A text that its reply repeats shows that a creation made something new.
+        let could_prove_it = self.with.facts.role == Role::Create
+            && self.location == Location::Body
+            && !self.has_a_fresh_value
+            && slot.shape.format.is_none()
+            && value.as_str().is_some_and(|text| {
+                text.len() >= 8 && text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit())
+            })
+            && self.with.profile.slot(id).name.noun.is_some_and(|noun| !self.with.run.resources.has_noun(noun));
+        let is_fresh = is_free && (self.names_something_new(slot, id) || (could_prove_it && slot.depth <= 2));
+        // A small number could be the id of a thing that is there.
+        let unused = (is_fresh && value.is_number() && self.is_guarded())
+            .then(|| Value::from(UNUSED_NUMBERS_START + rng.random_range(0..100_000_000)));
+        let value = unused.filter(|unused| self.fits(slot, unused)).unwrap_or(value);
         Supplied { value, mark: Mark { is_fresh, ..Mark::of(Origin::RANDOM) }, link: None }
     }
 
@@ -351,18 +366,14 @@ impl<'a> Composer<'a> {
         if let Some(kind) = self.kind_of(slot) {
             return self.names_a_new_thing(kind);
         }
-        let (lore, facts) = (self.with.lore.slot(id), self.with.facts);
+        let (profile, facts) = (self.with.profile.slot(id), self.with.facts);
         let is_its_own =
-            lore.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
-        let is_a_name = lore.name.class == Class::Name
-            || (lore.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
-        lore.must_be_fresh
-            || (is_a_name && lore.words.first() == Some(&Word::of("new")))
-            || (facts.role != Role::Read && is_a_name && is_its_own && !lore.must_exist && slot.depth <= 2)
-    }
-
-    pub(super) fn refers_to_a_thing(&self, slot: &Slot<'_>, id: SlotId) -> bool {
-        self.location == Location::Path || self.with.lore.slot(id).name.identifies() || slot.path == "body"
+            profile.name.noun.is_none_or(|noun| facts.nouns.first().is_some_and(|own| noun.likeness(*own) >= 0.7));
+        let is_a_name = profile.name.class == Class::Name
+            || (profile.name.class == Class::Id && facts.role == Role::Create && slot.depth == 1);
+        profile.must_be_fresh
+            || (is_a_name && profile.words.first() == Some(&Word::of("new")))
+            || (facts.role != Role::Read && is_a_name && is_its_own && !profile.must_exist && slot.depth <= 2)
     }
 
     pub(super) fn fits(&self, slot: &Slot<'_>, value: &Value) -> bool {
@@ -377,7 +388,7 @@ impl<'a> Composer<'a> {
         (value.is_array() || value.is_object()) && broken().iter().any(|one| matches!(&*one.keyword, "enum" | "const"))
     }
 
-    pub(super) fn only_made(&self) -> bool {
-        self.with.run.settings.memory.change_only_what_the_run_made && !self.with.operation.method.is_safe()
+    pub(super) fn is_guarded(&self) -> bool {
+        self.with.gate.guards(self.with.operation.id)
     }
 }

@@ -1,12 +1,13 @@
-//! Plays the tactician against an API that is a closure, one request at a time.
+//! Plays the tactics against an API that is a closure, one request at a time.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use restest_case::{Ending, Interaction, Reply};
 use restest_config::{Plan, Settings};
 use restest_messages::{Lesson, Turn, TurnKind};
 use restest_run::{Run, User};
-use restest_tactics::{Decision, Tactician};
+use restest_tactics::{Decision, Tactics};
 use serde_json::{Value, json};
 
 const ORDINARY_ONLY: &str = "
@@ -14,6 +15,9 @@ version: 2
 strategies:
   - {name: a, share: 100, kind: nominal, sources: [{source: enum}, {weighted: {observed: 40, random: 40, example: 20}}]}
 ";
+
+/// In place of a status: no lesson comes of the request.
+pub const LOST: u16 = 999;
 
 #[derive(Debug)]
 pub struct Sent {
@@ -54,28 +58,47 @@ pub fn run_of(operations: &[(&str, Value)], settings: &[(&str, &str)]) -> Run {
     run
 }
 
-/// Gives the operations their turns in a circle.
-pub fn play(run: Run, turns: u64, mut api: impl FnMut(&Sent) -> (u16, Value)) -> Vec<Sent> {
+pub fn play(run: Run, turns: u64, api: impl FnMut(&Sent) -> (u16, Value)) -> Vec<Sent> {
+    play_turns(run, (0..turns).map(|_| TurnKind::Ordinary), api)
+}
+
+/// Gives the operations their turns in a circle. One whose turn went to another keeps its place.
+pub fn play_turns(
+    run: Run,
+    turns: impl Iterator<Item = TurnKind>,
+    mut api: impl FnMut(&Sent) -> (u16, Value),
+) -> Vec<Sent> {
     let operations: Vec<_> = run.share.iter().collect();
-    let mut tactician = Tactician::new(Arc::new(run));
+    let mut tactics = Tactics::new(Arc::new(run));
     let mut log = Vec::new();
-    for (number, operation) in (1..=turns).zip(operations.into_iter().cycle()) {
-        let turn =
-            Turn { number, operation, kind: TurnKind::Ordinary, now: Default::default(), barred: Arc::default() };
-        let Decision::Send(case, request) = tactician.take_turn(&turn) else { continue };
+    let mut circle = operations.into_iter().cycle().peekable();
+    for (number, kind) in (1..).zip(turns) {
+        let operation = *circle.peek().unwrap();
+        let now = Duration::from_millis(10 * number);
+        let turn = Turn { number, operation, kind, now, barred: Arc::default() };
+        let decision = tactics.take_turn(&turn);
+        circle.next_if(|_| !matches!(&decision, Decision::Send(case, ..) if case.operation != operation));
+        let Decision::Send(case, request, _) = decision else { continue };
         let path = request.url.split('?').next().unwrap().split('/').skip(3).map(str::to_owned).collect();
         let body = request.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default();
         let step = case.step.as_ref().map(|step| step.description.to_string());
         let sent = Sent { method: request.method.to_string(), path, body, step, status: 0 };
         let (status, body) = api(&sent);
+        if status == LOST {
+            tactics.lose(case.id);
+            log.push(sent);
+            continue;
+        }
         let ending = Ending::Answered(Reply { status, body: body.to_string().into(), ..Reply::default() });
         let interaction = Interaction { case, sent: Default::default(), elapsed: Default::default(), request, ending };
-        tactician.learn(&Lesson { interaction: Arc::new(interaction), sightings: Vec::new() });
+        tactics.learn(Lesson { interaction: Arc::new(interaction), sightings: Vec::new() });
         log.push(Sent { status, ..sent });
     }
     log
 }
 
 pub fn successes(log: &[Sent], method: &str, segments: usize) -> usize {
-    log.iter().filter(|sent| sent.method == method && sent.path.len() == segments && sent.status < 300).count()
+    log.iter()
+        .filter(|sent| sent.method == method && sent.path.len() == segments && (200..300).contains(&sent.status))
+        .count()
 }

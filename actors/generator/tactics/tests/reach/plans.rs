@@ -1,4 +1,4 @@
-use restest_config::Plan;
+use restest_config::{Plan, Settings};
 use restest_run::Run;
 use serde_json::{Value, json};
 
@@ -92,7 +92,9 @@ fn a_write_below_a_deleted_thing_names_that_thing_at_any_depth() {
         "POST /farms/{farmId}/barns",
         "POST /farms/{farmId}/barns/{barnId}/cows",
     ];
-    let log = play(sequences_of(&operations, ""), 3000, tree());
+    // No barn was made below that farm, and a guess at one could be somebody's.
+    let settings = Settings::with(&[("memory.changeOnlyWhatTheRunMade", "false")]).unwrap();
+    let log = play(Run { settings, ..sequences_of(&operations, "") }, 3000, tree());
     let below: Vec<_> = log.iter().filter(|sent| sent.step.as_deref() == Some("write below it")).collect();
     assert!(below.iter().any(|sent| sent.path.len() == 5));
     assert!(below.iter().all(|sent| sent.status == 404), "{below:?}");

@@ -35,8 +35,11 @@ fn writes_can_be_kept_to_what_the_run_made() {
         run.plan = Default::default();
         play(run, 600, with_a_stranger())
     };
-    assert!(writes_that_name_the_stranger(&play_with("false", false)) > 0);
-    assert_eq!(writes_that_name_the_stranger(&play_with("true", false)), 0);
+    let deletes_the_stranger = |sent: &Sent| sent.route() == ("DELETE", vec!["farms", "stranger"]);
+    assert!(play_with("false", false).iter().any(deletes_the_stranger));
+    // Where no farm can be made, one that is there may be given barns.
+    let log = play_with("true", false);
+    assert!(log.iter().all(|sent| sent.method != "DELETE") && successes(&log, "POST", 3) > 0);
     let log = play_with("true", true);
     assert_eq!(writes_that_name_the_stranger(&log), 0);
     assert!(log.iter().all(|sent| sent.route() != ("DELETE", vec!["sales"])));
@@ -60,7 +63,11 @@ fn the_signed_in_user_is_neither_deleted_nor_changed() {
     assert!(log.iter().all(|sent| sent.method == "GET" || sent.path[0] == "users"));
     assert!(successes(&log, "DELETE", 2) > 0);
 
-    let log = play(run_of(&operations, &[("memory.protectOwnIdentity", "false")]), 70, with_a_stranger());
+    let log = play(
+        run_of(&operations, &[("memory.protectOwnIdentity", "false"), ("memory.changeOnlyWhatTheRunMade", "false")]),
+        70,
+        with_a_stranger(),
+    );
     assert!(log.iter().any(|sent| sent.path[0] == "logout"));
 }
 

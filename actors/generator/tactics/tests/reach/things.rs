@@ -1,8 +1,10 @@
 use std::collections::BTreeSet;
 
+use restest_messages::TurnKind;
+use restest_run::Run;
 use serde_json::{Value, json};
 
-use crate::bench::{Sent, play, run_of, successes};
+use crate::bench::{LOST, Sent, play, play_turns, run_of, successes};
 
 /// Any tree of collections, whose ids are unguessable and come wrapped in an envelope.
 pub fn tree() -> impl FnMut(&Sent) -> (u16, Value) {
@@ -36,7 +38,7 @@ const NESTED: [(&str, Value); 5] = [
 
 #[test]
 fn what_is_needed_is_created_first_to_any_depth() {
-    let log = play(run_of(&NESTED, &[]), 4, tree());
+    let log = play(run_of(&NESTED, &[("memory.changeOnlyWhatTheRunMade", "false")]), 4, tree());
     assert_eq!(
         log.iter().map(|sent| (sent.path.len(), sent.status)).collect::<Vec<_>>(),
         [(1, 201), (3, 201), (5, 201), (6, 200)]
@@ -82,4 +84,32 @@ fn a_name_that_the_request_chose_identifies_the_thing() {
 fn the_same_seed_and_answers_give_the_same_requests() {
     let series = || format!("{:?}", play(run_of(&NESTED, &[]), 200, tree()));
     assert_eq!(series(), series());
+}
+
+#[test]
+fn a_job_whose_request_is_lost_ends_and_holds_nothing_up() {
+    let lossy = || {
+        let (mut tree, mut count) = (tree(), 0);
+        move |sent: &Sent| {
+            count += 1;
+            if count % 7 == 0 { (LOST, Value::Null) } else { tree(sent) }
+        }
+    };
+    let log = play(Run { plan: Default::default(), ..run_of(&NESTED, &[]) }, 3000, lossy());
+    let late = &log[log.len() - 500..];
+    assert!(log.len() > 2700 && late.iter().any(|sent| sent.step.is_some()) && successes(late, "DELETE", 2) > 10);
+}
+
+#[test]
+fn a_lost_deletion_does_not_stall_the_clean_up() {
+    let operations = ["POST /farms", "POST /farms/{id}/barns", "DELETE /farms/{id}", "DELETE /farms/{id}/barns/{barn}"];
+    let mut run = run_of(&operations.map(|it| (it, Value::Null)), &[("schedule.cleanUp", "true")]);
+    run.share = run.allowed.iter().take(2).collect();
+    let mut tree = tree();
+    let kind = |number| if number > 20 { TurnKind::CleanUp } else { TurnKind::Ordinary };
+    let log = play_turns(run, (1..200).map(kind), |sent| match sent.route() {
+        ("DELETE", path) if path.len() == 4 => (LOST, Value::Null),
+        _ => tree(sent),
+    });
+    assert_eq!(successes(&log, "DELETE", 2), successes(&log, "POST", 1));
 }

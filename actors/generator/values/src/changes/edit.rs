@@ -48,7 +48,7 @@ impl Edit {
         match self {
             Self::Put(value) => {
                 let was_spelled_out = raw::begin_edit(case);
-                let outcome = put(api, case, place, value, Origin::Generated(source.into()));
+                let outcome = put_as(api, case, place, value, Origin::Generated(source.into()));
                 raw::end_edit(case, was_spelled_out);
                 outcome?;
             }
@@ -102,8 +102,12 @@ fn split(place: &Place) -> Option<(Place, Cow<'_, str>)> {
     Some((Place { pointer: parent.into(), ..place.clone() }, key_in_pointer(key)))
 }
 
-/// Replaces the value at `place`, or adds one there.
-fn put(api: &Api, case: &mut TestCase, place: &Place, value: Value, origin: Origin) -> Option<()> {
+/// Replaces the value at `place`, or adds one there. None if what would hold it is missing.
+pub fn put(api: &Api, case: &mut TestCase, place: &Place, value: Value) -> Option<()> {
+    Edit::Put(value).apply(api, case, place, "random")
+}
+
+fn put_as(api: &Api, case: &mut TestCase, place: &Place, value: Value, origin: Origin) -> Option<()> {
     case.forget_within(place);
     if let Some((parent, key)) = split(place) {
         match case.value_at_mut(&parent)? {

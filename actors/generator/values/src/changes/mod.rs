@@ -23,7 +23,7 @@ use self::walk::Walk;
 use crate::Values;
 use crate::draw::{chance, pick, rotation, weighted};
 
-pub use self::edit::{remove, rewrite};
+pub use self::edit::{put, remove, rewrite};
 pub use self::survey::{Part, parts_of};
 
 /// Changes that are put to the validator before an unconfirmed one is sent.

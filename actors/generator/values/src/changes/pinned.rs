@@ -2,6 +2,7 @@
 
 use restest_case::lies_within;
 use restest_openapi::{Location, Operation};
+use restest_resources::Effect;
 use restest_run::{Pcg, Run};
 use serde_json::Value;
 
@@ -13,10 +14,10 @@ pub(super) fn is_fixed(run: &Run, path: &str) -> bool {
 }
 
 /// Whether another value there would turn a write on a thing that the run may not change.
-pub(super) fn guards_a_thing(run: &Run, operation: &Operation, location: Location, is_derived: bool) -> bool {
+pub(super) fn guards_a_thing(run: &Run, operation: &Operation, location: Location) -> bool {
     run.settings.memory.change_only_what_the_run_made
-        && !operation.method.is_safe()
-        && (location == Location::Path || is_derived)
+        && location == Location::Path
+        && run.resources.facts(operation.id).effect != Effect::Reads
 }
 
 /// An invented value with the plan's fixed values in their places.

@@ -68,10 +68,7 @@ impl<'a> Scene<'a> {
         let run = &*values.run;
         let operation = run.api.operation(case.operation);
         let mut sites = survey(run, case, MOST_ITEMS_SURVEYED);
-        sites.retain(|site| {
-            let is_derived = case.derivations.iter().any(|derivation| derivation.place == site.place);
-            !pinned::guards_a_thing(run, operation, site.place.location, is_derived)
-        });
+        sites.retain(|site| !pinned::guards_a_thing(run, operation, site.place.location));
         let media = content_of(operation, case).map(|content| MediaKind::of(&content.media_type));
         Self { values, run, operation, case, sites, media }
     }

@@ -65,7 +65,7 @@ fn removing_an_item_moves_the_places_of_later_ones() {
 
 #[test]
 fn every_place_gets_the_most_telling_values_early() {
-    let early = pushed(60, &[]);
+    let early = pushed(60, &[("memory.changeOnlyWhatTheRunMade", "false")]);
     for flaw in ['\0', '\''] {
         assert!(early.iter().any(|case| body_of(case)["tenant"].as_str().is_some_and(|text| text.contains(flaw))));
     }

@@ -62,7 +62,7 @@ fn name(row: &OperationRow) -> Html {
 fn dots(problems: &[&Problem]) -> Html {
     let dot = |problem: &&Problem| {
         let standing = words::standing(problem);
-        let label = format!("{standing}: {}", words::brief(&words::gist(problem), 120));
+        let label = format!("{standing}: {}", words::brief(&words::headline(problem), 120));
         html!("<a class=\"dot {0}\" href=\"#p-{1}\" title=\"{2}\" aria-label=\"{2}\"></a>", standing, problem.id, label)
     };
     let more = problems.len().checked_sub(MOST_PROBLEMS_LINKED).filter(|more| *more > 0).map(|more| html!("+{}", more));

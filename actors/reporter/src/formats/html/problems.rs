@@ -31,13 +31,13 @@ pub(super) fn section(report: &Report) -> impl fmt::Display {
 
 fn card(report: &Report, problem: &Problem, open: bool) -> Html {
     let route = report.operation(&problem.operation).map(|row| html!("{} {}", method(&row.method), row.path));
-    let gist = brief(&words::gist(problem), LONGEST_GIST);
+    let headline = brief(&words::headline(problem), LONGEST_GIST);
     let summary = html!(
         "<summary><span class=\"badge {0}\">{0}</span><span class=what><span class=route>{1}</span> \
-         <span class=gist>{2}</span></span><span class=count>{3}×</span><code class=id>{4}</code></summary>",
+         <span class=headline>{2}</span></span><span class=count>{3}×</span><code class=id>{4}</code></summary>",
         words::standing(problem),
         route,
-        gist,
+        headline,
         words::number(problem.count),
         problem.id,
     );
@@ -48,15 +48,15 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         problem.id,
         open.then_some(" open"),
         summary,
-        description(problem, &gist),
+        description(problem, &headline),
         steps,
         reply(&problem.interaction.unpack()),
         facts(report, problem),
     )
 }
 
-fn description(problem: &Problem, gist: &str) -> Html {
-    let is_news = |line: &String| !gist.ends_with(line.trim_start_matches(words::QUOTING));
+fn description(problem: &Problem, headline: &str) -> Html {
+    let is_news = |line: &String| *line != headline;
     let lines = words::description(problem, usize::MAX).into_iter().filter(is_news);
     let lines: Html = lines.map(|line| html!("<li>{}</li>", line)).collect();
     if lines.is_empty() { lines } else { html!("<ul>{}</ul>", lines) }

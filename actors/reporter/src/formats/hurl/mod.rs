@@ -34,7 +34,7 @@ fn tests(report: &Report) -> io::Result<String> {
     let api = restest_openapi::from_text(&report.excerpt.unpack().to_string()).map_err(io::Error::other)?;
     let mut script = Script::new(&api, &report.api.base_url);
     for problem in &report.problems {
-        script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, words::gist(problem)), 200));
+        script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, words::headline(problem)), 200));
         match proof::of(&api, problem) {
             Some(proof) => script.add_test(problem, proof).map_err(io::Error::other)?,
             None => script.comment("Hurl has no assert for this one; `restest replay` can tell."),

@@ -19,12 +19,13 @@ const TYPE_PREDICATES: [(JsonType, &str); 6] = [
 ];
 
 /// Most say what the value must not be, so that they also hold where it is absent, as from an empty list.
-pub(super) fn asserts(api: &Api, problem: &Problem) -> Option<Vec<String>> {
-    let pointer = problem.pointer_off_schema()?;
-    let (place, keyword) = problem.signature.rsplit_once(": ")?;
-    if matches!(keyword, "empty" | "not JSON") {
-        return Some(vec![format!("{} exists", json_query("$"))]);
-    }
+pub(super) fn asserts(
+    api: &Api,
+    problem: &Problem,
+    pointer: &str,
+    keyword: &str,
+    property: Option<&str>,
+) -> Option<Vec<String>> {
     let response =
         api.operation_named(&problem.operation)?.response_for(problem.interaction.unpack().outcome.status?)?;
     let shapes = shapes_at(&api.schemas, response.contents.iter().filter_map(|content| content.schema), pointer);
@@ -32,13 +33,7 @@ pub(super) fn asserts(api: &Api, problem: &Problem) -> Option<Vec<String>> {
     let found = reply.as_ref().and_then(|reply| reply.pointer(pointer));
     let here = format!("${}", selectors(pointer));
     let lines: Vec<_> = match keyword {
-        "required" => {
-            let names = shapes.iter().flat_map(|shape| &shape.required);
-            vec![is_present(
-                pointer,
-                names.filter(|name| place.ends_with(&format!(".{name}"))).max_by_key(|it| it.len())?,
-            )]
-        }
+        "required" => vec![is_present(pointer, property?)],
         "additionalProperties" => {
             let is_undeclared = |name: &&String| shapes.iter().all(|shape| !shape.properties.contains_key(*name));
             let names = found?.as_object()?.keys().filter(is_undeclared);

@@ -1,6 +1,7 @@
-//! What holds of the last reply once a problem is gone.
+//! What holds of the last reply once a problem is gone, in Hurl's words.
 
 use regex::Regex;
+use restest_messages::Assertion;
 use restest_openapi::Api;
 use restest_report::Problem;
 
@@ -10,51 +11,48 @@ use crate::words;
 /// A source file with a line number, or the heading of a trace.
 const TRACE: &str = r#"\.[a-z]{2,6}(:line |:|\()\d+|Traceback \(|goroutine \d|stack backtrace|"stackTrace""#;
 
-pub(super) enum Proof {
-    Asserts(Vec<String>),
+#[derive(Default)]
+pub(super) struct Proof {
+    pub asserts: Vec<String>,
     /// These queries give what they gave at the sequence's first read.
-    Unchanged(Vec<String>),
-    /// It does not read as it did before the deletion, which leaves room for a soft one.
-    ChangedByTheDeletion,
+    pub unchanged: Vec<String>,
+    /// It does not read as it did before the deletion.
+    pub is_changed_by_the_deletion: bool,
 }
 
 /// None if Hurl cannot tell.
 pub(super) fn of(api: &Api, problem: &Problem) -> Option<Proof> {
-    let outcome = &problem.interaction.unpack().outcome;
-    let asserts = |lines: &[&str]| Some(Proof::Asserts(lines.iter().map(|line| (*line).to_owned()).collect()));
-    let Some(status) = outcome.status else { return asserts(&["status < 500"]) };
-    let same_status = format!("status == {status}");
-    match problem.check.as_str() {
-        "stackTrace"
-            if Regex::new(TRACE).is_ok_and(|it| it.is_match(words::reply_text(&problem.interaction.unpack()))) =>
-        {
-            asserts(&[&format!("body not matches {}", syntax::quoted(TRACE))])
+    let (mut proof, assertions) = (Proof::default(), problem.evidence().fixed_when);
+    let asserts = &mut proof.asserts;
+    for assertion in Some(assertions).filter(|assertions| !assertions.is_empty())? {
+        match assertion {
+            Assertion::StatusWithin { least, most } if least == most => asserts.push(format!("status == {least}")),
+            Assertion::StatusWithin { least, most } => {
+                asserts.extend((least > 100).then(|| format!("status >= {least}")));
+                asserts.push(format!("status < {}", most.saturating_add(1)));
+            }
+            Assertion::StatusOtherThan { status } => asserts.push(format!("status != {status}")),
+            Assertion::HeaderPresent { name } => asserts.push(format!("header {} exists", syntax::quoted(&name))),
+            Assertion::HeaderOtherThan { name, value } => {
+                asserts.push(format!("header {} not == {}", syntax::quoted(&name), syntax::quoted(&value)));
+            }
+            Assertion::NoStackTrace => {
+                shows_a_trace(problem).then_some(())?;
+                asserts.push(format!("body not matches {}", syntax::quoted(TRACE)));
+            }
+            Assertion::Json => asserts.push(format!("{} exists", syntax::json_query("$"))),
+            Assertion::RuleKept { pointer, keyword, property } => {
+                asserts.extend(off_schema::asserts(api, problem, &pointer, &keyword, property.as_deref())?);
+            }
+            Assertion::Unchanged { field } => {
+                proof.unchanged.push(syntax::json_query(&format!("$..{}", syntax::selectors(&field))))
+            }
+            Assertion::ChangedByTheDeletion => proof.is_changed_by_the_deletion = true,
         }
-        "replyOffSchema" => Some(Proof::Asserts([vec![same_status], off_schema::asserts(api, problem)?].concat())),
-        _ if status >= 500 => asserts(&["status < 500"]),
-        "invalidDataAccepted" | "writtenUnderDeleted" | "keyNotEnforced" => asserts(&["status >= 400", "status < 500"]),
-        "createdNotFound" | "locationLeadsNowhere" => asserts(&["status < 400"]),
-        "otherUsersThing" if status >= 400 => asserts(&["status < 400"]),
-        "undeclaredStatusCode" | "forbiddenStatus" => asserts(&[&format!("status != {status}"), "status < 500"]),
-        "undeclaredContentType" => match outcome.body.as_ref()?.media_type.as_ref() {
-            Some(sent) => asserts(&[&format!("header \"Content-Type\" not == {}", syntax::quoted(sent))]),
-            None => asserts(&["header \"Content-Type\" exists"]),
-        },
-        "missingReplyHeader" => {
-            let (_, name) = problem.signature.split_once(' ')?;
-            asserts(&[&same_status, &format!("header {} exists", syntax::quoted(name))])
-        }
-        "deletedStillThere" => Some(Proof::ChangedByTheDeletion),
-        "otherUsersThing" | "patchChangesMore" | "putNotIdempotent" | "readChangesState" | "refusedWriteApplied" => {
-            Some(changed_fields(problem)).filter(|queries| !queries.is_empty()).map(Proof::Unchanged)
-        }
-        _ => None,
     }
+    Some(proof)
 }
 
-/// The details name each by its pointer within the thing, which the reply may wrap.
-fn changed_fields(problem: &Problem) -> Vec<String> {
-    let changes = problem.details.iter().filter(|detail| detail.starts_with('/'));
-    let pointers = changes.filter_map(|change| Some(change.split_once(" was ")?.0));
-    pointers.map(|pointer| syntax::json_query(&format!("$..{}", syntax::selectors(pointer)))).collect()
+fn shows_a_trace(problem: &Problem) -> bool {
+    Regex::new(TRACE).is_ok_and(|trace| trace.is_match(words::reply_text(&problem.interaction.unpack())))
 }

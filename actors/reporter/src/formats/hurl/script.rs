@@ -50,14 +50,13 @@ impl<'a> Script<'a> {
         for step in earlier {
             let is_in_the_sequence = sequence.contains(&step.test_case.id);
             let mut taken = captures.taken_from(step);
-            match proof {
-                Proof::ChangedByTheDeletion if is_in_the_sequence && step.request.method == "DELETE" => {
-                    self.add_step(last, &captures, take(&mut kept_for_later), Vec::new())?;
-                }
-                Proof::Unchanged(_) if is_in_the_sequence && step.test_case.operation == last.test_case.operation => {
-                    taken.append(&mut kept_for_later);
-                }
-                _ => {}
+            if is_in_the_sequence && proof.is_changed_by_the_deletion && step.request.method == "DELETE" {
+                self.add_step(last, &captures, take(&mut kept_for_later), Vec::new())?;
+            } else if is_in_the_sequence
+                && !proof.unchanged.is_empty()
+                && step.test_case.operation == last.test_case.operation
+            {
+                taken.append(&mut kept_for_later);
             }
             let created = self.creations.get(&key(step)).filter(|_| !is_in_the_sequence);
             match created.and_then(|position| self.entries.get_mut(*position)) {
@@ -100,11 +99,12 @@ fn captures_and_asserts(problem: &Problem, proof: &Proof) -> (Vec<String>, Vec<S
         };
         (1..).zip(queries).map(pair).unzip()
     };
-    let (captures, mut asserts) = match proof {
-        Proof::Asserts(asserts) => (Vec::new(), asserts.clone()),
-        Proof::Unchanged(queries) => compared(queries, "=="),
-        Proof::ChangedByTheDeletion => compared(&["body".to_owned()], "!="),
+    let (captures, comparisons) = if proof.is_changed_by_the_deletion {
+        compared(&["body".to_owned()], "!=")
+    } else {
+        compared(&proof.unchanged, "==")
     };
+    let mut asserts = [proof.asserts.clone(), comparisons].concat();
     // A key that is refused must not pass for a fix.
     let interaction = &problem.interaction.unpack();
     if matches!(interaction.test_case.identity, Identity::User(_)) && interaction.outcome.status != Some(401) {

@@ -47,6 +47,8 @@ group! {
         key_not_enforced: bool = true;
         /// A change to another user's unreadable thing is a warning, and with `--auth-file` an error.
         other_users_thing: bool = true;
+        /// How long a store may take to show a write. A repeat waits this long before it calls something missing.
+        patience: Duration = seconds(2);
         /// Warnings give exit code 1, as errors do.
         fail_on_warnings: bool = false;
         /// Exit with 3 when a smaller share of the allowed operations answered 2xx.

@@ -31,7 +31,7 @@ group! {
         learn_from_errors: bool = true, is ReplyDriven;
         /// With a key, never delete, sign out or lock out the user that the run may be signed in as.
         protect_own_identity: bool = true;
-        /// Requests that write use only things that this run created or that you supplied.
-        change_only_what_the_run_made: bool = false;
+        /// Change and delete only what this run created or you supplied. `--disposable` turns it off.
+        change_only_what_the_run_made: bool = true;
     }
 }

@@ -17,3 +17,14 @@ group! {
         create_twice: bool = true;
     }
 }
+
+impl SequenceSettings {
+    pub fn any_is_on(&self) -> bool {
+        self.read_after_delete
+            || self.delete_twice
+            || self.write_under_deleted
+            || self.put_twice
+            || self.safe_get
+            || self.create_twice
+    }
+}

@@ -135,10 +135,8 @@ impl Walker<'_> {
     fn open(&mut self, index: usize) -> Option<Place> {
         let place = self.reach(index)?;
         let run = &self.changes.values.run;
-        let is_derived = self.case.derivations.iter().any(|derivation| derivation.place == place);
         let holds_a_fixed_place = run.plan.fixed.keys().any(|fixed| lies_within(fixed, &self.nodes[index].path));
-        let is_guarded =
-            pinned::guards_a_thing(run, run.api.operation(self.case.operation), place.location, is_derived);
+        let is_guarded = pinned::guards_a_thing(run, run.api.operation(self.case.operation), place.location);
         (!holds_a_fixed_place && !is_guarded).then_some(place)
     }
 

@@ -1,0 +1,11 @@
+//! What is done about a problem once it is sighted: confirm it, find its trigger, and make its steps small and whole.
+
+mod job;
+mod plain;
+mod queue;
+mod reduction;
+mod scope;
+mod subject;
+mod trigger;
+
+pub(crate) use self::queue::FollowUps;

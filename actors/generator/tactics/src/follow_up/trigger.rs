@@ -1,0 +1,156 @@
+//! Finds a crash's trigger by experiment: it moves the request towards one that works, a value at a time.
+
+use std::collections::BTreeSet;
+
+use restest_case::{Place, TestCase, Trigger, TriggerClass};
+use restest_checks::{Classified, classify, exemplar, trigger_at};
+use restest_openapi::Location;
+use restest_values::{parts_of, put};
+use serde_json::Value;
+
+use super::plain;
+use super::scope::{Scope, relabel};
+use super::subject::{Care, Outcome, Spent, Subject};
+use crate::compose::Approach;
+use crate::knowledge::Aim;
+use crate::trace::{Trace, Way, ancestry};
+
+const MOST_VALUES_TRIED: usize = 16;
+const MOST_PARTS_ADDED: usize = 8;
+
+/// The trigger and its exact place. `needed` are the optional parts without which the request was accepted.
+pub(super) async fn find(subject: &mut Subject, needed: &[Place]) -> Result<Option<(Trigger, Place)>, Spent> {
+    let operation = subject.trace.last.operation;
+    let working =
+        subject.context.with(|knowledge, rng| knowledge.compose(operation, Approach::BestGuess, Aim::default(), rng));
+    let working = working.ok().map(|draft| ancestry::shortened(&subject.run, &draft.case));
+    let mut tried = BTreeSet::new();
+    while tried.len() < MOST_VALUES_TRIED
+        && let Some(value) = oddest(subject, &tried)
+    {
+        tried.insert(value.place.clone());
+        let Some(neutral) = neutral(subject, &value, working.as_ref()) else { continue };
+        let outcome = subject.try_instead(neutral.clone()).await?;
+        // An ordinary value that is swapped may only get the request refused before it can crash.
+        let is_odd = value.classes.iter().any(|class| class.is_odd() && *class != TriggerClass::UnknownId);
+        if matches!(outcome, Outcome::Accepted) || (is_odd && outcome.is_normal()) {
+            return class_of(subject, value, &neutral).await.map(Some);
+        }
+    }
+    if let Some(place) = needed.iter().rfind(|place| subject.trace.last.value_at(place).is_some()) {
+        return Ok(Some(named(subject, place, TriggerClass::Present)));
+    }
+    let Some(working) = working else { return Ok(None) };
+    let absent =
+        parts_of(&subject.run, &working).into_iter().filter(|part| subject.trace.last.value_at(&part.place).is_none());
+    let mut absent: Vec<_> = absent.collect();
+    absent.sort_by_key(|part| !part.required);
+    for part in absent.into_iter().take(MOST_PARTS_ADDED) {
+        let Some(candidate) = with_value_of(subject, &working, &part.place) else { continue };
+        let outcome = subject.attempt(&candidate, subject.way, Care::Quick).await?;
+        if matches!(outcome, Outcome::Accepted) || (part.required && outcome.is_normal()) {
+            return Ok(Some(named(subject, &part.place, TriggerClass::Missing)));
+        }
+    }
+    Ok(None)
+}
+
+/// What the steps say, where no value is to blame.
+pub(super) fn of_the_steps(subject: &Subject) -> Trigger {
+    let (trace, api) = (&subject.trace, &subject.run.api);
+    let is_a_write = |case: &&TestCase| case.step.is_some() && !api.operation(case.operation).method.is_safe();
+    let is_its_creation = |case: &TestCase| trace.last.derivations.iter().any(|it| it.from.case.id == case.id);
+    Trigger::of_no_value(match trace.earlier.iter().rfind(is_a_write) {
+        _ if trace.is_a_race() => TriggerClass::AtOnce,
+        Some(write) if write.operation == trace.last.operation => TriggerClass::SecondTime,
+        Some(write) if !is_its_creation(write) => {
+            TriggerClass::After(api.operation(write.operation).name.as_str().into())
+        }
+        _ => TriggerClass::Unknown,
+    })
+}
+
+fn named(subject: &Subject, place: &Place, class: TriggerClass) -> (Trigger, Place) {
+    (trigger_at(&subject.run.api, &subject.trace.last, place, class), place.clone())
+}
+
+/// The value to try next. One that came from a reply names a thing, and stays.
+fn oddest(subject: &Subject, tried: &BTreeSet<Place>) -> Option<Classified> {
+    let last = &subject.trace.last;
+    let is_free = |it: &Classified| {
+        !tried.contains(&it.place) && last.derivations.iter().all(|derived| !derived.place.holds(&it.place))
+    };
+    let mut values = classify(&subject.run.api, last);
+    values.retain(|it| is_free(it) && it.classes[0] != TriggerClass::Present);
+    values.retain(|it| it.classes[0].is_odd() || !last.fresh.contains(&it.place));
+    values.into_iter().min_by_key(|it| {
+        (!it.classes.iter().any(|it| it.is_odd() && *it != TriggerClass::UnknownId), it.classes[0].clone())
+    })
+}
+
+/// The trace with an ordinary value in that place.
+fn neutral(subject: &mut Subject, value: &Classified, working: Option<&TestCase>) -> Option<Trace> {
+    let (run, place) = (&subject.run, &value.place);
+    if subject.trace.last.body.as_ref().is_some_and(|body| body.sent_as.is_some()) && *place == Place::in_body("") {
+        let mut candidate = subject.trace.clone();
+        let declared = &run.api.operation(candidate.last.operation).body.as_ref()?.contents.first()?.media_type;
+        let body = candidate.last.body.as_mut()?;
+        body.sent_as = None;
+        if value.classes.contains(&TriggerClass::OtherMediaType) {
+            body.media_type = declared.into();
+        }
+        relabel(run, &mut candidate.last, |_| true);
+        return Some(candidate);
+    }
+    let last = &subject.trace.last;
+    let is_known = |working: &&TestCase| working.derivations.iter().any(|it| place.holds(&it.place));
+    if let Some(candidate) = working.filter(is_known).and_then(|working| with_value_of(subject, working, place)) {
+        return Some(candidate);
+    }
+    let part = parts_of(run, last).into_iter().find(|part| part.place == *place)?;
+    let plain = plain::other_choice(run, last, &part).or_else(|| plain::ordinary(run, &part, &mut subject.rng));
+    let plain =
+        plain.or_else(|| working?.value_at(place).cloned()).filter(|plain| last.value_at(place) != Some(plain))?;
+    Some(Scope { run, trace: &subject.trace, reaches_back: false }.with_valid(&(last.id, place.clone()), &plain))
+}
+
+/// The trace with what `working` has in that place, and the steps that supply it.
+fn with_value_of(subject: &Subject, working: &TestCase, place: &Place) -> Option<Trace> {
+    let mut candidate = subject.trace.clone();
+    put(&subject.run.api, &mut candidate.last, place, working.value_at(place)?.clone())?;
+    candidate.last.derivations.extend(working.derivations.iter().filter(|it| place.holds(&it.place)).cloned());
+    candidate.last.fresh.extend(working.fresh.iter().filter(|fresh| place.holds(fresh)).cloned());
+    relabel(&subject.run, &mut candidate.last, |mutated| place.holds(mutated));
+    candidate.add_suppliers();
+    Some(candidate)
+}
+
+/// Which of the value's classes it is, where the request works as `neutral`.
+async fn class_of(subject: &mut Subject, value: Classified, neutral: &Trace) -> Result<(Trigger, Place), Spent> {
+    let Classified { place, mut classes } = value;
+    let site = (subject.trace.last.id, place.clone());
+    let plain = neutral.last.value_at(&place).cloned().unwrap_or(Value::Null);
+    let is_usual = !classes.iter().any(TriggerClass::is_odd);
+    // The value may be ordinary, and only taken.
+    if is_usual
+        && place.location != Location::Path
+        && let Some(twice) = neutral.renewing(&place).twice(&subject.run)
+    {
+        let outcome = subject.attempt(&twice, Way::Rebuilt, Care::Thorough).await?;
+        if let Outcome::Shown(exchange) = outcome {
+            (subject.trace, subject.way, subject.smallest) = (twice, Way::Rebuilt, Some(exchange));
+            return Ok((Trigger::of_no_value(TriggerClass::SecondTime), place));
+        }
+    }
+    classes.retain(|class| *class != TriggerClass::Present);
+    for class in &classes {
+        let Some(example) = exemplar(class, &plain) else { return Ok(named(subject, &place, class.clone())) };
+        let scope = Scope { run: &subject.run, trace: &subject.trace, reaches_back: false };
+        let mut candidate = scope.with_valid(&site, &example);
+        candidate.last.fresh.retain(|fresh| *fresh != place);
+        if subject.trace.last.value_at(&place) == Some(&example) || subject.try_instead(candidate).await?.is_shown() {
+            return Ok(named(subject, &place, class.clone()));
+        }
+    }
+    Ok(named(subject, &place, classes.pop().unwrap_or(TriggerClass::Present)))
+}

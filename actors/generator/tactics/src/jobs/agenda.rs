@@ -1,0 +1,286 @@
+//! The jobs that are under way, and the share of the turns that each class may have.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::task::Waker;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use restest_case::CaseId;
+use restest_messages::{Company, Lesson};
+use restest_run::Run;
+
+use super::context::{Class, Context, Job, Port, RANKS, Shared, Wish};
+use crate::claims::JobId;
+use crate::compose::Draft;
+use crate::knowledge::Knowledge;
+use crate::trace::Unsent;
+
+/// Follow-ups get at most one turn in this many, and a third of that in a flood.
+const FOLLOW_UP_ONE_IN: u64 = 10;
+const MOST_FOLLOW_UPS_AT_ONCE: usize = 4;
+const MOST_WAITING_IN_A_RANK: usize = 512;
+const URGENT_RANKS: usize = 4;
+const FLOOD: usize = 48;
+/// A request that has had to wait this long for its operation or for another job is given up.
+const LONGEST_POSTPONEMENT: Duration = Duration::from_secs(10);
+const SHORTEST_POSTPONEMENT: Duration = Duration::from_millis(1);
+/// No sequence begins while this many jobs are waiting for something.
+const MOST_SLEEPING: usize = 64;
+
+struct Task {
+    class: Class,
+    future: BoxFuture<'static, ()>,
+    context: Context,
+    /// The requests of its wish that have not left.
+    outbox: VecDeque<Draft>,
+    company: Company,
+    /// Those that have left and not ended.
+    out: usize,
+    answers: Result<Vec<Lesson>, Unsent>,
+    postponed_since: Option<Duration>,
+    /// A wide write went out while it held things.
+    is_disturbed: bool,
+}
+
+/// The request that a job wants to send next.
+pub(crate) struct Outgoing {
+    pub draft: Draft,
+    pub class: Class,
+    /// Others of its group have left, so it cannot wait.
+    pub is_urgent: bool,
+}
+
+pub(crate) struct Agenda {
+    run: Arc<Run>,
+    knowledge: Shared<Knowledge>,
+    tasks: BTreeMap<JobId, Task>,
+    ready: VecDeque<JobId>,
+    /// Follow-ups in the middle of an attempt, and those between two by rank.
+    continuing: VecDeque<JobId>,
+    queued: [VecDeque<JobId>; RANKS],
+    follow_ups_out: usize,
+    sleeping: BTreeSet<(Duration, JobId)>,
+    jobs_begun: u64,
+    turns: u64,
+    follow_up_turns: u64,
+    sequence_turns: u64,
+}
+
+impl Agenda {
+    pub fn new(run: Arc<Run>, knowledge: Shared<Knowledge>) -> Self {
+        Self {
+            run,
+            knowledge,
+            tasks: BTreeMap::new(),
+            ready: VecDeque::new(),
+            continuing: VecDeque::new(),
+            queued: Default::default(),
+            follow_ups_out: 0,
+            sleeping: BTreeSet::new(),
+            jobs_begun: 0,
+            turns: 0,
+            follow_up_turns: 0,
+            sequence_turns: 0,
+        }
+    }
+
+    /// It waits nowhere yet: advance it, or [`Self::enqueue`] it.
+    pub fn begin<J: Job>(&mut self, job: J) -> JobId {
+        self.jobs_begun += 1;
+        let (id, rng) = (JobId(self.jobs_begun), self.run.stream("job", self.jobs_begun));
+        let port = Shared::new(Port { wish: None, answer: None, cases: Vec::new(), rng });
+        let context = Context { run: Arc::clone(&self.run), id, knowledge: self.knowledge.clone(), port };
+        let task = Task {
+            class: J::CLASS,
+            future: Box::pin(job.run(context.clone())),
+            context,
+            outbox: VecDeque::new(),
+            company: Company::Any,
+            out: 0,
+            answers: Ok(Vec::new()),
+            postponed_since: None,
+            is_disturbed: false,
+        };
+        self.tasks.insert(id, task);
+        id
+    }
+
+    pub fn enqueue(&mut self, job: impl Job, rank: usize) {
+        if self.queued[rank].len() < MOST_WAITING_IN_A_RANK {
+            let id = self.begin(job);
+            self.queued[rank].push_back(id);
+        }
+    }
+
+    /// As many jobs as may be worth asking on one turn.
+    pub fn waiting(&mut self, now: Duration) -> usize {
+        while let Some(&(_, id)) = self.sleeping.first().filter(|(until, _)| *until <= now) {
+            self.sleeping.pop_first();
+            self.resume(id);
+        }
+        self.ready.len() + self.continuing.len() + 1
+    }
+
+    /// The jobs that wait for a store to catch up.
+    pub fn sleepers(&self) -> usize {
+        self.sleeping
+            .iter()
+            .filter(|(_, id)| self.tasks.get(id).is_some_and(|task| task.postponed_since.is_none()))
+            .count()
+    }
+
+    /// With `is_pressed`, nothing else could use the turn, so follow-ups are not held to their share.
+    pub fn take(&mut self, is_pressed: bool) -> Option<JobId> {
+        if self.ready.front().is_some_and(|id| self.tasks.get(id).is_some_and(|task| task.out > 0)) {
+            return self.ready.pop_front();
+        }
+        let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
+        if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(FOLLOW_UP_ONE_IN) && !self.is_flooded()) {
+            let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE && !is_pressed;
+            let queued = may_begin.then(|| self.queued.iter_mut().find_map(VecDeque::pop_front)).flatten();
+            if let Some(id) = queued.or_else(|| self.continuing.pop_front()) {
+                return Some(id);
+            }
+        }
+        self.ready.pop_front()
+    }
+
+    /// Lets the job go on until it has a request to send. Follow with [`Self::sent`], [`Self::postpone`] or
+    /// [`Self::refuse`].
+    pub fn advance(&mut self, id: JobId, now: Duration) -> Option<Outgoing> {
+        loop {
+            let task = self.tasks.get_mut(&id)?;
+            if task.out == 0 && !task.outbox.is_empty() && std::mem::take(&mut task.is_disturbed) {
+                task.outbox.clear();
+                task.answers = Err(Unsent::Disturbed);
+            }
+            if let Some(draft) = task.outbox.pop_front() {
+                return Some(Outgoing { draft, class: task.class, is_urgent: task.out > 0 });
+            }
+            match task.resume() {
+                Some(Wish::Send { drafts, alone }) => {
+                    task.company = match drafts.len() {
+                        _ if alone => Company::Alone,
+                        0 | 1 => Company::Any,
+                        size => Company::Together { group: CaseId(0), size },
+                    };
+                    task.outbox = drafts.into();
+                }
+                Some(Wish::Wait(pause)) => {
+                    self.sleeping.insert((now.saturating_add(pause), id));
+                    return None;
+                }
+                // It stays first in its rank, while its things are still there.
+                Some(Wish::Queue(rank)) if self.queued[..rank].iter().any(|queue| !queue.is_empty()) => {
+                    task.is_disturbed = false;
+                    self.queued[rank].push_front(id);
+                    return None;
+                }
+                Some(Wish::Queue(_)) => task.is_disturbed = false,
+                None => {
+                    self.end(id);
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// Gives the company that the request is to have.
+    pub fn sent(&mut self, id: Option<JobId>, case: CaseId) -> Company {
+        self.turns += 1;
+        let Some((id, task)) = id.and_then(|id| Some((id, self.tasks.get_mut(&id)?))) else { return Company::Any };
+        self.follow_up_turns += u64::from(task.class == Class::FollowUp);
+        self.sequence_turns += u64::from(task.class == Class::Sequence);
+        self.follow_ups_out += usize::from(task.class == Class::FollowUp);
+        if let Company::Together { group: group @ CaseId(0), .. } = &mut task.company {
+            *group = case;
+        }
+        (task.out, task.postponed_since) = (task.out + 1, None);
+        task.context.port.with(|port| port.cases.push(case));
+        if !task.outbox.is_empty() {
+            self.ready.push_front(id);
+        }
+        task.company
+    }
+
+    /// It is asked again after a pause that grows with its wait.
+    pub fn postpone(&mut self, id: JobId, draft: Draft, now: Duration) {
+        let Some(task) = self.tasks.get_mut(&id) else { return };
+        let waited = now.saturating_sub(*task.postponed_since.get_or_insert(now));
+        if waited > LONGEST_POSTPONEMENT {
+            task.outbox.clear();
+            (task.answers, task.postponed_since) = (Err(Unsent::Declined), None);
+        } else {
+            task.outbox.push_front(draft);
+        }
+        self.sleeping.insert((now + SHORTEST_POSTPONEMENT.max(waited / 2), id));
+    }
+
+    /// True if the job can hear of it at once.
+    pub fn refuse(&mut self, id: JobId, reason: Unsent) -> bool {
+        self.tasks.get_mut(&id).is_some_and(|task| {
+            task.outbox.clear();
+            task.answers = Err(reason);
+            task.out == 0
+        })
+    }
+
+    pub fn answer(&mut self, id: JobId, answer: Result<Lesson, Unsent>) {
+        let Some(task) = self.tasks.get_mut(&id) else { return };
+        task.out -= 1;
+        self.follow_ups_out -= usize::from(task.class == Class::FollowUp);
+        match (&mut task.answers, answer) {
+            (Ok(lessons), Ok(lesson)) => lessons.push(lesson),
+            (answers, Err(reason)) => *answers = Err(reason),
+            (Err(_), Ok(_)) => {}
+        }
+        if task.out == 0 && task.outbox.is_empty() {
+            self.resume(id);
+        }
+    }
+
+    /// Whether the job has a request out, which could be the one that is judged.
+    pub fn is_out(&self, id: JobId) -> bool {
+        self.tasks.get(&id).is_some_and(|task| task.out > 0)
+    }
+
+    pub fn disturb(&mut self, id: JobId) {
+        self.tasks.entry(id).and_modify(|task| task.is_disturbed = true);
+    }
+
+    pub fn end(&mut self, id: JobId) {
+        if let Some(task) = self.tasks.remove(&id) {
+            self.follow_ups_out -= if task.class == Class::FollowUp { task.out } else { 0 };
+            task.context.release(false);
+        }
+    }
+
+    /// `share` is out of 100.
+    pub fn has_room_for_a_sequence(&self, share: u64) -> bool {
+        self.sequence_turns * 100 <= self.turns * share && self.sleeping.len() < MOST_SLEEPING
+    }
+
+    fn resume(&mut self, id: JobId) {
+        let is_a_follow_up = self.tasks.get(&id).is_some_and(|task| task.class == Class::FollowUp);
+        if is_a_follow_up { &mut self.continuing } else { &mut self.ready }.push_back(id);
+    }
+
+    /// Whether many follow-ups are waiting, and none of them is urgent.
+    fn is_flooded(&self) -> bool {
+        let (urgent, others) = self.queued.split_at(URGENT_RANKS);
+        urgent.iter().all(VecDeque::is_empty) && others.iter().map(VecDeque::len).sum::<usize>() > FLOOD
+    }
+}
+
+impl Task {
+    /// Gives the job its answers. None when it has finished.
+    fn resume(&mut self) -> Option<Wish> {
+        let mut answers = std::mem::replace(&mut self.answers, Ok(Vec::new()));
+        answers.iter_mut().for_each(|lessons| lessons.sort_by_key(|lesson| lesson.interaction.case.id));
+        let port = &self.context.port;
+        port.with(|port| port.answer = Some(answers));
+        let progress = self.future.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop()));
+        port.with(|port| port.wish.take()).filter(|_| progress.is_pending())
+    }
+}

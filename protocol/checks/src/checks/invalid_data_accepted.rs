@@ -1,0 +1,99 @@
+//! The API accepted a request that breaks its document in exactly one place.
+
+use restest_case::{HttpRequest, Intent, Mutation, Place, Text, pointer_to};
+use restest_openapi::Location;
+use restest_schema::{Direction, SchemaId};
+
+use crate::places::{general_place, schema_of};
+use crate::prelude::*;
+
+static KIND: FaultKind = FaultKind {
+    check: "invalidDataAccepted",
+    code: 206,
+    id: "SCHEMA_VALIDATION_BYPASS",
+    descriptive_name: "Received Success Response When Sending Wrong Data",
+    test_case_label: "successOnInvalidInputs",
+    title: "Invalid data accepted",
+    advice: "Refuse the value with a 4xx, or relax the document to say that it is allowed.",
+};
+
+pub(super) static CHECK: Check =
+    Check::of_replies(slice::from_ref(&KIND), Proof::OneSighting, Retest::Refusal, verdict);
+
+fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
+    let interaction = subject.interaction;
+    let mutation = interaction.case.mutation.as_ref()?;
+    // A 202 only promises to look at the data.
+    if !interaction.is_done()
+        || interaction.case.intent != Intent::RefusalExpected
+        || was_repaired(mutation, &interaction.request)
+    {
+        return None;
+    }
+    let write_up = move || {
+        let status = interaction.status().unwrap_or_default();
+        WriteUp::new(format!("The API answered {status} to a request that its document forbids"))
+            .with([shortened(&mutation.description)])
+            .headed(format!("Accepted: {}", mutation.description))
+            .fixed_when([Assertion::REFUSED])
+    };
+    if mutation.coercible {
+        Fault::warning(&KIND, "accepts values that can be coerced", write_up)
+    } else {
+        Fault::error(&KIND, signature_of(subject, mutation), write_up)
+    }
+    .into()
+}
+
+/// Whether a header that every request gets, such as `User-Agent`, took the place of the one that was left out.
+fn was_repaired(mutation: &Mutation, request: &HttpRequest) -> bool {
+    mutation.place.location == Location::Header
+        && mutation.place.pointer.is_empty()
+        && rule_of(&mutation.operator) == MISSING
+        && request.headers.contains_key(mutation.place.name.as_str())
+}
+
+/// The place, without the keys of maps, and the validation that is missing there.
+fn signature_of(subject: &Subject, mutation: &Mutation) -> String {
+    let place = &mutation.place;
+    let Some(schema) = schema_of(&subject.run.api, &subject.interaction.case, place) else {
+        return format!("{}: {}", place.dotted(), rule_of(&mutation.operator));
+    };
+    let (pointer, operator) =
+        broken_by_emptiness(subject, mutation, schema).unwrap_or_else(|| (place.pointer.clone(), &mutation.operator));
+    let root = if place.location == Location::Body { "body" } else { &place.name };
+    format!("{}: {}", general_place(&subject.run.api.schemas, schema, root, &pointer), rule_of(operator))
+}
+
+/// An empty value breaks some other operator's rule. This is that rule's pointer and operator.
+fn broken_by_emptiness(subject: &Subject, mutation: &Mutation, schema: SchemaId) -> Option<(Text, &'static str)> {
+    let whole =
+        (mutation.operator == "sendEmpty").then(|| Place { pointer: Text::default(), ..mutation.place.clone() })?;
+    let value = subject.interaction.case.value_at(&whole)?;
+    let broken = subject.run.api.schemas.violations(schema, value, Direction::Request, 1).ok()?.pop()?;
+    match broken.keyword.as_str() {
+        "required" => Some((pointer_to(&broken.pointer, &broken.property?), "dropRequired")),
+        "enum" | "const" => Some((broken.pointer.into(), "breakAnEnumeration")),
+        "pattern" => Some((broken.pointer.into(), "breakAPattern")),
+        "format" => Some((broken.pointer.into(), "breakAFormat")),
+        _ => None,
+    }
+}
+
+const MISSING: &str = "may be left out";
+
+/// Operators that one missing piece of validation lets through share a rule.
+fn rule_of(operator: &str) -> &str {
+    match operator {
+        "dropRequired" | "wrongLocation" | "emptyBody" => MISSING,
+        "wrongType" | "wrongRoot" => "may have another type",
+        "sendNull" => "may be null",
+        "outsideABound" | "oversize" | "beyondItsWidth" | "sendEmpty" => "may be outside its limits",
+        "breakAnEnumeration" => "may be off its list",
+        "breakAPattern" => "may break its pattern",
+        "breakAFormat" => "may break its format",
+        "notJson" => "may be broken JSON",
+        "wrongContentType" => "may have an undeclared media type",
+        other => other,
+    }
+}
