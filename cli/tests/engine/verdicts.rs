@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::Duration;
 
-use restest_fixtures::{Received, Reply, Scratch, Server, wait_until};
+use restest_fixtures::{Received, Reply, Scratch, Server, documents, wait_until};
 use serde_json::{Value, json};
 
 use crate::{requests, rows, scratch};
@@ -112,6 +112,24 @@ fn an_api_or_a_key_that_is_lost_fails_the_run_however_late() {
             let more = format!("{KEY} {} --set schedule.outagePatience=200ms", requests(150));
             ends_with(&document(is_secured), &api, &more, (5, verdict));
         }
+    }
+}
+
+#[test]
+fn the_loss_of_an_api_that_has_no_list_to_read_is_seen_too() {
+    for (status, verdict) in [(403, "lockedOut"), (404, "stoppedAnswering")] {
+        let document = serde_json::from_str(&documents::of(&["POST /cars", "GET /cars/{id}"])).unwrap();
+        let api = serving(move |request| match request.number {
+            400.. => Reply::status(status),
+            _ if request.method == "POST" => Reply::json(201, &json!({"id": request.number})),
+            number => Reply::status(if number % 2 == 0 { 200 } else { status }),
+        });
+        ends_with(
+            &document,
+            &api,
+            &format!("{KEY} {} --set schedule.outagePatience=200ms", requests(600)),
+            (5, verdict),
+        );
     }
 }
 

@@ -65,6 +65,8 @@ struct Streak {
     unaffected: BTreeSet<OperationId>,
     /// Exchanges before this moment say nothing about now.
     cleared: Duration,
+    /// When the latest success that cleared it was sent.
+    served: Duration,
     /// The operations that have worked and are of the highest [`rank`] so far: their success shows that all is well.
     witnesses: Vec<OperationId>,
     rank: u8,
@@ -73,8 +75,10 @@ struct Streak {
 #[derive(Clone, Copy, Default)]
 struct History {
     successes: u32,
-    /// By [`Symptom`].
-    has_shown: [bool; 4],
+    /// When its latest success was sent.
+    served: Duration,
+    /// By [`Symptom`]. One that was followed by a success is a habit.
+    first_shown: [Option<Duration>; 4],
     /// By [`Trouble`].
     ranks: [u8; 2],
 }
@@ -123,12 +127,13 @@ impl Availability {
         let (case, history) = (&interaction.case, &mut self.histories[operation.id.index()]);
         let may_be_the_inputs = matches!(symptom, Symptom::Displaced | Symptom::Forbidden) && has_inputs(interaction);
         let enough = if may_be_the_inputs { SUCCESSES_OF_A_STEADY_OPERATION } else { 1 };
-        let is_steady = !history.has_shown[symptom as usize] && history.successes >= enough;
+        let streak = &self.streaks[symptom.trouble() as usize];
+        let first_shown = *history.first_shown[symptom as usize].get_or_insert(moment(interaction));
+        let is_steady = first_shown > history.served.max(streak.served) && history.successes >= enough;
         let can_be_probed = has_a_fixed_read(operation) && !self.is_repeatable;
         let evidence = if interaction.ending.never_connected() {
             self.has_answered.then_some(Evidence::NoConnection)?
         } else if history.successes == 0 || (may_be_the_inputs && !is_steady && !can_be_probed) {
-            history.has_shown[symptom as usize] = true;
             return None;
         } else if case.purpose == Purpose::Probe {
             Evidence::FailedProbe
@@ -137,15 +142,15 @@ impl Availability {
         } else {
             Evidence::Familiar
         };
-        let is_current = moment(interaction) >= self.streaks[symptom.trouble() as usize].cleared;
-        history.has_shown[symptom as usize] |= !is_current;
-        is_current.then_some(Sign { operation: operation.id, moment: moment(interaction), symptom, evidence })
+        let sign = Sign { operation: operation.id, moment: moment(interaction), symptom, evidence };
+        (sign.moment >= streak.cleared).then_some(sign)
     }
 
     fn succeeded(&mut self, interaction: &Interaction) {
         let id = interaction.case.operation;
-        let History { successes, ranks, .. } = self.histories[id.index()];
-        self.histories[id.index()].successes = successes.saturating_add(1);
+        let history = &mut self.histories[id.index()];
+        let History { successes, ranks, served, .. } = *history;
+        (history.successes, history.served) = (successes.saturating_add(1), served.max(interaction.sent));
         for (trouble, rank) in TROUBLES.into_iter().zip(ranks) {
             let streak = &mut self.streaks[trouble as usize];
             if rank > streak.rank {
@@ -157,6 +162,7 @@ impl Availability {
             streak.witnesses.extend((successes == 0).then_some(id));
             let may_be_public = trouble == Trouble::LockedOut && rank < GUARDED && !streak.failing.contains(&id);
             if !may_be_public {
+                streak.served = streak.served.max(interaction.sent);
                 streak.cleared = streak.cleared.max(moment(interaction));
                 self.dismiss(trouble, |sign| sign.moment <= moment(interaction));
             } else if !streak.signs.is_empty() && streak.unaffected.insert(id) {
@@ -173,15 +179,16 @@ impl Availability {
         }
     }
 
-    /// Signs that no probe bore out were their operations' own habits.
     fn dismiss(&mut self, trouble: Trouble, is_outdated: impl Fn(&Sign) -> bool) {
         let streak = &mut self.streaks[trouble as usize];
         if !streak.signs.iter().any(&is_outdated) {
             return;
         }
-        let was_real = streak.count(Evidence::FailedProbe) + streak.count(Evidence::NoConnection) > 0;
-        for sign in streak.signs.iter().filter(|sign| !was_real && is_outdated(sign)) {
-            self.histories[sign.operation.index()].has_shown[sign.symptom as usize] = true;
+        // What a probe bore out was no habit of any operation.
+        if streak.count(Evidence::FailedProbe) + streak.count(Evidence::NoConnection) > 0 {
+            for sign in streak.signs.iter().filter(|sign| sign.evidence == Evidence::New) {
+                self.histories[sign.operation.index()].first_shown[sign.symptom as usize] = None;
+            }
         }
         streak.signs.retain(|sign| !is_outdated(sign));
         streak.failing = streak.signs.iter().map(|sign| sign.operation).collect();

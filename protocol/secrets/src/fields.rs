@@ -26,11 +26,17 @@ static BEFORE_JSON: Pattern = pattern!(r#"^(?:[^"\\\n]{0,80}"\s*(?::|=>)|"\s*,\s
 static VALUE: Pattern = pattern!(
     r#"^(?:'?\s{0,4}(?:=>|[=:])\s{0,4}(?:"([^"\r\n]*)|'([^'\r\n]*))"#,
     r#"|=((?:bearer |basic )?[^&;\s"'<>\\]*[^&;\s"'<>\\.,)])"#,
-    // A field of an HTML form, and a part of a multipart body.
+    // A field of an HTML form, an entry or the next cell of a table, and a part of a multipart body.
     r#"|["'][^<>{}\n]{0,80}?\s(?:value|content)=["']([^"'<>]+)"#,
+    r#"|(?:["']>|</\w+>(?:\s*<\w[^<>]{0,80}>){1,2})([^\s<>]{8,})</"#,
     r#"|"(?:\r\n[^\r\n]{1,200}){0,3}\r\n\r\n([^\r\n]+))"#
 );
-static AFTER_A_COLON: Pattern = pattern!(r#"^:[ \t]*((?:bearer |basic )?[^\s"'<>\\]*[^\s"'<>\\.,;)}])(\r?\n|$)?"#);
+static AFTER_A_COLON: Pattern = pattern!(r#"^:\s{0,80}((?:bearer |basic )?[^\s"'<>\\]*[^\s"'<>\\.,;)}])(\r?\n|$)?"#);
+/// Secrets that error messages quote without a name: the password in an address, and a token after its scheme.
+static UNNAMED: Pattern = pattern!(
+    r#"://[^\s/:@"\\]{0,80}:([^\s/@"\\]{1,200})@"#,
+    r"|\b(?:bearer|token) (?:is )?([\w.~+/-]{0,200}\d[\w.~+/-]{10,}[\w=]=*)"
+);
 static OPENING_TAG: Pattern = pattern!(r"^(?:\s[^<>]{0,400}[^<>/])?\s?>");
 static TABLE_HEADING: Pattern = pattern!(r#"^(?:\xef\xbb\xbf)?[\w".-]+(?:([,;\t])[\w".-]+)+\r?\n"#);
 
@@ -69,11 +75,16 @@ impl Names {
     }
 
     pub fn fields_in(&self, text: &[u8]) -> Vec<Field> {
+        let unnamed = UNNAMED.as_ref().filter(|it| self.0.is_some() && it.is_match(text));
+        let unnamed =
+            unnamed.into_iter().flat_map(|it| it.captures_iter(text)).filter_map(|it| it.get(1).or(it.get(2)));
+        let mut fields: Vec<_> =
+            unnamed.map(|it| Field { range: it.range(), needs_quotes: false, is_the_secret: true }).collect();
         if !self.occur_in(text) {
-            return Vec::new();
+            return fields;
         }
         let is_json = matches!(text.trim_ascii_start().first(), Some(b'{' | b'[' | b'"'));
-        let mut fields = self.columns_in(text);
+        fields.extend(self.columns_in(text));
         for layer in layers(text) {
             let mut searched = 0;
             while let Some(found) = self.0.as_ref().and_then(|names| names.find_at(&layer.text, searched)) {

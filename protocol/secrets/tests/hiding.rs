@@ -42,6 +42,10 @@ fn a_field_is_found_in_any_syntax_and_its_value_is_known_from_then_on() {
         "scope=read&refresh_token=@&x=1",
         "user: ann\npassword: @\n",
         "Unknown token: @, try again",
+        "- token:\n    @\n",
+        "upstream refused Bearer @",
+        "<entry key='token'>@</entry>",
+        "<tr><td>API_TOKEN</td><td class=code><pre>@</pre></td></tr>",
         "--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\n@\r\n--b--",
         "id,token,note\r\n1,@,\"a,b\"\r\n",
         r#"{"token":"@"#,
@@ -64,6 +68,7 @@ fn values_of_any_shape_go_whole_and_sentences_stay() {
         r#"{"password":"REDACTED","tokens":"REDACTED","hasToken":true,"token":"REDACTED"}"#
     );
     assert_eq!(hidden("<a><token><![CDATA[x<y]]></token></a>"), "<a><token>REDACTED</token></a>");
+    assert_eq!(hidden("no route to postgres://app:s3same@db/shop"), "no route to postgres://app:REDACTED@db/shop");
     for sentence in [
         r#"field "token": expected a string"#,
         "password: must not be blank",

@@ -62,10 +62,15 @@ impl Answers {
         self.successes = self.successes.saturating_add(1);
     }
 
+    /// An operation that often refuses does look at its requests.
+    fn sameness(&self) -> Option<Success> {
+        self.only_success.filter(|_| 10 * self.failures <= u64::from(self.successes))
+    }
+
     /// `catch_alls` are from [`catch_alls`].
     pub fn result(&self, catch_alls: &[u64]) -> OperationResult {
         let is_usual = |count: u64| count > 0 && 2 * count >= self.failures;
-        match self.only_success {
+        match self.sameness() {
             Some(only) if catch_alls.contains(&only.fingerprint) => OperationResult::NotTheApi,
             _ if self.successes > 0 => OperationResult::Worked,
             _ if is_usual(self.key_refusals) => OperationResult::KeyRefused,
@@ -79,7 +84,7 @@ impl Answers {
 /// The replies that several operations give to everything, although their document promises something else.
 pub(super) fn catch_alls<'a>(operations: impl Iterator<Item = &'a Answers>) -> Vec<u64> {
     let mut givers = HashMap::<u64, usize>::new();
-    for success in operations.filter_map(|it| it.only_success).filter(|it| it.is_unlike_the_document) {
+    for success in operations.filter_map(Answers::sameness).filter(|it| it.is_unlike_the_document) {
         *givers.entry(success.fingerprint).or_default() += 1;
     }
     givers.into_iter().filter(|(_, count)| *count > 1).map(|(fingerprint, _)| fingerprint).collect()
@@ -95,6 +100,8 @@ fn is_like_the_document(run: &Run, operation: &Operation, reply: &Reply) -> Opti
     }
     let shape = run.api.schemas.shape(contents.iter().find(|it| is_json(&it.media_type))?.schema?);
     match (shape.likely_type()?, reply.json()) {
+        // Some languages write an empty list so.
+        (JsonType::Array, Some(Value::Null)) => None,
         (JsonType::Object, Some(Value::Object(fields))) => {
             match fields.keys().any(|it| shape.properties.contains_key(it)) {
                 false if shape.properties.is_empty() || (fields.is_empty() && shape.required.is_empty()) => None,
