@@ -2,7 +2,7 @@
 
 pub(crate) use std::slice;
 
-pub(crate) use restest_messages::{Assertion, FaultKind};
+pub(crate) use restest_messages::{Assertion, FaultKind, Harm};
 
 pub(crate) use crate::check::{Check, Proof, Retest, Subject, Verdict};
 pub(crate) use crate::fault::{Fault, WriteUp, shortened};

@@ -15,6 +15,23 @@ pub enum Severity {
     Warning,
 }
 
+/// What a fault costs the API's users, the worst first. Reports rank by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Harm {
+    /// Somebody reads or changes what is not theirs.
+    OtherUsersData,
+    /// Data is lost, or an answer is wrong.
+    WrongData,
+    /// A kind declares this for all of its crashes, and the report lowers those that need odd input.
+    Crash,
+    CrashOnOddInput,
+    /// The API works, and not as its document or HTTP says.
+    StaleDocument,
+    /// The run's own load or a missing network brought it about. No kind declares this.
+    Environment,
+}
+
 /// A kind of fault, as the Web Fuzzing Commons catalogue names it. Each check declares its own.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FaultKind {
@@ -25,6 +42,7 @@ pub struct FaultKind {
     pub descriptive_name: &'static str,
     pub test_case_label: &'static str,
     pub title: &'static str,
+    pub harm: Harm,
     pub advice: &'static str,
 }
 

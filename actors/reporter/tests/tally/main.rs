@@ -26,6 +26,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Status 500",
     test_case_label: "causes500_internalServerError",
     title: "Server error",
+    harm: restest_messages::Harm::Crash,
     advice: "Read the log.",
 };
 

@@ -11,6 +11,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Connection Closed Without A Reply",
     test_case_label: "connectionDropped",
     title: "Connection dropped",
+    harm: Harm::Crash,
     advice: "Look for a crash of the request's handler in the server's log.",
 };
 

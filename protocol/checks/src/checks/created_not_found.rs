@@ -12,6 +12,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: Resource Not Found Right After Successful Creation",
     test_case_label: "createdResourceNotFound",
     title: "Created thing not found",
+    harm: Harm::WrongData,
     advice: "Make the thing readable before answering, or answer 202 while it is still being made.",
 };
 

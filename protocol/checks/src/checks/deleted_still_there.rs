@@ -14,6 +14,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: Resource Still Accessible After Successful DELETE",
     test_case_label: "deleteDoesNotWork",
     title: "Deleted thing still there",
+    harm: Harm::WrongData,
     advice: "Answer 404 or 410 for what has been deleted, or refuse the deletion.",
 };
 

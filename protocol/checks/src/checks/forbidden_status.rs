@@ -12,6 +12,7 @@ static KINDS: [FaultKind; 5] = [
         descriptive_name: "HTTP Violation: no-non-standard-codes",
         test_case_label: "invalidStatusCode",
         title: "Status outside HTTP",
+        harm: Harm::StaleDocument,
         advice: "Answer with a status from 100 to 599.",
     },
     FaultKind {
@@ -21,6 +22,7 @@ static KINDS: [FaultKind; 5] = [
         descriptive_name: "HTTP Violation: no-201-if-delete",
         test_case_label: "201OnDelete",
         title: "201 for a DELETE",
+        harm: Harm::StaleDocument,
         advice: "Answer a deletion with 200, 202 or 204.",
     },
     FaultKind {
@@ -30,6 +32,7 @@ static KINDS: [FaultKind; 5] = [
         descriptive_name: "HTTP Violation: no-201-if-get",
         test_case_label: "201OnGet",
         title: "201 for a GET",
+        harm: Harm::StaleDocument,
         advice: "Answer a read with 200, and create things with POST or PUT.",
     },
     FaultKind {
@@ -39,6 +42,7 @@ static KINDS: [FaultKind; 5] = [
         descriptive_name: "HTTP Violation: no-304-if-no-get-or-head",
         test_case_label: "304OnWrongVerb",
         title: "304 for a write",
+        harm: Harm::StaleDocument,
         advice: "Only GET and HEAD can be answered with 304; a failed precondition of a write is 412.",
     },
     FaultKind {
@@ -48,6 +52,7 @@ static KINDS: [FaultKind; 5] = [
         descriptive_name: "HTTP Violation: no-205-if-content",
         test_case_label: "205WhenContent",
         title: "205 with a body",
+        harm: Harm::StaleDocument,
         advice: "Send no body with 205, or answer 200.",
     },
 ];

@@ -12,6 +12,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Status 500",
     test_case_label: "causes500_internalServerError",
     title: "Internal server error",
+    harm: Harm::Crash,
     advice: "Find the failure in the server's log. Input that is wrong deserves a 4xx.",
 };
 

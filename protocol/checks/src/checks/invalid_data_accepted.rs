@@ -14,6 +14,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Received Success Response When Sending Wrong Data",
     test_case_label: "successOnInvalidInputs",
     title: "Invalid data accepted",
+    harm: Harm::WrongData,
     advice: "Refuse the value with a 4xx, or relax the document to say that it is allowed.",
 };
 

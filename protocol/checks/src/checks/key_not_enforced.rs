@@ -17,6 +17,7 @@ static KINDS: [FaultKind; 2] = [
         descriptive_name: "Declared Authentication Is Not Enforced",
         test_case_label: "declaredAuthNotEnforced",
         title: "Key not enforced",
+        harm: Harm::OtherUsersData,
         advice: "Check the key on this operation, or declare that it needs none.",
     },
     FaultKind {
@@ -26,6 +27,7 @@ static KINDS: [FaultKind; 2] = [
         descriptive_name: "Anonymous Modifications",
         test_case_label: "anonymousModifications",
         title: "Write without a key",
+        harm: Harm::OtherUsersData,
         advice: "Check the key before changing anything, or declare that the operation needs none.",
     },
 ];

@@ -11,6 +11,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: Invalid Location HTTP Header",
     test_case_label: "returnsInvalidLocationHeader",
     title: "Location leads nowhere",
+    harm: Harm::WrongData,
     advice: "Put the address at which the new thing can be read into Location.",
 };
 

@@ -9,6 +9,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Required Reply Header Is Missing",
     test_case_label: "missingReplyHeader",
     title: "Required reply header missing",
+    harm: Harm::StaleDocument,
     advice: "Send the header, or stop declaring it as required.",
 };
 

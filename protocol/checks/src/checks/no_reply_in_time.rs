@@ -11,6 +11,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Call Timeout",
     test_case_label: "callTimeout",
     title: "No reply in time",
+    harm: Harm::Crash,
     advice: "Bound the work that one request can cause. If the operation is slow by design, raise engine.readTimeout.",
 };
 

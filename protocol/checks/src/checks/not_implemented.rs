@@ -9,6 +9,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Schema Violation: no-501-if-implemented",
     test_case_label: "501OnDeclaredEndpoint",
     title: "Declared but not implemented",
+    harm: Harm::StaleDocument,
     advice: "Implement the operation, or take it out of the document.",
 };
 

@@ -10,6 +10,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Status 5xx Other Than 500 And 501",
     test_case_label: "causes5xx_serverError",
     title: "Server error",
+    harm: Harm::Crash,
     advice: "Look at the server and at what it depends on: other requests were answered meanwhile.",
 };
 

@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Allowed To Modify Resource That Likely Should Had Been Protected",
     test_case_label: "missedAuthorizationCheck",
     title: "Another user's thing changed",
+    harm: Harm::OtherUsersData,
     advice: "Check who owns the thing on writes, as is done on reads.",
 };
 

@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: Invalid JSON Merge Patch",
     test_case_label: "invalidMergePatch",
     title: "Patch changes more than it names",
+    harm: Harm::WrongData,
     advice: "Leave alone the fields that a patch does not mention.",
 };
 

@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: PUT Implementation Must be Idempotent",
     test_case_label: "nonIdempotentPut",
     title: "PUT is not idempotent",
+    harm: Harm::WrongData,
     advice: "Let PUT replace the state, and use POST or PATCH to add to it.",
 };
 

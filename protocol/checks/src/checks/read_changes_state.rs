@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Reading A Resource Changes It",
     test_case_label: "readChangesState",
     title: "A read changes state",
+    harm: Harm::WrongData,
     advice: "Make GET safe: caches, crawlers and retries all repeat it.",
 };
 

@@ -10,6 +10,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Violation: A Failed PUT or PATCH Must Not Change The Resource",
     test_case_label: "sideEffectsFailedModification",
     title: "Refused write was applied",
+    harm: Harm::WrongData,
     advice: "Validate the whole request before changing anything, or roll back.",
 };
 

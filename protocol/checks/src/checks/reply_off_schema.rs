@@ -20,6 +20,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Schema Violation: Received A Response From API With A Structure/Data That Is Not Matching Its Schema",
     test_case_label: "returnsMismatchResponseWithSchema",
     title: "Reply differs from its schema",
+    harm: Harm::StaleDocument,
     advice: "Change the reply or the document, whichever is out of date.",
 };
 

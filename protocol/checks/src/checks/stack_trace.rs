@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Leaked Stack Trace",
     test_case_label: "leakedStackTrace",
     title: "Stack trace in a reply",
+    harm: Harm::StaleDocument,
     advice: "Log the trace on the server, and send the client a short message.",
 };
 

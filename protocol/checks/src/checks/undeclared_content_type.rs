@@ -12,6 +12,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Content Type Not Declared In The Document",
     test_case_label: "undeclaredContentType",
     title: "Undeclared content type",
+    harm: Harm::StaleDocument,
     advice: "Declare the media type for this status, or answer in one that is declared.",
 };
 

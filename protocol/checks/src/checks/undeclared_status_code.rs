@@ -13,6 +13,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Status Code Not Declared In The Document",
     test_case_label: "undeclaredStatusCode",
     title: "Undeclared status code",
+    harm: Harm::StaleDocument,
     advice: "Declare the status for this operation, or answer with one that is declared.",
 };
 

@@ -12,6 +12,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "Write Accepted Below A Deleted Resource",
     test_case_label: "writtenUnderDeleted",
     title: "Write below a deleted thing",
+    harm: Harm::WrongData,
     advice: "Check that the parent exists before writing below it.",
 };
 
