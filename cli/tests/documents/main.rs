@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod inspect;
+mod links;
 mod loading;
 mod requests;
 

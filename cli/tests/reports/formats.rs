@@ -122,6 +122,13 @@ fn hurl_captures_the_identifier_that_the_last_step_uses() {
 }
 
 #[test]
+fn no_hurl_step_gets_the_cookies_of_an_earlier_one() {
+    let tests = file("problems.hurl");
+    let steps = tests.matches("\nHTTP *\n").count();
+    assert!(steps > 1 && tests.matches("\n\n#@cookie_storage_clear\n").count() == steps, "{tests}");
+}
+
+#[test]
 fn hurl_asserts_the_rule_of_the_schema_that_a_reply_broke() {
     let of_a = |schema: Value| json!({"type": "object", "required": ["a"], "properties": {"a": schema}});
     let cases = [

@@ -135,8 +135,11 @@ impl Writer<'_> {
         }
         for (number, link) in response.links.iter().enumerate().filter(|(_, link)| self.chosen.contains(link.target)) {
             let parameters: Value = link.parameters.iter().cloned().collect();
-            written["links"][format!("link{number}")] =
-                json!({"operationId": self.api.operation(link.target).name, "parameters": parameters});
+            let entry = &mut written["links"][format!("link{number}")];
+            *entry = json!({"operationId": self.api.operation(link.target).name, "parameters": parameters});
+            if let Some(body) = &link.body {
+                entry["requestBody"] = body.clone();
+            }
         }
         let key = match response.status {
             StatusRange::Exact(code) => code.to_string(),

@@ -244,12 +244,14 @@ pub struct ResponseHeader {
     pub schema: SchemaId,
 }
 
-/// A declared way to fill another operation's parameters from a response.
+/// A declared way to fill another operation's request from a response.
 #[derive(Clone, Debug)]
 pub struct Link {
     pub target: OperationId,
-    /// A parameter's name and a runtime expression, such as `$response.body#/id`.
-    pub parameters: Vec<(String, String)>,
+    /// A parameter's name, and a constant or a runtime expression such as `$response.body#/id`.
+    pub parameters: Vec<(String, Value)>,
+    /// The same, or an object or a list of those.
+    pub body: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

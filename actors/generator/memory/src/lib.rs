@@ -18,7 +18,7 @@ pub use address::{Fingerprint, Known};
 pub use catalogue::Thing;
 pub use compact::Compact;
 pub use complaints::{Complaint, Hint, Rule, complaints_in};
-pub use declared::InferredLink;
+pub use declared::{DeclaredLinkId, DeclaredLinks, Handed, Handover, InferredLink};
 pub use links::STRONG;
 pub use memory::{Input, LinkSetId, LinkUse, Memory};
 pub use recall::{Ask, Recalled, Use};

@@ -10,6 +10,7 @@ use restest_schema::{JsonType, SchemaId, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
+use crate::declared::DeclaredLinks;
 use crate::ledger::Ledger;
 use crate::links::{LinkSet, Scorer, Wanted};
 use crate::proven::Proven;
@@ -58,8 +59,7 @@ pub struct Memory {
     pub(crate) held: FxHashMap<CaseId, Arc<Thing>>,
     sets: Vec<LinkSet>,
     set_of: FxHashMap<SetKey, LinkSetId>,
-    /// By target operation and parameter: the operation and the field that a declared link takes.
-    declared_links: FxHashMap<(OperationId, Word), Vec<(OperationId, Word)>>,
+    pub declared: DeclaredLinks,
 }
 
 impl Memory {
@@ -74,7 +74,7 @@ impl Memory {
             held: FxHashMap::default(),
             sets: Vec::new(),
             set_of: FxHashMap::default(),
-            declared_links: declared_links(&run),
+            declared: DeclaredLinks::of(&run.api),
             resources,
             run,
         }
@@ -181,25 +181,7 @@ impl Memory {
             context,
             as_text: input.location != Location::Body,
             is_plural: input.path.ends_with("[]") || input.name.ends_with("ids") || input.name.ends_with("Ids"),
-            declared: self.declared_links.get(&(input.operation, name.whole)).cloned().unwrap_or_default(),
+            declared: self.declared.fields_for(input.operation, name.whole),
         })
     }
-}
-
-fn declared_links(run: &Run) -> FxHashMap<(OperationId, Word), Vec<(OperationId, Word)>> {
-    let mut links: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for operation in &run.api.operations {
-        for link in operation.responses.iter().flat_map(|response| &response.links) {
-            for (parameter, expression) in &link.parameters {
-                let parameter =
-                    parameter.strip_prefix("path.").or(parameter.strip_prefix("query.")).unwrap_or(parameter);
-                let field = expression.split_once("#/").or(expression.rsplit_once('.')).map_or("", |(_, field)| field);
-                let sources = links.entry((link.target, Name::of(parameter).whole)).or_default();
-                // An envelope may or may not stand before the field.
-                let last = field.rsplit('/').next().unwrap_or_default();
-                sources.extend([field, last].map(|label| (operation.id, Name::of(label).whole)));
-            }
-        }
-    }
-    links
 }

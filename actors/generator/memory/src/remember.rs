@@ -37,6 +37,12 @@ impl Memory {
         let resources = Arc::clone(&self.resources);
         let (case, facts) = (&interaction.case, resources.facts(interaction.case.operation));
         let is_ordinary = case.intent == Intent::Acceptable && case.identity == Default::default();
+        let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
+        let is_reusable = || is_ordinary && !is_later_step && ancestors(case, MOST_ANCESTORS).is_some();
+        if self.declared.start_at(case.operation) && !occasion.in_a_job && is_reusable() {
+            let longest_reply = self.run.settings.memory.longest_reply_read;
+            self.declared.note(self.run.api.operation(case.operation), interaction, longest_reply);
+        }
         if !interaction.succeeded() {
             if is_ordinary && !occasion.in_a_job {
                 self.doubt(case, facts, interaction.status()?, occasion.has_worked);
@@ -64,8 +70,7 @@ impl Memory {
         if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
             return None;
         }
-        let is_later_step = case.step.as_ref().is_some_and(|step| !step.earlier.is_empty());
-        let is_reusable = is_ordinary && !is_later_step && ancestors(case, MOST_ANCESTORS).is_some();
+        let is_reusable = is_reusable();
         if is_reusable {
             if !occasion.takes_any_name {
                 self.prove(&address, facts, !occasion.in_a_job && !shows_nothing(interaction));

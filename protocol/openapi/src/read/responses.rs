@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use http::HeaderValue;
 use indexmap::IndexSet;
-use restest_schema::{Located, SchemaId, flag, scalar_text};
+use restest_schema::{Located, SchemaId, flag};
 use serde_json::Value;
 
 use super::operations::Declaration;
@@ -94,8 +94,9 @@ impl<'d> Reader<'d, '_> {
             self.report(link, Effect::LeftOut, "the link leads to no operation of this document");
             return None;
         };
-        let parameter = |(name, value): (&str, Located<'d>)| Some((name.to_owned(), scalar_text(value.value)?));
-        Some(Link { target: *target, parameters: link.entries("parameters").filter_map(parameter).collect() })
+        let parameters = link.entries("parameters").map(|(name, given)| (name.to_owned(), given.value.clone()));
+        let body = link.get("requestBody").map(|body| body.value.clone());
+        Some(Link { target: *target, parameters: parameters.collect(), body })
     }
 }
 

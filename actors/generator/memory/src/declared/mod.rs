@@ -1,10 +1,13 @@
-//! The links that the document alone suggests, before any request.
+//! The links that the document declares, and those that it suggests before any request.
 
 mod candidates;
+mod expression;
+mod links;
 
 use std::sync::Arc;
 
 use candidates::Candidates;
+pub use links::{DeclaredLinkId, DeclaredLinks, Handed, Handover};
 use restest_openapi::{Location, Operation, OperationId};
 use restest_resources::{is_on, reply_schema};
 use restest_schema::{JsonType, Schemas, Shape};

@@ -2,6 +2,7 @@
 
 mod approach;
 mod echo;
+mod linked;
 mod optional;
 mod path;
 mod pins;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use restest_case::{BodyValue, Derivation, Origin, ParameterValue, Place, Provenance, TestCase, Text};
 use restest_config::Source;
-use restest_memory::{Fingerprint, Known, Memory, Thing, draw};
+use restest_memory::{DeclaredLinkId, Fingerprint, Known, Memory, Thing, draw};
 use restest_openapi::{Location, Operation, Parameter};
 use restest_resources::{Facts, ResourceId, Role};
 use restest_run::{Pcg, Run};
@@ -75,6 +76,7 @@ impl From<TestCase> for Draft {
 pub(crate) struct Choices {
     pub choices: Vec<Choice>,
     pub media_type: Option<usize>,
+    pub link: Option<DeclaredLinkId>,
 }
 
 /// Where a supplied value came from.
@@ -140,7 +142,7 @@ impl<'a> Composer<'a> {
             with,
             recipe,
             case,
-            made: Choices { choices: Vec::with_capacity(expected_choices), media_type: None },
+            made: Choices { choices: Vec::with_capacity(expected_choices), media_type: None, link: None },
             location: Location::Path,
             root_examples: &[],
             address: Vec::new(),
@@ -171,6 +173,7 @@ impl<'a> Composer<'a> {
             }
         }
         self.fill_body(rng)?;
+        self.follow_a_link(rng);
         Ok(Draft { case: self.case, choices: Some(self.made) })
     }
 

@@ -24,7 +24,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let keys: BTreeSet<_> = variables.filter(|variable| variable.starts_with("key")).collect();
     let secrets: String = keys.iter().map(|key| format!(" --secret {key}=...")).collect();
     for notice in diagnosis::notices(report) {
-        writeln!(out, "# {}", words::plain(&notice))?;
+        writeln!(out, "# {}", syntax::comment(&notice))?;
     }
     writeln!(out, "# Problems that restest found. Each test passes once its problem is fixed. On a fresh server:")?;
     write!(out, "#   hurl --test --continue-on-error{secrets} {}\n{tests}", FORMAT.file)

@@ -11,13 +11,15 @@ use restest_report::{Id, Problem, RecordError, StepRecord};
 use super::captures::{Captures, with_keys};
 use super::proof::Proof;
 use super::syntax;
-use crate::plain;
 
 /// Hurl works these out itself.
 const OWN_HEADERS: [&str; 3] = ["host", "content-length", "accept-encoding"];
 
 /// A sound API may take a moment before its reads show a write.
 const PATIENCE: &str = "\n[Options]\nretry: 4\nretry-interval: 500ms";
+
+/// Hurl reads this comment as a command. Without it, a step with no key would show an earlier step's cookies.
+const WITHOUT_COOKIES: &str = "#@cookie_storage_clear";
 
 pub(super) struct Script<'a> {
     api: &'a Api,
@@ -38,7 +40,7 @@ impl<'a> Script<'a> {
     }
 
     pub fn comment(&mut self, text: &str) {
-        self.entries.push(Entry::Comment(plain(text).into_owned()));
+        self.entries.push(Entry::Comment(syntax::comment(text)));
     }
 
     pub fn add_test(&mut self, problem: &Problem, proof: Proof) -> Result<(), RecordError> {
@@ -143,7 +145,7 @@ impl fmt::Display for Script<'_> {
         self.entries.iter().try_for_each(|entry| match entry {
             Entry::Comment(text) => writeln!(out, "\n# {text}"),
             Entry::Exchange { request, captures, asserts } => {
-                writeln!(out, "\n{request}\nHTTP *")?;
+                writeln!(out, "\n{WITHOUT_COOKIES}\n{request}\nHTTP *")?;
                 let mut sections =
                     [("Captures", captures), ("Asserts", asserts)].into_iter().filter(|it| !it.1.is_empty());
                 sections.try_for_each(|(name, lines)| writeln!(out, "[{name}]\n{}", lines.join("\n")))

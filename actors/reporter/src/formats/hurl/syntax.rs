@@ -9,6 +9,11 @@ pub(super) fn bare(text: &str) -> String {
     escaped(text, |character| character == '#')
 }
 
+/// Hurl takes `@cookie_storage_set` in a comment for a command.
+pub(super) fn comment(text: &str) -> String {
+    plain(text).replace("@cookie", "@ cookie")
+}
+
 pub(super) fn key(name: &str) -> String {
     escaped(name, |character| !character.is_ascii_alphanumeric() && !"-_.".contains(character))
 }
@@ -75,6 +80,7 @@ mod tests {
     fn nothing_becomes_a_template_a_comment_or_a_line() {
         assert_eq!(bare("a#{{b}}\\"), r"a\u{23}\u{7b}{b}}\\");
         assert_eq!(body(b"{\"a\":\"`\"}\n\0"), r#"`{"a":"\u{60}"}\n\u{0}`"#);
+        assert_eq!(comment("500: @cookie_storage_set: a"), "500: @ cookie_storage_set: a");
         assert_eq!(body(b"\xff"), "base64,/w==;");
     }
 }
