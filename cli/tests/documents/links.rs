@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 const PASS: &str = "k7-plum";
 
+type IsRight = fn(&Received) -> bool;
+
 fn parameter(name: &str, location: &str, sort: &str) -> Value {
     json!({"name": name, "in": location, "required": true, "schema": {"type": sort}})
 }
@@ -32,7 +34,7 @@ fn booth(pass: &str) -> Reply {
 }
 
 /// Whether the run sends a request to the target that `is_right`.
-fn reaches(link: Value, path: &str, target: Value, more: &str, is_right: fn(&Received) -> bool) -> bool {
+fn reaches(link: Value, path: &str, target: Value, more: &str, is_right: IsRight) -> bool {
     let simulation = Simulation::new(1);
     let api = simulation.serve(move |request| match request.path.as_str() {
         "/booth" => booth(PASS),
@@ -45,7 +47,7 @@ fn reaches(link: Value, path: &str, target: Value, more: &str, is_right: fn(&Rec
 
 #[test]
 fn every_form_of_expression_fills_a_parameter() {
-    let cases: [(Value, &str, fn(&Received) -> bool); 8] = [
+    let cases: [(Value, &str, IsRight); 8] = [
         ("$response.body#/scrawl".into(), "string", |it| it.query == "entry=k7-plum"),
         ("$response.body#/a~1b".into(), "string", |it| it.query == "entry=7731"),
         ("$response.header.x-turn".into(), "integer", |it| it.query == "entry=4412"),
@@ -70,12 +72,14 @@ fn a_location_tells_parameters_of_one_name_apart() {
 #[test]
 fn a_body_is_given_whole_or_field_by_field() {
     let link = json!({"requestBody": "$response.body#/form"});
-    assert!(reaches(link, "/hall", in_body(json!({"type": "object"})), "", |it| it.json() == Some(json!({"ink": PASS}))));
+    assert!(
+        reaches(link, "/visits", in_body(json!({"type": "object"})), "", |it| it.json() == Some(json!({"ink": PASS})))
+    );
 
     let link = json!({"requestBody": {"party": {"marks": ["$response.body#/scrawl", 3]}}});
     let schema = json!({"type": "object", "required": ["mood"], "properties": {"mood": {"enum": ["calm"]}}});
     let is_right = |it: &Received| it.json() == Some(json!({"mood": "calm", "party": {"marks": [PASS, 3]}}));
-    assert!(reaches(link, "/hall", in_body(schema), "", is_right));
+    assert!(reaches(link, "/visits", in_body(schema), "", is_right));
 }
 
 #[test]

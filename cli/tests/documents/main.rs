@@ -4,6 +4,7 @@
 mod inspect;
 mod links;
 mod loading;
+mod replies;
 mod requests;
 
 use restest_fixtures::Scratch;

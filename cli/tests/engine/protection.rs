@@ -121,3 +121,19 @@ fn a_replay_on_another_server_is_held_back_as_a_run_is() {
     assert_eq!(second.lock().unwrap().harm, [""; 0]);
     simulation.run(&format!("{replay} --disposable")).exits(1);
 }
+
+#[test]
+fn a_bare_copy_and_a_creation_from_listed_words_are_sent() {
+    let document = "
+openapi: 3.2.0
+paths:
+  /albums: {additionalOperations: {COPY: {}}}
+  /films: {additionalOperations: {COPY: {parameters: [{name: Destination, in: header, schema: {type: string}}]}}}
+  /moods:
+    post: {requestBody: {required: true, content: {application/json: {schema: {type: array, minItems: 1, items: {enum: [calm]}}}}}}";
+    let simulation = restest_simulation::Simulation::new(1);
+    let api = simulation.serve(|_| restest_fixtures::Reply::status(204));
+    simulation.test(document, &api.url(), &restest_simulation::requests(20));
+    let got = |line: &str| api.received().iter().any(|request| request.line() == line);
+    assert!(got("COPY /albums") && got("POST /moods") && !got("COPY /films"));
+}

@@ -86,3 +86,14 @@ fn the_log_says_why_requests_were_sent_and_held_back_and_why_the_run_stopped() {
     run.signal("TERM");
     assert!(run.wait().exits(143).stderr.contains("no more turns are given reason=Signal"));
 }
+
+#[test]
+fn a_memory_with_no_room_still_tests() {
+    for limit in ["mostValuesUnderOneName", "mostNames", "longestValueKept", "longestReplyRead", "asDeepAsAReplyIsRead"]
+    {
+        let simulation = restest_simulation::Simulation::new(1);
+        let api = simulation.serve(restest_fixtures::documents::pets());
+        let options = format!("--set memory.{limit}=0 {}", restest_simulation::requests(60));
+        simulation.test(restest_fixtures::documents::PETS, &api.url(), &options).exits(0);
+    }
+}

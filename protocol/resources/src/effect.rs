@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 use http::Method;
-use restest_openapi::{Operation, Piece, StatusRange};
+use restest_openapi::{Location, Operation, Piece, StatusRange};
 
 use crate::words::{is_on, words_of};
 
@@ -34,6 +34,12 @@ impl Effect {
             // Some APIs delete by GET.
             let is_an_order = !around.has_members && last.first().is_some_and(|word| is_on("destroying", word));
             return if is_an_order { Self::Changes } else { Self::Reads };
+        }
+        // A copy leaves its source alone, and without a destination it can replace nothing.
+        let has_only_a_path =
+            operation.body.is_none() && operation.parameters.iter().all(|it| it.location == Location::Path);
+        if operation.method.as_str() == "COPY" && has_only_a_path {
+            return Self::Adds;
         }
         if operation.method != Method::POST || tail.iter().any(|words| destroys(words)) {
             return Self::Changes;

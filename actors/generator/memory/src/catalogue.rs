@@ -245,6 +245,9 @@ impl Catalogue {
             }
             return;
         }
+        if self.most_things == 0 {
+            return;
+        }
         if things.len() >= self.most_things {
             let keepers = KEEPERS.min(self.most_things / 2);
             things.remove(things.iter().take(keepers).position(|old| !is_alive(old)).unwrap_or(keepers));

@@ -81,7 +81,7 @@ impl Proven {
         if let Some(entry) = entries.iter_mut().find(|entry| entry.print == print) {
             entry.tally.accept();
             entry.misses = 0;
-        } else if add {
+        } else if add && self.most > 0 {
             if entries.len() >= self.most {
                 let poorest = entries.iter().enumerate().min_by(|a, b| a.1.worth().total_cmp(&b.1.worth()));
                 entries.remove(poorest.map_or(0, |(index, _)| index));

@@ -119,7 +119,9 @@ impl Knowledge {
         self.profiles.note_ended(interaction);
         let profile = &mut self.profiles[case.operation];
         let (is_own, had_worked, mut is_repairable) = (case.identity == Identity::default(), profile.has_worked, false);
-        if let Some(Choices { choices, media_type, link }) = choices.filter(|_| is_own && case.intent == Intent::Acceptable) {
+        if let Some(Choices { choices, media_type, link }) =
+            choices.filter(|_| is_own && case.intent == Intent::Acceptable)
+        {
             link.into_iter().for_each(|link| self.memory.declared.judge(link, interaction.succeeded()));
             let media_type = media_type.and_then(|index| profile.media_types.get_mut(index));
             if interaction.succeeded() {

@@ -28,6 +28,9 @@ pub(super) static CHECK: Check =
     Check::of_replies(slice::from_ref(&KIND), Proof::OneSighting, Retest::SameStatus, verdict);
 
 const MOST_VIOLATIONS: usize = 32;
+/// What the places in a whole body, and in one record of a stream, start with.
+const BODY: &str = "body";
+const RECORD: &str = "record";
 
 fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     let reply = subject.reply().filter(|reply| may_have_a_body(subject, reply))?;
@@ -35,7 +38,11 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     if subject.is_faulted_by(&super::invalid_data_accepted::CHECK) {
         return None;
     }
-    match schema_for(subject, reply).and_then(|schema| fault(subject, schema, reply)) {
+    let judged = match item_schema_for(subject, reply) {
+        Some(schema) => fault_in_a_stream(&subject.run.api.schemas, schema, reply),
+        None => schema_for(subject, reply).and_then(|schema| fault(subject, schema, reply)),
+    };
+    match judged {
         Ok(fault) => Some(fault.map_or(Verdict::Passed, Verdict::Fault)),
         Err(Unjudgeable::NoShapeDeclared | Unjudgeable::NoReplyDeclared) if reply.body.is_empty() => None,
         Err(reason) => Some(Verdict::NotChecked(reason)),
@@ -44,6 +51,25 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
 
 fn may_have_a_body(subject: &Subject, reply: &Reply) -> bool {
     subject.interaction.request.method != Method::HEAD && !matches!(reply.status, ..200 | 204 | 205 | 304)
+}
+
+fn item_schema_for(subject: &Subject, reply: &Reply) -> Option<SchemaId> {
+    let sent = reply.media_type().map(media_essence).filter(|sent| MediaKind::of(sent) == MediaKind::Stream)?;
+    declared_content(&subject.operation.response_for(reply.status)?.contents, sent)?.item_schema
+}
+
+/// That of the first record which is off. A stream need never end, so the records that came whole are judged.
+fn fault_in_a_stream<'a>(
+    schemas: &Schemas,
+    item: SchemaId,
+    reply: &'a Reply,
+) -> Result<Option<Fault<'a>>, Unjudgeable> {
+    let is_whole = reply.extent == Extent::Whole;
+    match restest_wire::stream_records(reply.media_type().unwrap_or_default(), &reply.body, is_whole) {
+        _ if reply.key_hidden => Err(Unjudgeable::KeyHidden),
+        records if records.is_empty() && !is_whole => Err(Unjudgeable::ReadInPart),
+        records => records.iter().find_map(|it| fault_in(schemas, item, it, RECORD, reply).transpose()).transpose(),
+    }
 }
 
 fn schema_for(subject: &Subject, reply: &Reply) -> Result<SchemaId, Unjudgeable> {
@@ -68,6 +94,16 @@ fn fault<'a>(subject: &Subject, schema: SchemaId, reply: &'a Reply) -> Result<Op
         !subject.operation.method.is_safe() && reply.body.len() <= subject.run.settings.memory.longest_reply_read;
     let json = if is_read_again { reply.json().map(Cow::Borrowed) } else { reply.json_in_passing() };
     let Some(json) = json.as_deref() else { return unreadable(schemas, schema, reply).map(Some) };
+    fault_in(schemas, schema, json, BODY, reply)
+}
+
+fn fault_in<'a>(
+    schemas: &Schemas,
+    schema: SchemaId,
+    json: &serde_json::Value,
+    root: &'static str,
+    reply: &'a Reply,
+) -> Result<Option<Fault<'a>>, Unjudgeable> {
     let undecided = |_| Unjudgeable::ShapeUnusable;
     if schemas.is_valid(schema, json, Direction::Reply).map_err(undecided)? {
         return Ok(None);
@@ -76,22 +112,23 @@ fn fault<'a>(subject: &Subject, schema: SchemaId, reply: &'a Reply) -> Result<Op
     if violations.extract_if(.., |found| is_of_a_masked_value(found, json)).count() > 0 && violations.is_empty() {
         return Err(Unjudgeable::KeyHidden);
     }
-    let mut broken: Vec<_> = violations.into_iter().map(|found| (rule_of(schemas, schema, &found), found)).collect();
+    let mut broken: Vec<_> =
+        violations.into_iter().map(|found| (rule_of(schemas, schema, root, &found), found)).collect();
     broken.sort_by(|one, other| one.0.cmp(&other.0));
     broken.dedup_by(|one, other| one.0 == other.0);
     let (first_rule, first) = broken.first().ok_or(Unjudgeable::ShapeUnusable)?;
-    let headline = format!("Off its schema: body{}: {}", first.pointer, first.message);
+    let headline = format!("Off its schema: {root}{}: {}", first.pointer, first.message);
     let rule = Assertion::RuleKept {
         pointer: first.pointer.clone(),
         keyword: first.keyword.clone(),
         property: first.property.clone(),
     };
     Ok(Some(Fault::warning(&KIND, format!("{} {first_rule}", reply.status), move || {
-        let places = broken.iter().map(|(_, found)| shortened(&format!("body{}: {}", found.pointer, found.message)));
+        let places = broken.iter().map(|(_, found)| shortened(&format!("{root}{}: {}", found.pointer, found.message)));
         WriteUp::new(format!("The body of the {} is not the declared shape", reply.status))
             .with(places)
             .headed(headline)
-            .fixed_when([Assertion::status(reply.status), rule])
+            .fixed_when([Assertion::status(reply.status), rule].into_iter().filter(|_| root == BODY))
     })))
 }
 
@@ -103,8 +140,8 @@ fn is_of_a_masked_value(violation: &Violation, body: &serde_json::Value) -> bool
 }
 
 /// The rule that is broken, the same for every item of a list and every key of a map.
-fn rule_of(schemas: &Schemas, schema: SchemaId, violation: &Violation) -> String {
-    let place = general_place(schemas, schema, "body", &violation.pointer);
+fn rule_of(schemas: &Schemas, schema: SchemaId, root: &str, violation: &Violation) -> String {
+    let place = general_place(schemas, schema, root, &violation.pointer);
     match &violation.property {
         Some(property) if violation.keyword == "required" => format!("{place}.{property}: required"),
         _ => format!("{place}: {}", violation.keyword),

@@ -9,8 +9,8 @@ static KIND: FaultKind = FaultKind {
     check: "undeclaredContentType",
     code: 921,
     id: "RESTEST_UNDECLARED_CONTENT_TYPE",
-    descriptive_name: "Content Type Not Declared In The Document",
-    test_case_label: "undeclaredContentType",
+    descriptive_name: "A Content Type The Document Does Not Declare",
+    test_case_label: "returnsUndeclaredContentType",
     title: "Undeclared content type",
     harm: Harm::StaleDocument,
     advice: "Declare the media type for this status, or answer in one that is declared.",
@@ -46,18 +46,20 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     .into()
 }
 
-/// The content declared for the media type `sent`: its own, else that of a range that holds it.
+/// The content declared for the media type `sent`: its own, else that of the narrowest range that holds it.
 pub(super) fn declared_content<'a>(contents: &'a [Content], sent: &str) -> Option<&'a Content> {
-    let find = |fits: &dyn Fn(&str) -> bool| contents.iter().find(|content| fits(media_essence(&content.media_type)));
-    find(&|declared| declared.eq_ignore_ascii_case(sent)).or_else(|| find(&|declared| range_holds(declared, sent)))
+    let ranked = contents.iter().filter_map(|it| Some((breadth(media_essence(&it.media_type), sent)?, it)));
+    ranked.min_by_key(|(breadth, _)| *breadth).map(|(_, content)| content)
 }
 
-fn range_holds(range: &str, sent: &str) -> bool {
+/// 0 for the type itself, and more for wider ranges. None where `declared` does not hold `sent`.
+fn breadth(declared: &str, sent: &str) -> Option<u8> {
     let (sent_type, _) = sent.split_once('/').unwrap_or_default();
-    match range.split_once('/') {
-        Some(("*", "*")) => true,
-        Some((declared_type, "*")) => declared_type.eq_ignore_ascii_case(sent_type),
-        Some((_, "*+json")) => MediaKind::of(sent) == MediaKind::Json,
-        _ => false,
+    match declared.split_once('/') {
+        _ if declared.eq_ignore_ascii_case(sent) => Some(0),
+        Some((_, "*+json")) => (MediaKind::of(sent) == MediaKind::Json).then_some(1),
+        Some(("*", "*")) => Some(3),
+        Some((declared_type, "*")) => declared_type.eq_ignore_ascii_case(sent_type).then_some(2),
+        _ => None,
     }
 }

@@ -92,7 +92,8 @@ impl DeclaredLinks {
         };
         for &id in self.by_source.get(&source.id).into_iter().flatten() {
             let link = &mut self.all[id.0];
-            let values: Vec<_> = link.assignments.iter().filter(|_| link.status == response.status).filter_map(hand).collect();
+            let values: Vec<_> =
+                link.assignments.iter().filter(|_| link.status == response.status).filter_map(hand).collect();
             if !values.is_empty() {
                 link.latest.push_front(Handover { link: id, source: Arc::clone(&exchange.case), values });
                 link.latest.truncate(LATEST_KEPT);
@@ -131,9 +132,11 @@ impl DeclaredLinks {
 /// A link may put the location before a name, as in `path.id`.
 fn place_of(target: &Operation, written: &str) -> Option<Place> {
     let find = |location: Option<Location>, name: &str| {
-        target.parameters.iter().filter(|it| location.is_none_or(|location| it.location == location)).find(|it| {
-            it.name == name || (it.location == Location::Header && it.name.eq_ignore_ascii_case(name))
-        })
+        target
+            .parameters
+            .iter()
+            .filter(|it| location.is_none_or(|location| it.location == location))
+            .find(|it| it.name == name || (it.location == Location::Header && it.name.eq_ignore_ascii_case(name)))
     };
     let qualified = located(written).and_then(|(location, name)| find(Some(location), name));
     qualified.or_else(|| find(None, written)).map(|it| Place::parameter(it.location, &it.name))

@@ -45,9 +45,8 @@ impl Composer<'_> {
             let mut in_the_path = handover.values.iter().filter(|it| it.place.location == Location::Path);
             in_the_path.all(|it| self.case.value_at(&it.place).map(Fingerprint::of) == Some(Fingerprint::of(&it.value)))
         };
-        let usable = |it: &&Handover| {
-            memory.path_is_alive(&it.source) && (self.recipe.anchors.is_empty() || keeps_the_path(it))
-        };
+        let usable =
+            |it: &&Handover| memory.path_is_alive(&it.source) && (self.recipe.anchors.is_empty() || keeps_the_path(it));
         let handover = handovers.filter(usable).choose(rng)?;
         let most = if self.recipe.style == Style::Usual { MOST_CHANCE } else { MOST_CHANCE_IN_A_GUESS };
         let chance = (2.0 * memory.declared.tally(handover.link).odds()).powi(2).clamp(LEAST_CHANCE, most);
@@ -82,7 +81,8 @@ impl Composer<'_> {
             }
         } else {
             let schema = operation.parameter(place.location, &place.name)?.schema;
-            let value = Some(self.in_its_type(schema, value)).filter(|it| self.is_valid(schema, it) && !it.is_null())?;
+            let value =
+                Some(self.in_its_type(schema, value)).filter(|it| self.is_valid(schema, it) && !it.is_null())?;
             let given = ParameterValue { name: place.name.clone(), location: place.location, value, origin };
             match case.parameters.iter_mut().find(|it| (it.location, &it.name) == (place.location, &place.name)) {
                 Some(present) => *present = given,

@@ -1,7 +1,7 @@
 //! Whose things a write names outside its path, and whether it may.
 
 use restest_case::{Origin, Place, TestCase};
-use restest_openapi::{Location, OperationId};
+use restest_openapi::{Content, Location, OperationId};
 use restest_resources::{Class, Effect, Facts, Name, Noun, Ownership, Word, is_on, is_unguessable, spelling};
 use restest_run::Run;
 use serde_json::Value;
@@ -42,7 +42,7 @@ impl References<'_> {
         let parameters = case.parameters.iter().filter(|it| it.location != Location::Path);
         let parameters =
             parameters.map(|it| (Place::parameter(it.location, &it.name), it.name.as_str(), &it.value, &it.origin));
-        let is_a_list = case.body.as_ref().is_some_and(|body| body.value.is_array());
+        let is_a_list = case.body.as_ref().is_some_and(|body| body.value.is_array()) && !self.adds_listed_words();
         let body =
             case.body.iter().map(|it| (Place::in_body(""), if is_a_list { "id" } else { "" }, &*it.value, &it.origin));
         for (place, label, value, origin) in parameters.chain(body) {
@@ -76,6 +76,15 @@ impl References<'_> {
             name.is_bare() && name.class == Class::Id && from.is_some_and(|from| self.ownership.has_made(from));
         is_unclear
             || self.allows(&Field { name, value, is_at_the_top: true, from, is_fresh: false, is_an_example: false })
+    }
+
+    /// Whether it creates from a list of an enumeration's members. The items of any other list may be ids.
+    fn adds_listed_words(&self) -> bool {
+        let schemas = &self.run.api.schemas;
+        let mut contents = self.run.api.operation(self.operation).body.iter().flat_map(|body| &body.contents);
+        let words_of = |content: &Content| schemas.shape(schemas.shape(content.schema?).items?).enumeration.as_ref();
+        self.facts.effect == Effect::Adds
+            && contents.all(|it| words_of(it).is_some_and(|words| words.iter().all(Value::is_string)))
     }
 
     /// Without its target, or with a body that may not be read, the request could reach every thing.

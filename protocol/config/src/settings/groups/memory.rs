@@ -4,15 +4,15 @@ group! {
     /// What the run remembers and learns.
     memory: MemorySettings {
         /// Values kept under one name.
-        most_values_under_one_name: usize = 20, in 1..=1_000_000;
+        most_values_under_one_name: usize = 20, in 0..=1_000_000;
         /// Names kept. The stalest makes room for a new one.
-        most_names: usize = 2000, in 1..=10_000_000;
+        most_names: usize = 2000, in 0..=10_000_000;
         /// A longer value is not remembered.
-        longest_value_kept: usize = 10_000, in 1..=MANY;
+        longest_value_kept: usize = 10_000, in 0..=MANY;
         /// Nothing is remembered from a reply of more bytes than this.
-        longest_reply_read: usize = 524_288, in 1..=MANY;
+        longest_reply_read: usize = 524_288, in 0..=MANY;
         /// Nothing is remembered from deeper in a reply than this.
-        as_deep_as_a_reply_is_read: usize = 6, in 1..=128;
+        as_deep_as_a_reply_is_read: usize = 6, in 0..=128;
         /// Let `{petId}` take the `id` of a pet that the API returned.
         identifiers_by_resource: bool = true;
         /// Prefer that to a value that is named `petId`.
