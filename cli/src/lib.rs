@@ -2,6 +2,7 @@
 //!
 //! [`run`] does what `restest run` does, inside another program.
 
+mod against;
 mod arguments;
 mod commands;
 mod console;

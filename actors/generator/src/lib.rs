@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use restest_actor::{Actor, Mailbox, Running, SpawnError, spawn};
+pub use restest_compare::{CHECK as DIFFERENCES, Comparer, Pair};
 use restest_messages::{Note, Outcome, Request, ToGenerator, ToReporter, ToSender};
 use restest_run::Run;
 pub use restest_tactics::{
     Attempt, Courier, Gate, InferredLink, Played, Preview, Refusal, Stop, Trace, Unbuildable, Unsent, Way,
 };
 use restest_tactics::{Decision, Tactics};
+pub use restest_tactics::{Experiment, Proof};
 
 const FIGURES_EVERY: Duration = Duration::from_secs(2);
 

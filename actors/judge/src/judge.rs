@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use restest_case::{Interaction, Purpose, Trigger, TriggerClass};
 use restest_checks::{CHECKS, Check, Fault, Subject, Verdict, WriteUp};
-use restest_messages::{FaultKind, Finding, Judged, NotChecked, Sighting, Standing};
+use restest_messages::{FaultKind, Finding, Judged, NotChecked, ProblemId, Sighting, Standing};
 use restest_openapi::Operation;
 use restest_run::Run;
 
-use crate::problems::{OVERFLOW_SIGNATURE, Problems, problem_id};
+use crate::problems::{OVERFLOW_SIGNATURE, Problems};
 use crate::triggers::Triggers;
 
 /// What the judge made of one exchange.
@@ -65,7 +65,7 @@ impl Judge {
     pub(crate) fn preview(&self, interaction: Arc<Interaction>) -> Ruling {
         let operation = self.run.api.operation(interaction.case.operation);
         let is_known = |kind: &FaultKind, signature: &str| {
-            let problem = problem_id(&operation.name, kind, signature);
+            let problem = ProblemId::of(&operation.name, kind, signature);
             self.problems.times_reported(problem) > 0 || self.triggers.knows(problem)
         };
         let mut subject = Subject {
@@ -105,7 +105,7 @@ impl Judge {
     /// Finds the problem that `fault` belongs to, and gives the fault that problem's signature.
     fn file(&self, subject: &Subject, fault: &mut Fault, check: &Check) -> (Sighting, Option<Trigger>) {
         let (operation, case, kind) = (subject.operation, &subject.interaction.case, fault.kind);
-        let id_of = |signature: &str| problem_id(&operation.name, kind, signature);
+        let id_of = |signature: &str| ProblemId::of(&operation.name, kind, signature);
         let family = id_of(fault.family.as_ref().unwrap_or(&fault.signature));
         let sure = fault.is_vague.then(|| self.triggers.explaining(&self.run.api, family, case, true)).flatten();
         let trigger =

@@ -12,14 +12,6 @@ const MOST_IN_TOTAL: usize = 20_000;
 /// Faults past a cap share this signature, so that they are still counted.
 pub(crate) const OVERFLOW_SIGNATURE: &str = "further faults of this kind";
 
-/// FNV-1a, cut to the 48 bits that are printed. Baselines store these ids, so the function must never change.
-pub(crate) fn problem_id(operation: &str, kind: &FaultKind, signature: &str) -> ProblemId {
-    let bytes = [operation, kind.id, signature].into_iter().flat_map(|part| part.bytes().chain([0]));
-    let hash =
-        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    ProblemId((hash ^ (hash >> 48)) & 0xffff_ffff_ffff)
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Problems {
     /// A problem that is only suspected has a count of zero.

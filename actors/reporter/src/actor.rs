@@ -99,6 +99,11 @@ impl State {
                 }
             }
             ToReporter::Note(Note::Remark(remark)) => self.console.remark(&remark),
+            ToReporter::Note(Note::Comparing(note)) => {
+                if let Some(problem) = self.tally.compare(note) {
+                    self.console.expect(problem, self.elapsed());
+                }
+            }
             ToReporter::Note(note) => self.tally.note(note),
             ToReporter::Tick => {
                 let elapsed = self.elapsed();

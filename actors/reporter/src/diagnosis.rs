@@ -30,6 +30,7 @@ pub(crate) fn headline(report: &Report) -> String {
         Verdict::ErrorsFound => format!("Errors found: {}", found(report)),
         Verdict::FailedOnWarnings => format!("Failed on warnings: {}", found(report)),
         Verdict::Incomplete => format!("Incomplete, as a run is missing or was cut short: {}", found(report)),
+        Verdict::NotCompared => crate::comparison::not_compared(report),
         Verdict::TooLittleReached => format!(
             "Too little was reached: {} of {} answered 2xx, and checks.leastShareReached is {}",
             totals.operations_answering_2xx,
@@ -172,7 +173,8 @@ pub(crate) fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("Not seen again", not_seen_again(report)),
         ("Merged", report.merged.as_ref().map(|merged| counted(merged.runs.len(), "run"))),
     ];
-    lines.into_iter().filter_map(|(label, line)| Some((label, line.filter(|line| !line.is_empty())?))).collect()
+    let lines = lines.into_iter().filter_map(|(label, line)| Some((label, line.filter(|line| !line.is_empty())?)));
+    lines.chain(crate::comparison::facts(report)).collect()
 }
 
 fn requests(report: &Report) -> String {

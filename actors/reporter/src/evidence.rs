@@ -46,6 +46,15 @@ impl Evidence {
     }
 
     pub fn exhibit(&self, interaction: &Interaction) -> Option<Exhibit<'_>> {
+        let (mut record, mask) = self.shown(interaction)?;
+        let (operation, sent_at) = (record.test_case.operation.to_string(), record.sent_at);
+        record.against = interaction.twin.as_ref().and_then(|twin| Some(Box::new(self.shown(&twin.old)?.0)));
+        let interaction = self.packed(&record)?;
+        Some(Exhibit { interaction, operation, sent_at, mask })
+    }
+
+    /// Its record, masked and clipped, and its mask.
+    fn shown<'a: 'r, 'r>(&'a self, interaction: &'r Interaction) -> Option<(InteractionRecord<'r>, Mask<'a>)> {
         let (mut record, mask) = (self.record(interaction), self.run.secrets().mask_for(interaction));
         if let Some(reply) = interaction.reply() {
             record.outcome.headers = Some(HeaderRecord::masked(&reply.headers, &mask));
@@ -54,9 +63,7 @@ impl Evidence {
         for body in [&mut record.request.body, &mut record.outcome.body].into_iter().flatten() {
             body.clip(self.run.settings.report.most_body_bytes_kept);
         }
-        let (operation, sent_at) = (record.test_case.operation.to_string(), record.sent_at);
-        let interaction = self.packed(&self.hidden(record, &mask)?)?;
-        Some(Exhibit { interaction, operation, sent_at, mask })
+        Some((self.hidden(record, &mask)?, mask))
     }
 
     pub fn write_up(&self, finding: &Finding, interaction: &Interaction, exhibit: &Exhibit) -> WriteUp {

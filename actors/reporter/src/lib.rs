@@ -5,6 +5,7 @@
 mod actor;
 mod baseline;
 mod ci_commands;
+mod comparison;
 mod console;
 mod diagnosis;
 mod evidence;

@@ -22,5 +22,5 @@ pub use keys::KeyError;
 pub use login::LoginError;
 pub use masking::Masker;
 pub use pool::{Neighbours, start};
-pub use session::{NotSent, Session};
+pub use session::{Mirror, NotSent, Sending, Session};
 pub use transport::{SetupError, SimulatedNetwork};

@@ -29,6 +29,7 @@ fn exchange(id: u64, from: Option<&Interaction>, body_bytes: usize) -> Arc<Inter
     let mut reply = Reply { status: 200, body: vec![0xff; body_bytes].into(), ..Reply::default() };
     reply.headers.insert("x-trace", format!("{id:0>2000}").parse().unwrap());
     Arc::new(Interaction {
+        twin: None,
         case: Arc::new(TestCase { id: CaseId(id), derivations, ..TestCase::default() }),
         sent: Duration::from_micros(id),
         elapsed: Duration::from_nanos(7),
@@ -98,7 +99,7 @@ async fn every_part_that_is_stored_apart_is_put_back() {
             "" => Ending::Malformed { reason: "no status line".to_owned() },
             _ => Ending::Answered(Reply { status: 200, body: text.into(), ..Reply::default() }),
         };
-        written.push(Arc::new(Interaction { case: Arc::new(case), request, ending, ..*source }));
+        written.push(Arc::new(Interaction { twin: None, case: Arc::new(case), request, ending, ..*source }));
     }
     let read = round_trip(&run, &written).await;
     let record = |interaction| InteractionRecord::of(&run.api, run.started_at, interaction);

@@ -26,11 +26,18 @@ pub struct Arguments {
     /// Start the API with all of its faults fixed
     #[arg(long)]
     fixed: bool,
+    /// Show the pull-request gate: test a careless next version of the API against the fixed one
+    #[arg(long, conflicts_with_all = ["serve", "fixed", "port", "against"])]
+    gate: bool,
+
     #[command(flatten)]
     options: RunOptions,
 }
 
 pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
+    if arguments.gate {
+        return gate(arguments.options, context);
+    }
     let (mode, state) = if arguments.fixed {
         (Mode::Fixed, "its faults fixed".to_owned())
     } else {
@@ -45,6 +52,17 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     }
     context.console.say(format!("The demo API, a lending library with {state}, is at {}", api.url()));
     if arguments.serve { serve(&document, context) } else { test(&api, mode, &document, arguments.options, context) }
+}
+
+fn gate(mut options: RunOptions, context: &Context) -> Result<u8, Failure> {
+    let unusable = |error| Failure::unusable(format!("the demo API cannot listen: {error}"));
+    let (old, new) =
+        (demo::start(Mode::Fixed, 0).map_err(unusable)?, demo::start_the_next_version().map_err(unusable)?);
+    let changes = demo::BREAKING_CHANGES.len();
+    context.console.say(format!("The demo API, a lending library, is at {}", old.url()));
+    context.console.say(format!("Its next version, with {changes} changes that break clients, is at {}", new.url()));
+    options.against.against = Some(old.url());
+    test(&new, Mode::Fixed, &format!("{}/openapi.yaml", new.url()), options, context)
 }
 
 /// A signal ends the process.

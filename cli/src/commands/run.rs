@@ -7,6 +7,7 @@ use std::time::Duration;
 use restest_config::{BUILT_IN_PLAN, parse_duration};
 use restest_run::Shard;
 
+use crate::against::AgainstOptions;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
@@ -36,6 +37,9 @@ pub struct Arguments {
 pub struct RunOptions {
     #[command(flatten)]
     pub auth: AuthOptions,
+
+    #[command(flatten)]
+    pub against: AgainstOptions,
     /// How long to test, such as 500ms, 30s, 5m, 2h or PT45S [default for run: 60s]
     #[arg(long, value_name = "DURATION", value_parser = budget, allow_hyphen_values = true)]
     pub budget: Option<Duration>,

@@ -21,15 +21,15 @@ pub struct AuthOptions {
 impl AuthOptions {
     /// Reads the keys, and hands them to the one client that holds them.
     pub fn client(&self, settings: &Settings, context: &Context) -> Result<Client, Failure> {
+        self.client_with("RESTEST_AUTH", settings, context)
+    }
+
+    /// The same, with one more key from the variable `name`.
+    pub fn client_with(&self, name: &str, settings: &Settings, context: &Context) -> Result<Client, Failure> {
         let Context { environment, masker, .. } = context;
         let variable = |name: &str| environment.get(name).map(str::to_owned);
-        let credentials = Credentials::read(
-            &self.auth,
-            environment.get("RESTEST_AUTH"),
-            self.auth_file.as_deref(),
-            &variable,
-            masker,
-        )?;
+        let credentials =
+            Credentials::read(&self.auth, environment.get(name), self.auth_file.as_deref(), &variable, masker)?;
         Client::new(settings, credentials, context.network.clone()).map_err(Failure::mistake)
     }
 }

@@ -12,6 +12,7 @@ use restest_run::Run;
 use restest_sender::{Client, Session};
 
 use super::{dictionaries, remarks, share};
+use crate::against::Against;
 use crate::commands::run::RunOptions;
 use crate::context::Context;
 use crate::document;
@@ -27,6 +28,7 @@ pub(super) struct Prepared {
     pub run: Run,
     pub client: Client,
     pub session: Session,
+    pub against: Option<Against>,
     pub patience: Patience,
     pub out: OutDir,
     pub store: Option<PathBuf>,
@@ -64,7 +66,7 @@ pub(super) fn prepare(
     refuse_if_untestable(&api, &allowed)?;
     let out = OutDir::check(options.out.as_deref().unwrap_or(Path::new(OUT)))?;
 
-    let run = Run {
+    let mut run = Run {
         dictionaries: dictionaries::read(&options.dictionary).typed_for(&api),
         share: share::of(options.shard, &allowed),
         seed: options.seed.unwrap_or_else(random_seed),
@@ -78,6 +80,7 @@ pub(super) fn prepare(
         settings,
         ..Run::new(api, &base_url)
     };
+    let against = options.against.prepare(&mut run, &options.auth, context)?;
     let reporting = Options {
         out: Some(out.path().to_owned()),
         document: Some(Source::named(spec).to_string()),
@@ -89,7 +92,7 @@ pub(super) fn prepare(
         ..Options::default()
     };
     let store = options.store.then(|| out.path().join(restest_store::FILE_NAMES[0]));
-    Ok(Prepared { run, client, session, patience, out, store, reporting })
+    Ok(Prepared { run, client, session, against, patience, out, store, reporting })
 }
 
 /// Small enough to survive a JSON reader that has only doubles.

@@ -1,6 +1,6 @@
 //! What is sent before testing begins: the wait for the API's start, and the logins.
 
-use restest_sender::LoginError;
+use restest_sender::{Client, LoginError};
 
 use super::prepare::Prepared;
 use crate::context::Context;
@@ -15,9 +15,12 @@ const PROBE_PATH: &str = "/restest-is-waiting";
 pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Result<Option<LoginError>, Failure> {
     context.interruption.set_farewell("stopped before testing began; no test was sent and nothing was written");
     if prepared.run.settings.schedule.wait_for_start {
-        wait_for_the_api(prepared).await?;
+        wait_for_the_api(&prepared.client, &prepared.run.base_url, prepared.patience).await?;
+        if let Some(old) = &prepared.against {
+            wait_for_the_api(&old.client, &old.base_url, prepared.patience).await?;
+        }
     }
-    let Prepared { run, session, patience, reporting, .. } = prepared;
+    let Prepared { run, session, against, patience, reporting, .. } = prepared;
     let attempts = patience.keep_trying(async || session.sign_in(&run.allowed).await, LoginError::is_unreachable);
     let signed_in = Patience::until(run.started.checked_add(run.budget)).bound(attempts).await;
     match signed_in {
@@ -26,6 +29,10 @@ pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Res
         Some(Err(login)) => return Ok(Some(login)),
         None => reporting.remarks.push("The budget ended while signing in.".to_owned()),
     }
+    if let Some(old) = against.take() {
+        let joined = Patience::until(run.started.checked_add(run.budget)).bound(old.join(run, session, false)).await;
+        joined.ok_or_else(|| Failure::unusable("the budget ended while signing in on the old side"))??;
+    }
     reporting.remarks.extend(session.take_remarks());
     reporting.keys_held = session.keys_held();
     reporting.schemes_given = session.schemes_given();
@@ -33,13 +40,13 @@ pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Res
     Ok(None)
 }
 
-async fn wait_for_the_api(Prepared { run, client, patience, .. }: &Prepared) -> Result<(), Failure> {
-    let probe = format!("{}{PROBE_PATH}", run.base_url);
+async fn wait_for_the_api(client: &Client, base_url: &str, patience: Patience) -> Result<(), Failure> {
+    let probe = format!("{base_url}{PROBE_PATH}");
     let attempts = patience.keep_trying(async || client.probe(&probe).await, is_still_starting);
     let cause = match patience.bound(attempts).await {
         Some(Err(error)) if is_still_starting(&error) => error.to_string(),
         Some(_) => return Ok(()),
         None => "it gave no answer".to_owned(),
     };
-    Err(Failure::unusable(format!("the API at {} did not start within the budget: {cause}", run.base_url)))
+    Err(Failure::unusable(format!("the API at {base_url} did not start within the budget: {cause}")))
 }

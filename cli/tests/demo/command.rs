@@ -36,3 +36,17 @@ fn a_port_that_is_taken_is_named() {
     let finished = scratch().run(&["demo", "--serve", "--port", &port]).exits(3);
     assert!(finished.stderr.contains(&format!("port {port}")), "{}", finished.stderr);
 }
+
+#[test]
+fn the_gate_finds_each_breaking_change_and_nothing_else() {
+    let scratch = scratch();
+    let size = ["--set", "schedule.stopAfterRequests=true", "--set", "schedule.requestsBeforeStopping=2500"];
+    scratch.run(&[&["demo", "--gate", "--seed", "1", "--budget", "100s"], &size[..]].concat()).exits(0);
+    let report = scratch.report();
+    let errors = report["problems"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
+    let mut found: Vec<_> = errors.map(|it| it["signature"].as_str().unwrap()).collect();
+    let mut changes = restest_fixtures::demo::BREAKING_CHANGES;
+    found.sort_unstable();
+    changes.sort_unstable();
+    assert_eq!(found, changes);
+}

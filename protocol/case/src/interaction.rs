@@ -9,7 +9,7 @@ use http::{HeaderMap, Method, Version, header};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::TestCase;
+use crate::{TestCase, Twin};
 
 /// What stands in place of a key.
 pub const MASK: &str = "REDACTED-AUTH";
@@ -35,6 +35,8 @@ pub struct Interaction {
     /// Exactly what went over the wire.
     pub request: HttpRequest,
     pub ending: Ending,
+    /// In a comparison, if the case went to the old side too.
+    pub twin: Option<Box<Twin>>,
 }
 
 impl Interaction {
@@ -99,7 +101,8 @@ impl Interaction {
     /// Roughly the memory that it keeps alive.
     pub fn bytes_held(&self) -> usize {
         // Parsed JSON takes several times the room of its text.
-        self.request.body.as_ref().map_or(0, Bytes::len) + self.reply().map_or(0, |reply| reply.body.len() * 8)
+        let old = self.twin.as_ref().map_or(0, |twin| twin.old.bytes_held());
+        old + self.request.body.as_ref().map_or(0, Bytes::len) + self.reply().map_or(0, |reply| reply.body.len() * 8)
     }
 }
 

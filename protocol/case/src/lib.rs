@@ -6,6 +6,7 @@ mod place;
 mod pointer;
 mod step;
 mod trigger;
+mod twin;
 
 pub use case::*;
 pub use interaction::*;
@@ -13,6 +14,7 @@ pub use place::*;
 pub use pointer::*;
 pub use step::*;
 pub use trigger::*;
+pub use twin::*;
 
 /// A name or a pointer. Every request holds many, and one of up to 24 bytes needs no allocation.
 pub type Text = compact_str::CompactString;

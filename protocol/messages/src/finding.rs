@@ -50,6 +50,16 @@ pub struct FaultKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ProblemId(pub u64);
 
+impl ProblemId {
+    /// FNV-1a, cut to the 48 bits that are printed. Baselines store these ids, so the function must never change.
+    pub fn of(operation: &str, kind: &FaultKind, signature: &str) -> Self {
+        let bytes = [operation, kind.id, signature].into_iter().flat_map(|part| part.bytes().chain([0]));
+        let hash =
+            bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        Self((hash ^ (hash >> 48)) & 0xffff_ffff_ffff)
+    }
+}
+
 impl fmt::Display for ProblemId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:012x}", self.0)

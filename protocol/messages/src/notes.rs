@@ -4,10 +4,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_case::{Interaction, Place, TestCase, Trigger};
+use restest_case::{Allowance, Interaction, Place, TestCase, Trigger};
 use restest_openapi::{Location, OperationId};
 
-use crate::ProblemId;
+use crate::{Finding, ProblemId};
 
 #[derive(Debug)]
 pub enum Note {
@@ -20,6 +20,24 @@ pub enum Note {
     /// From the generator, likewise.
     Generation(GenerationFigures),
     Reproduction(Reproduction),
+    Comparing(Comparing),
+}
+
+/// What the inquiries of a comparison have decided.
+#[derive(Debug)]
+pub enum Comparing {
+    /// Fresh things have confirmed it. It comes again with each smaller exchange that shows it.
+    Difference(Box<Finding>, Arc<Interaction>),
+    /// Only the new side fails this check of the operation.
+    OnlyNew {
+        operation: OperationId,
+        check: &'static str,
+    },
+    Allowed {
+        operation: OperationId,
+        why: Allowance,
+        what: String,
+    },
 }
 
 /// Why the scheduler stopped giving turns.

@@ -36,6 +36,9 @@ pub struct InteractionRecord<'a> {
     pub test_case: CaseRecord<'a>,
     pub request: RequestRecord<'a>,
     pub outcome: OutcomeRecord<'a>,
+    /// In a report's problem, the same case on the old side of a comparison.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<Box<InteractionRecord<'a>>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -126,6 +129,7 @@ impl<'a> InteractionRecord<'a> {
             test_case: CaseRecord::of(api, &interaction.case),
             request: RequestRecord::without_headers(&interaction.request),
             outcome: OutcomeRecord::without_headers(&interaction.ending),
+            against: None,
         }
     }
 
@@ -136,6 +140,7 @@ impl<'a> InteractionRecord<'a> {
         earlier: Earlier,
     ) -> Result<Interaction, RecordError> {
         Ok(Interaction {
+            twin: None,
             case: Arc::new(self.test_case.to_case(api, earlier)?),
             sent: Duration::try_from(self.sent_at.duration_since(started_at)).unwrap_or_default(),
             elapsed: self.elapsed.0,

@@ -3,6 +3,7 @@
 mod answer;
 mod availability;
 mod case;
+mod comparison;
 mod counts;
 mod faults;
 mod interaction;
@@ -19,6 +20,7 @@ mod verdict;
 pub use answer::*;
 pub use availability::*;
 pub use case::*;
+pub use comparison::*;
 pub use counts::*;
 pub use faults::*;
 pub use interaction::*;

@@ -52,6 +52,8 @@ pub struct Report {
     pub baseline: Option<BaselineFacts>,
     pub outages: Vec<OutageRow>,
     pub merged: Option<Merged>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<crate::Comparison>,
     /// An OpenAPI document of the operations in the problems' steps; null when there are none.
     pub excerpt: Packed<Value>,
 }

@@ -19,6 +19,8 @@ pub enum Verdict {
     /// A merge lacks a shard, or holds one that did not finish.
     Incomplete,
     TooLittleReached,
+    /// The old side of a comparison was no standard to pass by.
+    NotCompared,
     NoErrorsFound,
 }
 
@@ -47,7 +49,7 @@ impl Verdict {
             (_, Self::Unauthorized | Self::StoppedAnswering | Self::LockedOut) => 5,
             (_, Self::ErrorsFound | Self::FailedOnWarnings) => 1,
             (_, Self::NoErrorsFound) => 0,
-            (_, Self::Stopped | Self::Incomplete) => 3,
+            (_, Self::Stopped | Self::Incomplete | Self::NotCompared) => 3,
             (_, Self::NothingTested | Self::NothingAnswered | Self::TooLittleReached) => 3,
         }
     }
@@ -83,6 +85,7 @@ impl Report {
             _ if self.tested_nothing() && self.count(|row| row.outcome() == OperationResult::NotTheApi) > 0 => {
                 Verdict::NothingTested
             }
+            _ if self.comparison.as_ref().is_some_and(|it| it.flaw().is_some()) => Verdict::NotCompared,
             _ if totals.errors > totals.known_errors => Verdict::ErrorsFound,
             _ if totals.warnings > totals.known_warnings && self.fails_on_warnings() => Verdict::FailedOnWarnings,
             _ if self.cut_short => Verdict::Incomplete,

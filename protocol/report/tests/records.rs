@@ -24,6 +24,7 @@ fn exchange(case: TestCase, ending: Ending) -> Interaction {
     headers.append("x-tag", HeaderValue::from_bytes("é".as_bytes()).unwrap());
     let body = Some(Bytes::from_static(b"\xff\x00"));
     Interaction {
+        twin: None,
         case: Arc::new(case),
         sent: Duration::from_millis(1500),
         elapsed: Duration::from_millis(10_400),

@@ -56,6 +56,8 @@ pub struct Run {
     pub dictionaries: Dictionaries,
     /// The address that paths are added to, without a slash at its end.
     pub base_url: String,
+    /// In a comparison, the old side's.
+    pub against: Option<String>,
     /// The testable operations that the plan lets any part of restest send.
     pub allowed: OperationSet,
     /// Those of `allowed` that this shard gives turns to.
@@ -85,6 +87,7 @@ impl Run {
             plan: Plan::default(),
             dictionaries: Dictionaries::default(),
             base_url: base_url.trim_end_matches('/').to_owned(),
+            against: None,
             share: allowed.clone(),
             allowed,
             roster: Roster::default(),

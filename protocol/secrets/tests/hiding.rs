@@ -19,7 +19,7 @@ fn exchange(sent: Value, body: &[u8]) -> Interaction {
     let request = HttpRequest { body: Some(sent.to_string().into()), ..HttpRequest::default() };
     let case = TestCase { body: Some(BodyValue::new("application/json", sent, Origin::RANDOM)), ..TestCase::default() };
     let ending = Ending::Answered(Reply { body: body.to_vec().into(), ..Reply::default() });
-    Interaction { case: Arc::new(case), sent: Duration::ZERO, elapsed: Duration::ZERO, request, ending }
+    Interaction { twin: None, case: Arc::new(case), sent: Duration::ZERO, elapsed: Duration::ZERO, request, ending }
 }
 
 fn masked(secrets: &Secrets, body: &str) -> String {

@@ -1,5 +1,6 @@
 //! Internal to restest, with no stable interface: which request to send next.
 
+mod against;
 mod claims;
 mod compose;
 mod follow_up;
@@ -18,6 +19,7 @@ mod tactics;
 mod trace;
 mod variation;
 
+pub use against::{Experiment, Proof};
 pub use compose::Unbuildable;
 pub use gate::{Gate, Refusal};
 pub use preview::Preview;

@@ -10,6 +10,7 @@ use restest_messages::{Company, GenerationFigures, Lesson, Note, Standing, Turn,
 use restest_openapi::OperationId;
 use restest_run::{Pcg, Run};
 
+use crate::against::Inquiries;
 use crate::claims::{JobId, Write};
 use crate::compose::{Approach, Choices, Draft, Unbuildable};
 use crate::follow_up::FollowUps;
@@ -46,6 +47,7 @@ pub struct Tactics {
     agenda: Agenda,
     scripts: Scripts,
     follow_ups: FollowUps,
+    inquiries: Inquiries,
     /// Operations whose last refusal said how to do better.
     repairs: VecDeque<OperationId>,
     pending: BTreeMap<CaseId, Pending>,
@@ -61,6 +63,7 @@ impl Tactics {
             agenda: Agenda::new(Arc::clone(&run), knowledge.clone()),
             scripts: Scripts::new(&run),
             follow_ups: FollowUps::default(),
+            inquiries: Inquiries::default(),
             repairs: VecDeque::new(),
             pending: BTreeMap::new(),
             unbuildable: BTreeMap::new(),
@@ -90,7 +93,7 @@ impl Tactics {
     }
 
     /// Returns whether the answer was of a new kind.
-    pub fn learn(&mut self, lesson: Lesson) -> bool {
+    pub fn learn(&mut self, mut lesson: Lesson) -> bool {
         let operation = lesson.interaction.case.operation;
         let pending = self.pending.remove(&lesson.interaction.case.id);
         let (choices, job, write) = pending.map_or((None, None, None), |it| (it.choices, it.job, it.write));
@@ -111,6 +114,10 @@ impl Tactics {
         }
         follow_ups.into_iter().for_each(|(job, rank)| self.agenda.enqueue(job, rank));
         let is_a_new_problem = lesson.sightings.iter().any(|it| it.standing == Standing::New && !it.is_unexplained);
+        if self.run.against.is_some() {
+            self.knowledge.with(|knowledge| self.inquiries.note(&self.run, &mut lesson, &mut knowledge.notes));
+            std::iter::from_fn(|| self.inquiries.next()).for_each(|inquiry| self.agenda.begin_soon(inquiry));
+        }
         job.into_iter().zip([lesson]).for_each(|((job, _), lesson)| self.agenda.answer(job, Ok(lesson)));
         progress.is_novel || is_a_new_problem
     }
@@ -320,6 +327,9 @@ impl Tactics {
         self.knowledge.with(|knowledge| knowledge.profiles.note_sent(operation));
         self.sent += 1;
         let company = self.agenda.sent(job.map(|(job, _)| job), case.id);
+        // The two sides of a comparison stay alike only if they get their writes in the same order.
+        let is_in_step = self.run.against.is_some() && (write.is_some() || company != Company::Any);
+        let company = if is_in_step { Company::Alone } else { company };
         self.pending.insert(case.id, Pending { operation, choices, job, write });
         Decision::Send(Arc::new(case), http, company)
     }

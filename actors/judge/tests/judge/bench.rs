@@ -95,7 +95,7 @@ impl Draft {
     fn ended(mut self, ending: Ending) -> Arc<Interaction> {
         self.case.id.0 = CLOCK.fetch_add(1, Ordering::Relaxed);
         let (sent, elapsed) = (Duration::from_millis(self.case.id.0 * 2), Duration::from_millis(1));
-        Arc::new(Interaction { case: Arc::new(self.case), sent, elapsed, request: self.request, ending })
+        Arc::new(Interaction { twin: None, case: Arc::new(self.case), sent, elapsed, request: self.request, ending })
     }
 }
 

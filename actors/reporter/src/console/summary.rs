@@ -64,7 +64,8 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
         let had_keys = report.problems.iter().any(|problem| problem.steps.mentions(MASK));
         let purpose =
             if had_keys { "after a fix; add the run's --auth or --auth-file" } else { "after a fix: is it gone?" };
-        steps.push((format!("restest replay {out}"), purpose));
+        let against = report.comparison.as_ref().map(|it| format!(" --against {}", shell_word(&it.against)));
+        steps.push((format!("restest replay {out}{}", against.unwrap_or_default()), purpose));
         let baseline = report.baseline.as_ref().map(|it| it.file.as_str()).filter(|it| !it.ends_with(JSON.file));
         let baseline = shell_word(baseline.unwrap_or("baseline.json"));
         steps.push((format!("restest accept {out} --baseline {baseline}"), "let known problems pass"));

@@ -2,7 +2,7 @@
 
 use restest_case::{Identity, Place, Stated};
 use restest_openapi::Location;
-use restest_report::{CaseRecord, Id, OriginRecord, Problem, Report, describe_spot};
+use restest_report::{CaseRecord, Id, InteractionRecord, OriginRecord, Problem, Report, describe_spot};
 use serde_json::Value;
 
 use crate::console::page::{Page, Tone};
@@ -28,8 +28,14 @@ pub(super) fn write(page: &mut Page, report: &Report, problem: &Problem) {
         write_values(page, problem, &step.test_case);
         page.line(Tone::Normal, format!("  {}", step.curl));
     }
-    page.heading(format!("Reply: {}", words::outcome(&problem.interaction.unpack())));
-    for line in words::reply_text(&problem.interaction.unpack()).lines().take(MOST_REPLY_LINES) {
+    let last = problem.interaction.unpack();
+    write_reply(page, "Reply", &last);
+    last.against.iter().for_each(|old| write_reply(page, "The old side's reply", old));
+}
+
+fn write_reply(page: &mut Page, title: &str, exchange: &InteractionRecord) {
+    page.heading(format!("{title}: {}", words::outcome(exchange)));
+    for line in words::reply_text(exchange).lines().take(MOST_REPLY_LINES) {
         page.line(Tone::Normal, format!("  {}", brief(line, 1000)));
     }
 }

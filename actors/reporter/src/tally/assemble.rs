@@ -73,6 +73,7 @@ impl Tally {
             tool_failures: run.failures.list(),
             stopped_by,
             baseline: self.options.baseline.as_ref().map(|baseline| baseline.facts(&problems)),
+            comparison: self.sides.as_ref().and_then(|sides| sides.comparison(run)),
             outages: self.outage_rows(elapsed, stopped_by),
             problems,
             ..self.preamble()

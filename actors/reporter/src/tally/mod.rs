@@ -1,6 +1,7 @@
 //! The run so far, as a plain state machine. An ordinary exchange costs a few additions.
 
 mod assemble;
+mod comparison;
 mod faults;
 mod operation;
 mod problems;
@@ -11,11 +12,14 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use comparison::{Side, Sides};
 use faults::Faults;
 use operation::OperationTally;
 use problems::Problems;
 use restest_case::Interaction;
-use restest_messages::{EngineFigures, Finding, GenerationFigures, Judged, Note, ProblemId, ScheduleFigures, Severity};
+use restest_messages::{
+    Comparing, EngineFigures, Finding, GenerationFigures, Judged, Note, ProblemId, ScheduleFigures, Severity,
+};
 use restest_openapi::OperationId;
 use restest_report::{Availability, ByClass, Declaration, Problem};
 use restest_run::Run;
@@ -41,6 +45,8 @@ pub struct Tally {
     schedule: ScheduleFigures,
     engine: EngineFigures,
     generation: GenerationFigures,
+    /// Only in a comparison.
+    sides: Option<Sides>,
 }
 
 /// What the live view shows.
@@ -72,6 +78,7 @@ impl Tally {
             schedule: ScheduleFigures::default(),
             engine: EngineFigures::default(),
             generation: GenerationFigures::default(),
+            sides: run.against.as_ref().map(|_| Sides::default()),
             run,
         }
     }
@@ -93,7 +100,31 @@ impl Tally {
         for not_checked in &judged.not_checked {
             self.faults.count_not_checked(not_checked, operation);
         }
-        judged.findings.iter().filter(|it| self.count_fault(it, interaction)).map(|it| it.problem).collect()
+        self.sides.iter_mut().for_each(|sides| sides.count(judged));
+        let is_new =
+            |it: &&Finding| self.side_of(it, interaction) != Side::Undecided && self.count_fault(it, interaction);
+        judged.findings.iter().filter(is_new).map(|it| it.problem).collect()
+    }
+
+    fn side_of(&self, finding: &Finding, interaction: &Interaction) -> Side {
+        self.sides.as_ref().map_or(Side::OnlyNew, |sides| sides.side_of(finding, interaction))
+    }
+
+    /// Returns the problem, if the note is the first to tell of it.
+    pub fn compare(&mut self, note: Comparing) -> Option<ProblemId> {
+        let sides = self.sides.as_mut()?;
+        match note {
+            Comparing::Allowed { operation, why, what } => sides.allow(operation, why, what),
+            Comparing::OnlyNew { operation, check } => sides.note_only_new(operation, check),
+            Comparing::Difference(mut finding, exchange) => {
+                sides.note_confirmed(exchange.case.operation, &finding.signature);
+                if let Some(mask) = exchange.twin.as_ref().map(|twin| self.run.secrets().mask_for(&twin.old)) {
+                    finding.details.iter_mut().for_each(|detail| *detail = mask.said(detail));
+                }
+                return self.count_fault(&finding, &exchange).then_some(finding.problem);
+            }
+        }
+        None
     }
 
     /// True if it is a new problem.
@@ -103,7 +134,7 @@ impl Tally {
         let (known, new) = match self.problems.count_again(finding, interaction) {
             Some(problem) => (problem.known, false),
             None => {
-                let known = self.is_known(finding, interaction);
+                let known = self.side_of(finding, interaction) == Side::Both || self.is_known(finding, interaction);
                 let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)?));
                 (known, self.problems.add(finding, known, proof))
             }
@@ -144,6 +175,7 @@ impl Tally {
             Note::Engine(figures) => self.engine = figures,
             Note::Generation(figures) => self.generation = figures,
             Note::Reproduction(reproduction) => self.problems.reproduce(reproduction, &self.evidence),
+            Note::Comparing(note) => drop(self.compare(note)),
             Note::Remark(_) => {}
         }
     }

@@ -40,6 +40,7 @@ fn run(settings: &[(&str, &str)]) -> Run {
 fn reply(operation: u32, status: u16, body: &str) -> Judged {
     let reply = Reply { status, body: body.to_owned().into(), ..Reply::default() };
     let interaction = Interaction {
+        twin: None,
         case: Arc::new(TestCase { operation: OperationId(operation), ..TestCase::default() }),
         sent: Duration::from_millis(2500),
         elapsed: Duration::from_millis(u64::from(status)),

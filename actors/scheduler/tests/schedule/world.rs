@@ -132,7 +132,8 @@ impl World {
         };
         let method = self.run.api.operation(case.operation).method.clone();
         let request = HttpRequest { method, ..HttpRequest::default() };
-        let interaction = Interaction { case: Arc::new(case), sent: given.at, elapsed: ms(millis), request, ending };
+        let interaction =
+            Interaction { twin: None, case: Arc::new(case), sent: given.at, elapsed: ms(millis), request, ending };
         Outcome::Exchanged { interaction: Arc::new(interaction), novel: false }
     }
 

@@ -55,8 +55,8 @@ impl Session {
         self.exchange(run, case, http, std::future::pending()).await
     }
 
-    /// The request is closed if `cancelled` ends first.
-    pub(crate) async fn exchange(
+    /// [`Self::exchange`], with this server alone.
+    pub(super) async fn exchange_here(
         &self,
         run: &Run,
         case: Arc<TestCase>,
@@ -111,8 +111,14 @@ impl Session {
         }
         note_host(&mut request, self.host.as_ref(), &ending);
         let case = without_undone_mutation(case, &edits);
-        let mut interaction =
-            Interaction { case, sent: began.saturating_duration_since(run.started), elapsed, request, ending };
+        let mut interaction = Interaction {
+            twin: None,
+            case,
+            sent: began.saturating_duration_since(run.started),
+            elapsed,
+            request,
+            ending,
+        };
         self.mask_interaction(run, &mut interaction, &edits, role);
         Ok(interaction)
     }

@@ -2,6 +2,7 @@
 
 mod exchange;
 mod identities;
+mod mirror;
 mod record;
 mod sign_in;
 
@@ -14,6 +15,7 @@ use tokio::sync::Mutex;
 use url::Url;
 
 pub use self::exchange::NotSent;
+pub use self::mirror::{Mirror, Sending};
 use crate::keys::{Key, Slot};
 use crate::login::{Account, Caller, Role};
 use crate::rate::Rate;
@@ -37,6 +39,7 @@ pub struct Session {
     /// Logins and followed redirects.
     others_sent: AtomicU64,
     echoes: AtomicU64,
+    mirror: Option<Box<dyn Mirror>>,
 }
 
 impl Client {
@@ -67,6 +70,7 @@ impl Session {
             cases_sent: AtomicU64::new(0),
             others_sent: AtomicU64::new(0),
             echoes: AtomicU64::new(0),
+            mirror: None,
             client,
             api,
             base,

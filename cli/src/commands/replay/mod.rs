@@ -2,6 +2,7 @@
 
 mod absence;
 mod courier;
+mod difference;
 mod player;
 mod setup;
 mod verdict;
@@ -17,6 +18,7 @@ use restest_reporter::Options;
 use restest_run::{Phase, Run};
 
 use self::player::{Player, may_spoil_others};
+use crate::against::AgainstOptions;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
@@ -41,6 +43,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     auth: AuthOptions,
+
+    #[command(flatten)]
+    against: AgainstOptions,
     #[command(flatten)]
     plan: PlanOptions,
     #[command(flatten)]
@@ -60,9 +65,13 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let mut run = setup::run_of(&report, &arguments, settings, context)?;
     problems.sort_by_cached_key(|problem| may_spoil_others(&run.api, problem));
     let mut session = client.session(Arc::clone(&run.api), &run.base_url)?;
+    let against = arguments.against.prepare(&mut run, &arguments.auth, context)?;
     context.block_on(async {
         run.roster = session.sign_in(&run.allowed).await?;
         session.take_remarks().iter().for_each(|remark| context.console.say(remark));
+        if let Some(old) = against {
+            old.join(&run, &mut session, true).await?;
+        }
         let run = Arc::new(run);
         replay(&run, Player::new(Direct::new(&run, &session), &report), &problems, out, context).await
     })
@@ -81,7 +90,9 @@ fn chosen<'a>(report: &'a Report, ids: &[String]) -> Result<Vec<&'a Problem>, Fa
             }
         }
     }
-    Ok(report.problems.iter().filter(|problem| ids.is_empty() || ids.iter().any(|id| is_named(problem, id))).collect())
+    // What both sides of a comparison had is not what a change is asked to mend.
+    let is_due = |problem: &Problem| ids.is_empty() && !(problem.known && report.comparison.is_some());
+    Ok(report.problems.iter().filter(|problem| is_due(problem) || ids.iter().any(|id| is_named(problem, id))).collect())
 }
 
 async fn replay<'a>(

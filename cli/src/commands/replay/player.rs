@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use restest_case::{Ending, HttpRequest, Interaction, Purpose};
-use restest_generator::{Attempt, Courier, Played, Preview, Stop, Trace, Unsent, Way};
+use restest_generator::{Attempt, Courier, DIFFERENCES, Played, Preview, Stop, Trace, Unsent, Way};
 use restest_messages::ProblemId;
 use restest_openapi::Api;
 use restest_report::{CaseRecord, Problem, Report};
@@ -41,6 +41,9 @@ impl<'a> Player<'a> {
         let trace = trace_of(&run.api, problem)?;
         refuse_if_barred(run, problem, &trace)?;
         trace.requests().for_each(|case| self.courier.gate.borrow_mut().trust_the_users_values(case));
+        if problem.check == DIFFERENCES {
+            return Ok(super::difference::verdict(&self.courier, problem, &trace).await);
+        }
         let first = self.pass(problem, &trace).await;
         if let Some(played) = first.as_ref().ok().filter(|played| played.is_shown) {
             return Ok(still_there(played, ""));
@@ -133,6 +136,7 @@ fn trace_of(api: &Api, problem: &Problem) -> Result<Trace, String> {
         let case = step.test_case.to_case(api, &|id| recorded.get(&id).cloned()).map_err(|error| error.to_string())?;
         let (request, ending) = (HttpRequest::default(), Ending::Malformed { reason: String::new() });
         let exchange = Interaction {
+            twin: None,
             case: Arc::new(case.clone()),
             sent: Default::default(),
             elapsed: Default::default(),
@@ -166,7 +170,7 @@ fn refuse_if_barred(run: &Run, problem: &Problem, trace: &Trace) -> Result<(), S
         return Err(format!("{} may not be sent", api.operation(barred.operation).name));
     }
     if plan.ignores(api.operation(trace.last.operation), &problem.check)
-        || !settings.is_on(&format!("checks.{}", problem.check))
+        || (problem.check != DIFFERENCES && !settings.is_on(&format!("checks.{}", problem.check)))
     {
         return Err(format!("the check {} is off", problem.check));
     }

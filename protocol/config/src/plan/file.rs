@@ -24,6 +24,8 @@ struct Written {
     most_requests: IndexMap<Entry, u64>,
     #[serde(default)]
     ignore_checks: IndexMap<Entry, Vec<String>>,
+    #[serde(default)]
+    ignore_differences: IndexMap<Entry, Vec<String>>,
 }
 
 /// Refuses any version but 2 while it is being read, so that the error has its line.
@@ -66,6 +68,7 @@ pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
         scope: written.operations,
         most_requests: written.most_requests,
         ignored_checks: written.ignore_checks,
+        ignored_differences: written.ignore_differences,
     })
 }
 

@@ -32,6 +32,7 @@ pub struct Plan {
     scope: Scope,
     most_requests: IndexMap<Entry, u64>,
     ignored_checks: IndexMap<Entry, Vec<String>>,
+    ignored_differences: IndexMap<Entry, Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -80,6 +81,7 @@ impl Default for Plan {
             scope: Scope::default(),
             most_requests: IndexMap::new(),
             ignored_checks: IndexMap::new(),
+            ignored_differences: IndexMap::new(),
         }
     }
 }
@@ -110,6 +112,14 @@ impl Plan {
     pub fn ignores(&self, operation: &Operation, check: &str) -> bool {
         let mut entries = self.ignored_checks.iter();
         entries.any(|(entry, checks)| checks.iter().any(|ignored| ignored == check) && entry.matches(operation))
+    }
+
+    /// Whether a comparison leaves alone what goes by any of `names`.
+    pub fn ignores_difference(&self, operation: &Operation, names: &[&str]) -> bool {
+        let entries = self.ignored_differences.iter().filter(|(entry, _)| entry.matches(operation));
+        entries
+            .flat_map(|(_, patterns)| patterns)
+            .any(|pattern| names.iter().any(|name| entry::fits(pattern.trim(), name)))
     }
 
     /// Whether a strategy of this kind has a share.

@@ -72,6 +72,7 @@ impl Plan {
         all_match(api, "the plan's operations.except", &self.scope.except)?;
         all_match(api, "the plan's mostRequests", self.most_requests.keys())?;
         all_match(api, "the plan's ignoreChecks", self.ignored_checks.keys())?;
+        all_match(api, "the plan's ignoreDifferences", self.ignored_differences.keys())?;
         all_match(api, "--only", narrower.only.iter().flatten())?;
         all_match(api, "--except", &narrower.except)?;
         all_are_tags(api, self.scope.tags.iter().flatten())?;

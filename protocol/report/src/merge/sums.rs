@@ -35,6 +35,10 @@ pub(super) fn add(whole: &mut Report, mut part: Report) {
     whole.phases.extend(part.phases);
     whole.outages.extend(part.outages);
     whole.unauthorized = whole.unauthorized.take().or(part.unauthorized);
+    match (&mut whole.comparison, part.comparison) {
+        (Some(comparison), Some(more)) => comparison.add(more),
+        (kept, more) => *kept = kept.take().or(more),
+    }
     if let Some(waits) = part.told_to_wait {
         add_waits(whole.told_to_wait.get_or_insert_default(), waits);
     }

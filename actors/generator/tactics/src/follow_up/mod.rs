@@ -5,7 +5,9 @@ mod plain;
 mod queue;
 mod reduction;
 mod scope;
+mod smaller;
 mod subject;
 mod trigger;
 
 pub(crate) use self::queue::FollowUps;
+pub(crate) use self::smaller::{shrunk, without_options};

@@ -106,6 +106,12 @@ impl Agenda {
         id
     }
 
+    /// It goes on with the next free turn.
+    pub fn begin_soon(&mut self, job: impl Job) {
+        let id = self.begin(job);
+        self.resume(id);
+    }
+
     pub fn enqueue(&mut self, job: impl Job, rank: usize) {
         if self.queued[rank].len() < MOST_WAITING_IN_A_RANK {
             let id = self.begin(job);

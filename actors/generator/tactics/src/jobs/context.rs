@@ -32,6 +32,7 @@ pub(crate) enum Class {
 }
 
 /// State that the generator and its jobs use in turn. They run on one task, so nobody ever waits for the lock.
+#[derive(Default)]
 pub(crate) struct Shared<T>(Arc<Mutex<T>>);
 
 impl<T> Shared<T> {

@@ -126,7 +126,7 @@ mod tests {
     fn accepted(case: TestCase) -> Interaction {
         let ending = Ending::Answered(Reply { status: 200, ..Reply::default() });
         let (sent, elapsed) = (Duration::ZERO, Duration::ZERO);
-        Interaction { case: Arc::new(case), sent, elapsed, request: Default::default(), ending }
+        Interaction { twin: None, case: Arc::new(case), sent, elapsed, request: Default::default(), ending }
     }
 
     #[test]

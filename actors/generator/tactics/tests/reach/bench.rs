@@ -90,7 +90,8 @@ pub fn play_turns(
             continue;
         }
         let ending = Ending::Answered(Reply { status, body: body.to_string().into(), ..Reply::default() });
-        let interaction = Interaction { case, sent: Default::default(), elapsed: Default::default(), request, ending };
+        let interaction =
+            Interaction { twin: None, case, sent: Default::default(), elapsed: Default::default(), request, ending };
         tactics.learn(Lesson { interaction: Arc::new(interaction), sightings: Vec::new() });
         log.push(Sent { status, ..sent });
     }

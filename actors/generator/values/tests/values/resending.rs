@@ -32,7 +32,7 @@ fn carried_from(
     let mut resending = Resending::default();
     resending.note(
         CaseId(3),
-        Arc::new(Interaction { case: source, sent, elapsed, request, ending: Ending::Answered(reply) }),
+        Arc::new(Interaction { twin: None, case: source, sent, elapsed, request, ending: Ending::Answered(reply) }),
     );
     let stale = resending.update(run, &mut case, &mut rng(1));
     case.value_at(&place).filter(|_| stale.is_empty()).cloned()

@@ -19,11 +19,21 @@ pub(super) fn folded(title: &str, headings: &[&str], rows: impl Iterator<Item = 
 
 pub(super) fn section(report: &Report) -> Html {
     let parts: Html =
-        [untested(report), unchecked(report), inputs(report), outages(report), baseline(report)].into_iter().collect();
+        [allowed(report), untested(report), unchecked(report), inputs(report), outages(report), baseline(report)]
+            .into_iter()
+            .collect();
     if parts.is_empty() {
         return html!("<p class=empty>Every operation answered 2xx, and every reply was checked.</p>");
     }
     html!("<div class=panel>{}</div>", parts)
+}
+
+fn allowed(report: &Report) -> Html {
+    let rows = report.comparison.iter().flat_map(|comparison| &comparison.allowed).map(|row| {
+        let why = crate::comparison::reason(row.why);
+        vec![text(why), code(&row.what), code(&row.operation), text(words::number(row.count))]
+    });
+    folded("Differences from the old side that do not fail the run", &["Why", "What", "First in", "Times"], rows)
 }
 
 fn untested(report: &Report) -> Html {

@@ -50,7 +50,7 @@ fn card(report: &Report, problem: &Problem, open: bool) -> Html {
         summary,
         description(problem, &headline),
         steps,
-        reply(&problem.interaction.unpack()),
+        replies(&problem.interaction.unpack()),
         facts(report, problem),
     )
 }
@@ -89,11 +89,18 @@ fn command(curl: &str) -> Html {
     cuts.windows(2).map(|cut| html!("<span class=option>{}</span>", &curl[cut[0]..cut[1]])).collect()
 }
 
-fn reply(interaction: &InteractionRecord) -> Html {
+/// In a comparison, the two side by side.
+fn replies(new: &InteractionRecord) -> Html {
+    let Some(old) = &new.against else { return reply("Reply", new) };
+    html!("<div class=sides>{}{}</div>", reply("Old side", old), reply("New side", new))
+}
+
+fn reply(title: &str, interaction: &InteractionRecord) -> Html {
     let outcome = &interaction.outcome;
     let headers = outcome.headers.iter().flatten().map(|header| html!("{}: {}\n", header.name, header.value));
     html!(
-        "<div class=block><h3>Reply <span>after {}</span></h3><pre tabindex=0><b>{}</b>\n<span class=headers>{}</span>{}</pre></div>",
+        "<div class=block><h3>{} <span>after {}</span></h3><pre tabindex=0><b>{}</b>\n<span class=headers>{}</span>{}</pre></div>",
+        title,
         words::time(interaction.elapsed.0),
         words::outcome(interaction),
         headers.collect::<Html>(),
