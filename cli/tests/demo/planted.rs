@@ -10,13 +10,17 @@ fn report_on(mode: Mode, seed: u64, size: u32) -> Value {
     let (simulation, (key, timeout)) = (Simulation::new(seed), demo::READ_TIMEOUT);
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(mode).unwrap());
-    let options = format!("--disposable --auth-file ./members.yaml --set {key}={timeout} {}", requests(size));
+    // The whole run takes a few seconds on the virtual clock, so the wait for a store that lags is to scale.
+    let options = format!(
+        "--set checks.patience=200ms --disposable --auth-file ./members.yaml --set {key}={timeout} {}",
+        requests(size)
+    );
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(i32::from(mode == Mode::Planted));
     simulation.report()
 }
 
 fn finds_each_planted_fault_as_one_problem(seed: u64) {
-    let report = report_on(Mode::Planted, seed, 8000);
+    let report = report_on(Mode::Planted, seed, 13_000);
     let counts =
         PLANTED.iter().map(|fault| (fault.what, problems(&report).iter().filter(|problem| fault.is(problem)).count()));
     let not_once: Vec<_> = counts.filter(|(_, count)| *count != 1).collect();

@@ -8,7 +8,7 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(Mode::Planted).unwrap());
     let options = format!(
-        "--disposable --auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true --set checks.patience=20ms",
+        "--disposable --auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true --set checks.patience=200ms",
         requests(12_000)
     );
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);

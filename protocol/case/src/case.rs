@@ -181,6 +181,8 @@ pub enum Spot {
     /// The last path segment of the reply's `Location`.
     ReplyLocation,
     ReplyHeader(Text),
+    /// This parameter in the query of the reply's link to its next page.
+    NextPage(Text),
     /// The request itself chose the value, and the API accepted it.
     Request(Place),
 }

@@ -2,6 +2,7 @@
 
 mod case;
 mod interaction;
+mod next_page;
 mod place;
 mod pointer;
 mod step;

@@ -13,8 +13,8 @@ pub struct Step {
     /// Counted from 1.
     pub number: u32,
     pub description: Text,
-    /// What a check finds it by among the earlier steps. Empty for most.
-    pub role: Text,
+    /// A verdict relies on it, though it supplies no value.
+    pub is_needed: bool,
     /// The sequence's exchanges so far, in order.
     pub earlier: Vec<Arc<Interaction>>,
     /// Steps that only prepare have none.

@@ -1,10 +1,8 @@
 //! Which address a step asks for, and with which keys.
 
-use std::sync::Arc;
-
 use heck::ToSnakeCase;
 use percent_encoding::percent_decode_str;
-use restest_case::{Derivation, Interaction, Place, Provenance, Spot, TestCase, pointer_to};
+use restest_case::{Derivation, Interaction, Place, Spot, TestCase, pointer_to};
 use restest_openapi::{Api, Location, Piece, SchemeKind};
 use restest_resources::Name;
 use restest_run::Run;
@@ -27,7 +25,7 @@ pub(crate) fn is_sure(run: &Run, read: &TestCase, creation: &Interaction) -> boo
         Spot::ReplyBody(pointer) => is_named_for(pointer.rsplit('/').next().unwrap_or_default(), &place.name),
         Spot::ReplyLocation => true,
         Spot::Request(chosen) => chosen.location == Location::Path && creation.status() == Some(201),
-        Spot::ReplyHeader(_) => false,
+        Spot::ReplyHeader(_) | Spot::NextPage(_) => false,
     });
     let narrows = read.parameters.iter().any(|parameter| parameter.location != Location::Path);
     is_given && !narrows && matches!(creation.status(), Some(200 | 201))
@@ -88,7 +86,7 @@ pub(crate) fn at_location(run: &Run, mut read: TestCase, creation: &Interaction)
 
 fn derive(case: &mut TestCase, place: Place, value: Value, creation: &Interaction, spot: Spot) {
     case.replace(&place, value);
-    case.derivations.push(Derivation { place, from: Provenance { case: Arc::clone(&creation.case), spot } });
+    crate::requests::derive(case, place, creation, spot);
 }
 
 /// Takes out the parameters under which a document declares a key a second time, as a plan may have filled them.

@@ -6,6 +6,7 @@ use restest_case::{Interaction, Reply};
 use restest_messages::{FaultKind, Sighting, Unjudgeable};
 use restest_openapi::Operation;
 use restest_run::Run;
+use serde::de::DeserializeOwned;
 
 use crate::fault::Fault;
 use crate::relatives::Relatives;
@@ -108,6 +109,11 @@ impl<'a> Subject<'a> {
     /// The earlier exchanges of its sequence.
     pub(crate) fn earlier(&self) -> &'a [Arc<Interaction>] {
         self.interaction.case.step.as_ref().map_or(&[], |step| &step.earlier)
+    }
+
+    /// What its script said that the steps are about.
+    pub(crate) fn about<T: DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(&self.interaction.case.expectation()?.about).ok()
     }
 
     /// The name of the operation that `exchange` went to.

@@ -19,6 +19,15 @@ pub trait Driver: Send + Sync {
     /// A value that fits the schema of the field `name`.
     fn invent(&self, name: &str, schema: SchemaId) -> Option<Value>;
 
+    /// Lower-case letters, drawn at random.
+    fn word(&self, length: usize) -> String;
+
+    /// The same request, with new values where they must be unique.
+    fn renewed(&self, case: &TestCase) -> TestCase;
+
+    /// Waits as long as a store may take to show a write.
+    fn be_patient(&self) -> BoxFuture<'_, ()>;
+
     /// Sends them at the same moment. None if one may not or could not be sent.
     fn send(&self, cases: Vec<TestCase>) -> BoxFuture<'_, Option<Vec<Arc<Interaction>>>>;
 }

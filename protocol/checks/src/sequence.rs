@@ -6,10 +6,12 @@ use futures_util::future::BoxFuture;
 use restest_case::{Expectation, Identity, Intent, Interaction, Step, TestCase};
 use restest_openapi::OperationId;
 use restest_run::Run;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::bodies::Bodies;
 use crate::driver::Driver;
+use crate::requests::stripped;
 
 const MOST_FALSE_STARTS: usize = 3;
 
@@ -24,6 +26,8 @@ pub struct Script {
     check: Option<(&'static str, &'static str)>,
     /// After its first rounds it is not sent again.
     pub is_brief: bool,
+    /// Set where one round tries all that it has to try on this operation, whichever creation it starts with.
+    pub covers: Option<OperationId>,
     steps: Arc<Steps>,
 }
 
@@ -32,7 +36,26 @@ impl Script {
     where
         F: Future<Output = Option<()>> + Send + 'static,
     {
-        Self { shape: None, check: None, is_brief: false, steps: Arc::new(move |sequence| Box::pin(steps(sequence))) }
+        Self {
+            shape: None,
+            check: None,
+            is_brief: false,
+            covers: None,
+            steps: Arc::new(move |sequence| Box::pin(steps(sequence))),
+        }
+    }
+
+    /// Each round gets a copy of `given`.
+    pub(crate) fn with<T, F>(given: T, steps: impl Fn(Sequence, T) -> F + Send + Sync + 'static) -> Self
+    where
+        T: Clone + Send + Sync + 'static,
+        F: Future<Output = Option<()>> + Send + 'static,
+    {
+        Self::new(move |sequence| steps(sequence, given.clone()))
+    }
+
+    pub(crate) fn thorough(self, operation: OperationId) -> Self {
+        Self { covers: Some(operation), ..self }
     }
 
     pub(crate) fn shaped(self, shape: &'static str) -> Self {
@@ -68,6 +91,7 @@ impl Script {
 }
 
 /// A step that is yet to be sent.
+#[derive(Clone)]
 pub(crate) struct Planned {
     case: TestCase,
     step: Step,
@@ -98,6 +122,22 @@ impl Planned {
 
     pub fn judged(mut self) -> Self {
         self.about.get_or_insert_default();
+        self
+    }
+
+    /// It is judged, and the verdict can read `what`. Reports store that, so it holds none of the API's data.
+    pub fn about(self, what: impl Serialize) -> Self {
+        Self { about: serde_json::to_value(what).ok(), ..self }
+    }
+
+    /// A read that the verdict relies on, so that shrinking must not drop it.
+    pub fn needed(mut self) -> Self {
+        self.step.is_needed = true;
+        self
+    }
+
+    pub fn holding_the_list(mut self) -> Self {
+        self.step.holds_the_list = true;
         self
     }
 }
@@ -133,6 +173,48 @@ impl Sequence {
 
     pub(crate) async fn create(&mut self, operation: OperationId) -> Option<Arc<Interaction>> {
         self.begin(operation, "create it").await
+    }
+
+    /// A creation with its required parts alone or, where the API wants more, its best guess.
+    pub(crate) async fn create_plainly(&mut self, operation: OperationId) -> Option<Arc<Interaction>> {
+        for attempt in 0..=MOST_FALSE_STARTS {
+            let case = self.driver.best_guess(operation)?;
+            let is_bare = attempt == 0 && self.round.is_multiple_of(2);
+            let case = if is_bare { stripped(&self.run, case) } else { case };
+            let case = if attempt < 2 { self.marked(case) } else { case };
+            self.earlier.clear();
+            if let Some(creation) = self.send(step(case, "create it")).await.filter(|it| it.succeeded()) {
+                return Some(creation);
+            }
+        }
+        None
+    }
+
+    /// The thing that `creation` made, once it can be read.
+    pub(crate) async fn read_back(&mut self, read: OperationId, creation: &Interaction) -> Option<Arc<Interaction>> {
+        let planned = step(self.least(read, creation)?, "read it");
+        self.send_until(planned, |it| !it.is_missing()).await.filter(|it| it.succeeded())
+    }
+
+    /// A read that a verdict relies on. Unless it `is_settled`, it is sent once more after time for a store that lags.
+    pub(crate) async fn send_until(
+        &mut self,
+        planned: Planned,
+        is_settled: fn(&Interaction) -> bool,
+    ) -> Option<Arc<Interaction>> {
+        let first = self.send(planned.clone().needed()).await?;
+        if is_settled(&first) {
+            return Some(first);
+        }
+        self.earlier.pop();
+        self.driver.be_patient().await;
+        self.send(planned.needed().patient()).await
+    }
+
+    /// Makes `story` all that the next step has before it. A script can so try many things on one thing, and only the
+    /// steps that matter are repeated and reported.
+    pub(crate) fn retell(&mut self, story: &[&Arc<Interaction>]) {
+        self.earlier = story.iter().copied().cloned().collect();
     }
 
     /// The best guess at `operation`, aimed at the thing that the first step made.

@@ -50,6 +50,10 @@ const MOVING_WORDS: &[&str] = &[
     "links",
 ];
 
+/// Stems that mark a thing as deleted, in the name of a field that is set or in a field's value.
+const DELETION_STEMS: [&str; 10] =
+    ["delet", "remov", "archiv", "trash", "cancel", "terminat", "destroy", "disabled", "inactive", "revok"];
+
 /// A field that a request wrote, with what two reads showed of it.
 #[derive(Debug)]
 pub(crate) struct Change<'a> {
@@ -105,7 +109,7 @@ fn collect_fields<'a>(value: &'a Value, at: &str, depth: usize, found: &mut Vec<
     }
 }
 
-fn moves_alone(name: &str) -> bool {
+pub(crate) fn moves_alone(name: &str) -> bool {
     name.to_snake_case().split('_').any(|word| MOVING_WORDS.contains(&word))
 }
 
@@ -144,4 +148,18 @@ pub(crate) fn is_moment(value: &Value) -> bool {
 /// The request's address without its query, or a slash at its end.
 pub(crate) fn path_of(interaction: &Interaction) -> &str {
     interaction.request.url.split('?').next().unwrap_or_default().trim_end_matches('/')
+}
+
+pub(crate) fn is_marked_deleted(thing: &Value, depth: usize) -> bool {
+    let has_stem = |text: &str| {
+        let words = text.to_snake_case();
+        DELETION_STEMS.iter().any(|stem| words.contains(stem))
+    };
+    thing.as_object().into_iter().flatten().any(|(name, value)| match value {
+        Value::Null | Value::Array(_) => false,
+        Value::Bool(false) => matches!(name.to_snake_case().trim_start_matches("is_"), "active" | "enabled" | "exists"),
+        Value::Object(_) => has_stem(name) || (depth > 0 && is_marked_deleted(value, depth - 1)),
+        Value::String(text) => (has_stem(name) && !text.is_empty()) || (text.len() < 32 && has_stem(text)),
+        Value::Bool(true) | Value::Number(_) => has_stem(name) && value != 0,
+    })
 }

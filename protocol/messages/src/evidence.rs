@@ -1,6 +1,7 @@
 //! What a check says of a problem for programs to read. Every format takes from it what it needs.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -40,6 +41,25 @@ pub enum Assertion {
     /// This field of the thing, which the reply may wrap, is as the sequence's first read showed it.
     Unchanged {
         field: String,
+    },
+    Value {
+        pointer: String,
+        value: Value,
+    },
+    ValueOtherThan {
+        pointer: String,
+        value: Value,
+    },
+    /// Of the items in the list at `pointer`.
+    CountAtMost {
+        pointer: String,
+        count: u64,
+    },
+    BodyWith {
+        text: String,
+    },
+    BodyWithout {
+        text: String,
     },
     /// It does not read as it did before the deletion, which leaves room for a soft one.
     ChangedByTheDeletion,

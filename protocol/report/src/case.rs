@@ -111,7 +111,7 @@ pub struct SequenceRecord {
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub about: Value,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub role: Text,
+    pub needed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub patient: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -275,7 +275,7 @@ impl SequenceRecord {
             description: step.description.clone(),
             expectation: step.expectation.as_ref().map(|expectation| expectation.name.clone()),
             about: step.expectation.as_ref().map(|expectation| expectation.about.clone()).unwrap_or_default(),
-            role: step.role.clone(),
+            needed: step.is_needed,
             patient: step.is_patient,
             with_the_last: step.is_with_the_last,
             holds_the_list: step.holds_the_list,
@@ -287,7 +287,7 @@ impl SequenceRecord {
             shape: self.shape.clone(),
             number: self.step,
             description: self.description.clone(),
-            role: self.role.clone(),
+            is_needed: self.needed,
             expectation: self.expectation.clone().map(|name| Expectation { name, about: self.about.clone() }),
             is_patient: self.patient,
             is_with_the_last: self.with_the_last,
@@ -304,6 +304,7 @@ pub fn describe_spot(spot: &Spot, exchange: &str) -> String {
         Spot::ReplyBody(pointer) => format!("{pointer} in the reply to {exchange}"),
         Spot::ReplyLocation => format!("the end of Location in the reply to {exchange}"),
         Spot::ReplyHeader(name) => format!("the header {name} in the reply to {exchange}"),
+        Spot::NextPage(name) => format!("{name} in the link to the next page, in the reply to {exchange}"),
         Spot::Request(place) => format!("{} as sent to {exchange}", place.dotted()),
     }
 }

@@ -130,6 +130,7 @@ impl Counterparts {
             Spot::ReplyBody(pointer) => look_up(source.operation, &generalised(&format!("{pointer}{below}"))),
             Spot::ReplyLocation => look_up(source.operation, IN_THE_LOCATION),
             Spot::ReplyHeader(name) => look_up(source.operation, &name.to_ascii_lowercase()),
+            Spot::NextPage(_) => Err(OneSided),
             Spot::Request(sent) => {
                 look_up(source.operation, IN_THE_REQUEST)?;
                 self.counterpart(source, &Place { pointer: sent.pointer.clone() + below, ..sent.clone() }, value)

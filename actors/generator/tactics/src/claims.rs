@@ -25,8 +25,6 @@ pub(crate) struct Write {
 /// One job's.
 #[derive(Default)]
 struct Claim {
-    /// Of two jobs in each other's way, the one with the lower goes on.
-    serial: u64,
     /// What it made, each with the path that it was made under.
     things: Vec<(Option<Noun>, Text, Vec<Text>)>,
     /// Its writes. What they name must stay.
@@ -37,7 +35,6 @@ struct Claim {
 #[derive(Default)]
 pub(crate) struct Claims {
     by_job: BTreeMap<JobId, Claim>,
-    made: u64,
 }
 
 impl Write {
@@ -103,14 +100,8 @@ impl Claims {
         others.filter(|(_, claim)| claim.is_touched_by(write)).map(|(job, _)| *job).collect()
     }
 
-    /// Whether `job` has held things for longer than `other`.
-    pub fn precedes(&self, job: JobId, other: JobId) -> bool {
-        self.by_job.get(&job).zip(self.by_job.get(&other)).is_some_and(|(one, other)| one.serial < other.serial)
-    }
-
     fn of(&mut self, job: JobId) -> &mut Claim {
-        self.made += 1;
-        self.by_job.entry(job).or_insert_with(|| Claim { serial: self.made, ..Claim::default() })
+        self.by_job.entry(job).or_default()
     }
 
     pub fn is_touched(&self, job: JobId, write: &Write) -> bool {

@@ -5,29 +5,34 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures_util::future::BoxFuture;
+use rand::RngExt;
 use restest_case::{Interaction, Purpose, TestCase};
 use restest_checks::{Driver, Script};
 use restest_config::{Strategy, StrategyKind};
-use restest_messages::{Lesson, Sighting, Standing};
+use restest_messages::{Lesson, ProblemId, Sighting, Standing};
 use restest_openapi::{Location, OperationId};
 use restest_resources::Role;
 use restest_run::Run;
 use restest_schema::SchemaId;
-use restest_values::Slot;
+use restest_values::{Resending, Slot};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::compose::{Approach, Choices, Draft};
 use crate::jobs::{Class, Context, Job, Shared};
 use crate::knowledge::Aim;
-use crate::trace::{Attempt, Trace, Way};
+use crate::trace::{Attempt, Courier, Trace, Unsent, Way};
 
 /// A new script gets turns of any operation until it is well tried, and at most this many.
 const MOST_FIRST_ROUNDS: usize = 10;
+const MOST_THOROUGH_ROUNDS: usize = 5;
 /// The credit at which a script is well tried. A round earns 1 if it is judged, and half of it all if it ends early.
 const WELL_TRIED: u32 = 6;
 const ATTEMPTS_AT_A_CREATION: usize = 6;
 /// Repeats of steps that need luck, before a suspicion is dropped.
 const REPEATS_OF_A_RACE: usize = 12;
+/// A wide write or an older job may get in the way.
+const REPEATS_WHEN_DISTURBED: usize = 3;
 
 struct Entry {
     script: Script,
@@ -35,35 +40,62 @@ struct Entry {
     credit: AtomicU32,
 }
 
+impl Entry {
+    fn earn(&self, credit: u32) {
+        self.credit.store((self.credit.load(Ordering::Relaxed) + credit).min(WELL_TRIED), Ordering::Relaxed);
+    }
+}
+
 /// Which script is next.
+#[derive(Default)]
 pub(crate) struct Scripts {
     /// By operation, once it has worked: the scripts that its later turns go round.
-    repertoires: Vec<Option<VecDeque<Arc<Entry>>>>,
-    /// Scripts in their first rounds.
+    repertoires: FxHashMap<OperationId, VecDeque<Arc<Entry>>>,
+    /// Scripts that wait for their first round, and those in their next few.
+    untried: VecDeque<Arc<Entry>>,
     newcomers: VecDeque<Arc<Entry>>,
+    /// How many of the untried, at the front, start by making a thing.
+    with_things: usize,
+    /// For each check and operation that thorough scripts cover, the creation whose scripts get the first rounds.
+    covered: FxHashMap<(&'static str, OperationId), OperationId>,
 }
 
 impl Scripts {
-    pub fn new(run: &Run) -> Self {
-        Self { repertoires: vec![None; run.api.operations.len()], newcomers: VecDeque::new() }
+    /// Takes in the scripts that start with an operation which has worked.
+    pub fn admit(&mut self, run: &Run, operation: OperationId) {
+        if self.repertoires.contains_key(&operation) || !run.plan.has(StrategyKind::Sequences) {
+            return;
+        }
+        let entry = |script| Arc::new(Entry { script, rounds: 0.into(), credit: 0.into() });
+        let entries: Vec<_> = restest_checks::scripts(run, operation).into_iter().map(entry).collect();
+        let creates = run.resources.made_by(operation).is_some();
+        for entry in &entries {
+            let covered = entry.script.covers.map(|covered| (entry.script.name(), covered));
+            if covered.is_none_or(|key| *self.covered.entry(key).or_insert(operation) == operation) {
+                // Those that work on things of their own find the most.
+                let position = if creates { self.with_things } else { self.untried.len() };
+                self.untried.insert(position, Arc::clone(entry));
+                self.with_things += usize::from(creates);
+            }
+        }
+        self.repertoires.insert(operation, entries.into_iter().filter(|entry| !entry.script.is_brief).collect());
+    }
+
+    pub fn has_untried(&self) -> bool {
+        !self.untried.is_empty()
     }
 
     /// A sequence for a turn of the `sequences` strategy at `operation`, if one is worth sending.
-    pub fn next(&mut self, run: &Run, operation: OperationId, has_worked: bool) -> Option<SequenceJob> {
-        let repertoire = &mut self.repertoires[operation.index()];
-        if repertoire.is_none() && has_worked {
-            let entry = |script| Arc::new(Entry { script, rounds: 0.into(), credit: 0.into() });
-            let entries: Vec<_> = restest_checks::scripts(run, operation).into_iter().map(entry).collect();
-            entries.iter().rev().for_each(|entry| self.newcomers.push_front(Arc::clone(entry)));
-            *repertoire = Some(entries.into_iter().filter(|entry| !entry.script.is_brief).collect());
-        }
+    pub fn next(&mut self, operation: OperationId) -> Option<SequenceJob> {
         let is_new = |entry: &Arc<Entry>| {
-            entry.credit.load(Ordering::Relaxed) < WELL_TRIED
-                && (entry.rounds.load(Ordering::Relaxed) as usize) < MOST_FIRST_ROUNDS
+            let most = if entry.script.covers.is_some() { MOST_THOROUGH_ROUNDS } else { MOST_FIRST_ROUNDS };
+            entry.credit.load(Ordering::Relaxed) < WELL_TRIED && (entry.rounds.load(Ordering::Relaxed) as usize) < most
         };
-        let (entry, queue) = match std::iter::from_fn(|| self.newcomers.pop_front()).find(is_new) {
+        self.with_things = self.with_things.saturating_sub(1);
+        let new = self.untried.pop_front().or_else(|| std::iter::from_fn(|| self.newcomers.pop_front()).find(is_new));
+        let (entry, queue) = match new {
             Some(entry) => (entry, &mut self.newcomers),
-            None => repertoire.as_mut().and_then(|queue| Some((queue.pop_front()?, queue)))?,
+            None => self.repertoires.get_mut(&operation).and_then(|queue| Some((queue.pop_front()?, queue)))?,
         };
         queue.push_back(Arc::clone(&entry));
         Some(SequenceJob { round: entry.rounds.fetch_add(1, Ordering::Relaxed) as usize, entry })
@@ -80,46 +112,57 @@ impl Job for SequenceJob {
 
     async fn run(self, context: Context) {
         let (script, run) = (&self.entry.script, Arc::clone(&context.run));
-        let driver = Arc::new(JobDriver { context: context.clone(), log: Shared::new(Log::default()) });
+        let is_thorough = script.covers.is_some();
+        let driver = Arc::new(JobDriver { context: context.clone(), is_thorough, log: Shared::new(Log::default()) });
         let has_finished = script.start(run, Arc::clone(&driver) as Arc<dyn Driver>, self.round).await.is_some();
         let Log { sightings, has_begun, was_judged, was_cut_off, .. } = driver.log.with(std::mem::take);
-        let mut own =
-            sightings.into_iter().filter(|(sighting, _)| Some(sighting.kind.check) == script.check()).peekable();
-        let mut credit = match own.peek() {
+        let own: Vec<_> = sightings.into_iter().filter(|(it, _)| Some(it.kind.check) == script.check()).collect();
+        self.entry.earn(match own.first() {
+            _ if is_thorough => u32::from(has_finished) * WELL_TRIED / 3,
+            _ if own.iter().any(|(sighting, _)| sighting.standing != Standing::Suspected) => WELL_TRIED,
             None if was_cut_off || !has_begun => 0,
             None if was_judged && !script.is_brief => 1,
             None => WELL_TRIED / 2,
             Some(_) => u32::from(!has_finished),
-        };
-        for (sighting, exchange) in own.collect::<Vec<_>>() {
-            let is_reported = sighting.standing != Standing::Suspected;
-            if is_reported || (has_finished && confirm(&context, &sighting, &exchange).await) {
-                credit = WELL_TRIED;
+        });
+        let mut seen = FxHashSet::default();
+        // Each claim of a thorough script stands alone.
+        for (sighting, exchange) in own.into_iter().filter(|_| has_finished || is_thorough) {
+            if sighting.standing == Standing::Suspected
+                && seen.insert(sighting.problem)
+                && context.with(|knowledge, _| knowledge.suspicions.is_due(sighting.problem))
+            {
+                let trace = Trace::of(&context.run, &exchange.case, sighting.kind.check);
+                context.start(Confirmation { entry: Arc::clone(&self.entry), problem: sighting.problem, trace }).await;
             }
         }
-        self.entry.credit.fetch_add(
-            credit.min(WELL_TRIED.saturating_sub(self.entry.credit.load(Ordering::Relaxed))),
-            Ordering::Relaxed,
-        );
     }
 }
 
-async fn confirm(context: &Context, sighting: &Sighting, exchange: &Interaction) -> bool {
-    if !context.with(|knowledge, _| knowledge.suspicions.is_due(sighting.problem)) {
-        return false;
-    }
-    let (trace, mut rng) = (Trace::of(&context.run, &exchange.case, sighting.kind.check), context.rng());
-    let attempt =
-        Attempt { is_patient: true, ..Attempt::new(&trace, Way::Rebuilt, Purpose::Confirm, sighting.problem) };
-    // A wide write may get in the way once.
-    for _ in 0..if trace.is_a_race() { REPEATS_OF_A_RACE } else { 2 } {
-        context.release(false);
-        match attempt.send(&context.run, context, &mut rng).await {
-            Ok(played) if played.is_shown || !trace.is_a_race() => return played.is_shown,
-            Ok(_) | Err(_) => {}
+/// The steps of a suspicion once more, on fresh things.
+struct Confirmation {
+    entry: Arc<Entry>,
+    problem: ProblemId,
+    trace: Trace,
+}
+
+impl Job for Confirmation {
+    const CLASS: Class = Class::Sequence;
+
+    async fn run(self, context: Context) {
+        let (mut rng, is_a_race) = (context.rng(), self.trace.is_a_race());
+        let attempt =
+            Attempt { is_patient: true, ..Attempt::new(&self.trace, Way::Rebuilt, Purpose::Confirm, self.problem) };
+        for _ in 0..if is_a_race { REPEATS_OF_A_RACE } else { REPEATS_WHEN_DISTURBED } {
+            match attempt.send(&context.run, &context, &mut rng).await {
+                Ok(played) if played.is_shown => {
+                    return self.entry.earn(if self.entry.script.covers.is_some() { 0 } else { WELL_TRIED });
+                }
+                Ok(_) if !is_a_race => return,
+                Ok(_) | Err(_) => context.release(false),
+            }
         }
     }
-    false
 }
 
 #[derive(Default)]
@@ -134,6 +177,7 @@ struct Log {
 
 struct JobDriver {
     context: Context,
+    is_thorough: bool,
     log: Shared<Log>,
 }
 
@@ -176,14 +220,32 @@ impl Driver for JobDriver {
         self.context.with(|knowledge, rng| knowledge.values.invent(&slot, rng).ok())
     }
 
+    fn word(&self, length: usize) -> String {
+        self.context.with(|_, rng| (0..length).map(|_| rng.random_range('a'..='z')).collect())
+    }
+
+    fn renewed(&self, case: &TestCase) -> TestCase {
+        let mut case = case.clone();
+        self.context.with(|_, rng| Resending::default().update(&self.context.run, &mut case, rng));
+        case
+    }
+
+    fn be_patient(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.context.wait(self.context.run.settings.checks.patience))
+    }
+
     fn send(&self, cases: Vec<TestCase>) -> BoxFuture<'_, Option<Vec<Arc<Interaction>>>> {
         let draft = |case: TestCase| {
             let composed = self.log.with(|log| log.composed.take_if(|(operation, _)| *operation == case.operation));
             Draft { case, choices: composed.map(|(_, choices)| choices) }
         };
-        let drafts = cases.into_iter().map(draft).collect();
+        let drafts = cases.iter().cloned().map(draft).collect();
         Box::pin(async move {
-            let lessons = self.context.send_drafts(drafts, false).await;
+            let mut lessons = self.context.send_drafts(drafts, false).await;
+            // A long script would seldom get to its end, and what it suspects is repeated undisturbed anyway.
+            if self.is_thorough && matches!(lessons, Err(Unsent::Disturbed)) {
+                lessons = self.context.send(cases, false).await;
+            }
             self.log.with(|log| {
                 log.was_cut_off |= lessons.is_err();
                 let note = |Lesson { interaction, sightings }| {

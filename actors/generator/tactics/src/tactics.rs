@@ -25,6 +25,10 @@ const MOST_REPAIRS_WAITING: usize = 256;
 /// In a run of a known size, the requests that are kept for each job that waits for a store to catch up.
 const RESERVE_FOR_A_SLEEPER: u64 = 6;
 const LARGEST_RESERVE: u64 = 1024;
+/// A script finds nearly all that it can in its first round, so until then sequences get this many times their share.
+const HASTE_FOR_NEW_SCRIPTS: u64 = 3;
+/// That begins after this many requests for each operation, which reach needs first.
+const REQUESTS_FOR_REACH: u64 = 4;
 
 pub enum Decision {
     Send(Arc<TestCase>, HttpRequest, Company),
@@ -61,7 +65,7 @@ impl Tactics {
         let knowledge = Shared::new(Knowledge::new(Arc::clone(&run)));
         Self {
             agenda: Agenda::new(Arc::clone(&run), knowledge.clone()),
-            scripts: Scripts::new(&run),
+            scripts: Scripts::default(),
             follow_ups: FollowUps::default(),
             inquiries: Inquiries::default(),
             repairs: VecDeque::new(),
@@ -108,6 +112,9 @@ impl Tactics {
                 Some(operation).filter(|it| knowledge.profiles.is_a_good_read(*it)).or(self.last_good_read);
             (progress, self.follow_ups.of(&self.run, knowledge, &lesson))
         });
+        if self.knowledge.with(|knowledge| knowledge.profiles[operation].has_worked) {
+            self.scripts.admit(&self.run, operation);
+        }
         if progress.is_repairable && self.repairs.len() < MOST_REPAIRS_WAITING {
             tracing::debug!("the refusal of {} said how to repair the request", self.name_of(operation));
             self.repairs.push_back(operation);
@@ -225,7 +232,7 @@ impl Tactics {
         let Some(write) = write else { return true };
         let (touched, has_precedence) = self.knowledge.with(|Knowledge { claims, .. }| {
             let touched = claims.touched_by(write, own);
-            let is_the_oldest = own.is_some_and(|own| touched.iter().all(|other| claims.precedes(own, *other)));
+            let is_the_oldest = own.is_some_and(|own| touched.iter().all(|other| own < *other));
             (touched, write.is_wide || is_the_oldest)
         });
         let may_go = touched.iter().all(|job| has_precedence && !self.agenda.is_out(*job));
@@ -284,13 +291,13 @@ impl Tactics {
         kind: StrategyKind,
         rng: &mut Pcg,
     ) -> Option<JobId> {
+        let is_in_haste =
+            self.scripts.has_untried() && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
+        let share = strategy::share_of_sequences(&self.run) * if is_in_haste { HASTE_FOR_NEW_SCRIPTS } else { 1 };
         let has_room = kind == StrategyKind::Sequences
-            && self.agenda.has_room_for_a_sequence(strategy::share_of_sequences(&self.run));
-        let has_worked = self.knowledge.with(|it| {
-            (has_room && rng.random::<f32>() < it.profiles.affordability(operation))
-                .then(|| it.profiles[operation].has_worked)
-        });
-        if let Some(sequence) = has_worked.and_then(|has_worked| self.scripts.next(&self.run, operation, has_worked)) {
+            && self.agenda.has_room_for_a_sequence(share)
+            && rng.random::<f32>() < self.knowledge.with(|it| it.profiles.affordability(operation));
+        if let Some(sequence) = has_room.then(|| self.scripts.next(operation)).flatten() {
             return Some(self.agenda.begin(sequence));
         }
         let helpers = self.knowledge.with(|knowledge| knowledge.helpers().needed_by(operation, rng));

@@ -132,6 +132,7 @@ fn value_at(exchange: &Interaction, spot: &Spot) -> Option<Value> {
         }
         Spot::ReplyLocation => reply.location_segment().map(Value::from),
         Spot::ReplyHeader(name) => reply.header(name.as_str()).map(Value::from),
+        Spot::NextPage(name) => reply.next_page()?.into_iter().find(|(key, _)| key == name).map(|(_, it)| it.into()),
         Spot::Request(place) => exchange.case.value_at(place).cloned(),
     }
 }

@@ -1,11 +1,10 @@
 //! A thing can still be read after its deletion succeeded.
 
-use heck::ToSnakeCase;
 use restest_case::Interaction;
 use serde_json::Value;
 
 use crate::prelude::*;
-use crate::things::{alike, envelope_of, is_moment, path_of, steady_fields};
+use crate::things::{alike, envelope_of, is_marked_deleted, is_moment, path_of, steady_fields};
 
 static KIND: FaultKind = FaultKind {
     check: "deletedStillThere",
@@ -19,10 +18,6 @@ static KIND: FaultKind = FaultKind {
 };
 
 pub(super) static CHECK: Check = Check::of_sequences(slice::from_ref(&KIND), "gone", scripts, verdict);
-
-/// Stems that mark a thing as deleted, in the name of a field that is set or in a field's value.
-const DELETION_STEMS: [&str; 10] =
-    ["delet", "remov", "archiv", "trash", "cancel", "terminat", "destroy", "disabled", "inactive", "revok"];
 
 fn scripts(relatives: &Relatives) -> Vec<Script> {
     let (create, Some(delete), Some(read)) = (relatives.first, relatives.delete(), relatives.read()) else {
@@ -64,18 +59,4 @@ fn shows_unchanged(creation: &Interaction, read: &Value) -> bool {
     same_state
         && shared.iter().any(|(made, _)| made.is_number() || made.as_str().is_some_and(|text| !text.is_empty()))
         && shared.iter().all(|(made, read)| alike(made, read))
-}
-
-fn is_marked_deleted(thing: &Value, depth: usize) -> bool {
-    let has_stem = |text: &str| {
-        let words = text.to_snake_case();
-        DELETION_STEMS.iter().any(|stem| words.contains(stem))
-    };
-    thing.as_object().into_iter().flatten().any(|(name, value)| match value {
-        Value::Null | Value::Array(_) => false,
-        Value::Bool(false) => matches!(name.to_snake_case().trim_start_matches("is_"), "active" | "enabled" | "exists"),
-        Value::Object(_) => has_stem(name) || (depth > 0 && is_marked_deleted(value, depth - 1)),
-        Value::String(text) => (has_stem(name) && !text.is_empty()) || (text.len() < 32 && has_stem(text)),
-        Value::Bool(true) | Value::Number(_) => has_stem(name) && value != 0,
-    })
 }

@@ -11,20 +11,28 @@ mod forbidden_status;
 mod internal_server_error;
 mod invalid_data_accepted;
 mod key_not_enforced;
+mod list_disagrees;
 mod location_leads_nowhere;
+mod lost_update;
 mod missing_reply_header;
 mod no_reply_in_time;
 mod not_implemented;
+mod other_parents_child;
 mod other_server_error;
 mod other_users_thing;
 mod patch_changes_more;
 mod put_not_idempotent;
 mod read_changes_state;
+mod read_only_taken;
 mod refused_write_applied;
 mod reply_off_schema;
+mod shown_to_other_user;
 mod stack_trace;
+mod stale_condition;
 mod undeclared_content_type;
 mod undeclared_status_code;
+mod unique_value_twice;
+mod write_not_kept;
 mod written_under_deleted;
 
 /// In the order in which they run: a check keeps quiet about a cause that the one before it has found.
@@ -51,6 +59,14 @@ pub static CHECKS: &[&Check] = &[
     &patch_changes_more::CHECK,
     &key_not_enforced::CHECK,
     &other_users_thing::CHECK,
+    &write_not_kept::CHECK,
+    &read_only_taken::CHECK,
+    &list_disagrees::CHECK,
+    &other_parents_child::CHECK,
+    &shown_to_other_user::CHECK,
+    &stale_condition::CHECK,
+    &unique_value_twice::CHECK,
+    &lost_update::CHECK,
 ];
 
 /// Every kind of fault that can be found.

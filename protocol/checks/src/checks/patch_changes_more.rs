@@ -1,9 +1,9 @@
 //! A merge patch changed what it did not mention.
 
 use http::Method;
-use serde_json::Value;
 
 use crate::prelude::*;
+use crate::readings::is_blank;
 use crate::things::{alike, changes, write_up};
 
 static KIND: FaultKind = FaultKind {
@@ -37,6 +37,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     let ([creation, .., before, patch], after) = (subject.earlier(), subject.interaction) else { return None };
     let (patched, patcher) = (patch.case.body.as_ref()?.value.as_object()?, subject.name_of(patch));
     let mut changed = changes(creation, before, after).filter(|_| patch.is_done())?;
+    // A field that takes another value may be worked out from the patched one, as a slug is from a title.
     changed.retain(|change| {
         let mentioned = change.pointer.split('/').nth(1).is_some_and(|name| patched.contains_key(name));
         !mentioned && alike(change.written, change.before) && !is_blank(change.before) && is_blank(change.after)
@@ -46,16 +47,4 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
             write_up(format!("{patcher} cleared what it did not mention"), &changed, after)
         })
     })
-}
-
-/// A field that takes another value may be worked out from the patched one, as a slug is from a title.
-fn is_blank(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::Bool(set) => !set,
-        Value::Number(number) => number.as_f64() == Some(0.0),
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(fields) => fields.is_empty(),
-    }
 }

@@ -43,6 +43,7 @@ impl Expression {
                 let text = |part: &Self| part.evaluate(exchange).map(as_text);
                 parts.iter().map(text).collect::<Option<String>>()?.into()
             }
+            Self::At(Spot::NextPage(_)) => return None,
             Self::Constant(value) => value.clone(),
         })
     }

@@ -27,6 +27,7 @@ const LONGEST_POSTPONEMENT: Duration = Duration::from_secs(10);
 const SHORTEST_POSTPONEMENT: Duration = Duration::from_millis(1);
 /// No sequence begins while this many jobs are waiting for something.
 const MOST_SLEEPING: usize = 64;
+const LARGEST_DEBT: u64 = 64;
 
 struct Task {
     class: Class,
@@ -87,13 +88,17 @@ impl Agenda {
 
     /// It waits nowhere yet: advance it, or [`Self::enqueue`] it.
     pub fn begin<J: Job>(&mut self, job: J) -> JobId {
+        self.add(J::CLASS, |context| Box::pin(job.run(context)))
+    }
+
+    fn add(&mut self, class: Class, run: impl FnOnce(Context) -> BoxFuture<'static, ()>) -> JobId {
         self.jobs_begun += 1;
         let (id, rng) = (JobId(self.jobs_begun), self.run.stream("job", self.jobs_begun));
         let port = Shared::new(Port { wish: None, answer: None, cases: Vec::new(), rng });
         let context = Context { run: Arc::clone(&self.run), id, knowledge: self.knowledge.clone(), port };
         let task = Task {
-            class: J::CLASS,
-            future: Box::pin(job.run(context.clone())),
+            class,
+            future: run(context.clone()),
             context,
             outbox: VecDeque::new(),
             company: Company::Any,
@@ -183,6 +188,10 @@ impl Agenda {
                     self.queued[rank].push_front(id);
                     return None;
                 }
+                Some(Wish::Start(class, run)) => {
+                    let other = self.add(class, run);
+                    self.resume(other);
+                }
                 Some(Wish::Queue(_)) => task.is_disturbed = false,
                 None => {
                     self.end(id);
@@ -262,8 +271,9 @@ impl Agenda {
         }
     }
 
-    /// `share` is out of 100.
-    pub fn has_room_for_a_sequence(&self, share: u64) -> bool {
+    /// `share` is out of 100. What sequences took while it was larger is not held against them.
+    pub fn has_room_for_a_sequence(&mut self, share: u64) -> bool {
+        self.sequence_turns = self.sequence_turns.min(self.turns * share / 100 + LARGEST_DEBT);
         self.sequence_turns * 100 <= self.turns * share && self.sleeping.len() < MOST_SLEEPING
     }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use restest_case::{CaseId, TestCase};
 use restest_messages::Lesson;
 use restest_run::{Pcg, Run};
@@ -59,6 +60,7 @@ pub(super) enum Wish {
     },
     Wait(Duration),
     Queue(usize),
+    Start(Class, Box<dyn FnOnce(Context) -> BoxFuture<'static, ()> + Send>),
 }
 
 pub(super) struct Port {
@@ -89,6 +91,11 @@ impl Context {
 
     pub async fn send_drafts(&self, drafts: Vec<Draft>, alone: bool) -> Result<Vec<Lesson>, Unsent> {
         self.wish(Wish::Send { drafts, alone }).await
+    }
+
+    /// Starts another job beside this one.
+    pub async fn start<J: Job>(&self, job: J) {
+        let _ = self.wish(Wish::Start(J::CLASS, Box::new(|context| Box::pin(job.run(context))))).await;
     }
 
     /// Lets go of its things, and waits behind the jobs of lower ranks.

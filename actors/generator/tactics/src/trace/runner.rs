@@ -138,6 +138,24 @@ impl Pass<'_> {
     }
 
     async fn send_last(mut self, group: &[&TestCase], courier: &impl Courier) -> Result<Played, Stop> {
+        // Most tries of a race are lost, and need no wait to tell.
+        if self.attempt.is_patient
+            && self.attempt.trace.is_a_race()
+            && group.iter().all(|it| it.step.as_ref().is_some_and(|it| it.is_patient))
+        {
+            let attempt = self.attempt;
+            self.attempt = Attempt { is_patient: false, purpose: Purpose::Prerequisite, ..attempt };
+            let cases = self.prepare(group, true, courier).await;
+            self.attempt = attempt;
+            if let Some(last) = self
+                .deliver(cases, false, courier)
+                .await?
+                .pop()
+                .filter(|it| it.interaction.succeeded() && !attempt.is_shown_by(it))
+            {
+                return Ok(Played { last, is_shown: false, doubt: self.doubt });
+            }
+        }
         let (attempt, cases) = (self.attempt, self.prepare(group, true, courier).await);
         let mut lessons = self.deliver(cases, attempt.is_alone && group.len() == 1, courier).await?;
         // An earlier attempt may have taken a name. A step of a sequence may be meant to meet one that is taken.

@@ -141,8 +141,8 @@ impl Trace {
     /// without one of them it would object to a sound API too.
     pub fn spare_steps(&self, run: &Run) -> Vec<CaseId> {
         let may_go = |case: &&TestCase| {
-            let has_a_role = case.step.as_ref().is_some_and(|step| !step.role.is_empty());
-            !has_a_role && (!self.is_judged_as_a_whole() || run.api.operation(case.operation).method.is_safe())
+            let is_needed = case.step.as_ref().is_some_and(|step| step.is_needed);
+            !is_needed && (!self.is_judged_as_a_whole() || run.api.operation(case.operation).method.is_safe())
         };
         let spare = self.earlier.iter().filter(|case| !self.takes_values_from(case.id));
         spare.filter(may_go).map(|case| case.id).collect()

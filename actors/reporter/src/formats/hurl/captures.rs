@@ -103,6 +103,6 @@ fn query(spot: &Spot) -> Option<String> {
         Spot::ReplyBody(pointer) => Some(syntax::json_query(&format!("${}", syntax::selectors(pointer)))),
         Spot::ReplyLocation => Some(r#"header "Location" regex "([^/?#]+)/?(?:[?#]|$)""#.to_owned()),
         Spot::ReplyHeader(name) => Some(format!("header {}", syntax::quoted(name))),
-        Spot::Request(_) => None,
+        Spot::Request(_) | Spot::NextPage(_) => None,
     }
 }

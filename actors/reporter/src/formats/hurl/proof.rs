@@ -4,6 +4,7 @@ use regex::Regex;
 use restest_messages::Assertion;
 use restest_openapi::Api;
 use restest_report::Problem;
+use serde_json::Value;
 
 use super::{off_schema, syntax};
 use crate::words;
@@ -47,6 +48,13 @@ pub(super) fn of(api: &Api, problem: &Problem) -> Option<Proof> {
             Assertion::Unchanged { field } => {
                 proof.unchanged.push(syntax::json_query(&format!("$..{}", syntax::selectors(&field))))
             }
+            Assertion::Value { pointer, value } => asserts.push(format!("{} == {}", at(&pointer), literal(&value)?)),
+            Assertion::ValueOtherThan { pointer, value } => {
+                asserts.push(format!("{} not == {}", at(&pointer), literal(&value)?));
+            }
+            Assertion::CountAtMost { pointer, count } => asserts.push(format!("{} count <= {count}", at(&pointer))),
+            Assertion::BodyWith { text } => asserts.push(format!("body contains {}", syntax::quoted(&text))),
+            Assertion::BodyWithout { text } => asserts.push(format!("body not contains {}", syntax::quoted(&text))),
             Assertion::ChangedByTheDeletion => proof.is_changed_by_the_deletion = true,
         }
     }
@@ -55,4 +63,17 @@ pub(super) fn of(api: &Api, problem: &Problem) -> Option<Proof> {
 
 fn shows_a_trace(problem: &Problem) -> bool {
     Regex::new(TRACE).is_ok_and(|trace| trace.is_match(words::reply_text(&problem.interaction.unpack())))
+}
+
+fn at(pointer: &str) -> String {
+    syntax::json_query(&format!("${}", syntax::selectors(pointer)))
+}
+
+/// Hurl compares no lists and no objects.
+fn literal(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(syntax::quoted(text)),
+        Value::Array(_) | Value::Object(_) => None,
+        scalar => Some(scalar.to_string()),
+    }
 }

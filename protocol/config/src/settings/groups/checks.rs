@@ -47,6 +47,22 @@ group! {
         key_not_enforced: bool = true;
         /// A change to another user's unreadable thing is a warning, and with `--auth-file` an error.
         other_users_thing: bool = true;
+        /// A value that a write accepted and a read does not show is an error or a warning.
+        write_not_kept: bool = true;
+        /// A read-only field that a client can set is an error.
+        read_only_taken: bool = true;
+        /// A list that contradicts the things, or its own filter, sort, pages, limit or total, is an error or a warning.
+        list_disagrees: bool = true;
+        /// A child that can be read, changed or deleted through another parent is an error.
+        other_parents_child: bool = true;
+        /// What a user is refused in one place and gets in another is a warning, and with `--auth-file` may be an error.
+        shown_to_other_user: bool = true;
+        /// A write that succeeds with an old `If-Match` is an error.
+        stale_condition_accepted: bool = true;
+        /// Two simultaneous creations of a unique value that both succeed are an error.
+        unique_value_twice: bool = true;
+        /// A patch that a simultaneous patch of another field undoes is an error.
+        lost_update: bool = true;
         /// How long a store may take to show a write. A repeat waits this long before it calls something missing.
         patience: Duration = seconds(2);
         /// Warnings give exit code 1, as errors do.
