@@ -26,6 +26,10 @@ pub enum Assertion {
     HeaderPresent {
         name: String,
     },
+    HeaderMatches {
+        name: String,
+        pattern: String,
+    },
     HeaderOtherThan {
         name: String,
         value: String,

@@ -29,11 +29,17 @@ pub struct Undecided(pub String);
 
 pub struct Schemas {
     store: Arc<Store>,
+    has_write_only: bool,
 }
 
 impl Schemas {
     pub(crate) fn new(nodes: Vec<Node>) -> Self {
-        Self { store: Store::new(nodes) }
+        Self { has_write_only: nodes.iter().any(|node| node.own.write_only), store: Store::new(nodes) }
+    }
+
+    /// Whether any of them is marked as `writeOnly`.
+    pub fn has_write_only(&self) -> bool {
+        self.has_write_only
     }
 
     pub fn shape(&self, id: SchemaId) -> &Shape {

@@ -32,6 +32,33 @@ paths:
         4XX:
           description: Refused.
           content: {application/problem+json: {schema: {type: object, required: [title]}}}
+  /promised:
+    get:
+      operationId: promised
+      responses:
+        "200":
+          description: A closed object.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                properties:
+                  notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
+                  byName: {type: object, additionalProperties: {$ref: "#/components/schemas/Note"}}
+                  lock:
+                    oneOf:
+                      - properties: {kind: {enum: [keypad]}, code: {type: integer, writeOnly: true}}
+                      - properties: {kind: {enum: [model]}, code: {type: integer}}
+        "204":
+          description: Headers only.
+          headers:
+            X-Count: {schema: {type: integer, minimum: 0}}
+            X-Ids: {schema: {type: array, maxItems: 2, items: {type: integer}}}
+            X-Mode: {schema: {type: string, enum: ["5", slow]}}
+            X-More: {schema: {type: boolean}}
+            X-Range: {schema: {type: object}}
+            Last-Modified: {schema: {type: string, format: date-time}}
 components:
   securitySchemes:
     key: {type: apiKey, in: header, name: X-Key}

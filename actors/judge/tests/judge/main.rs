@@ -6,5 +6,6 @@ mod bench;
 mod manual;
 mod outages;
 mod problems;
+mod promises;
 mod replies;
 mod sequences;

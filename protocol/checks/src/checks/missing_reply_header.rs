@@ -19,12 +19,14 @@ pub(super) static CHECK: Check = Check::of_replies(slice::from_ref(&KIND), Proof
 const NOT_THE_APIS: [&str; 5] =
     ["content-type", "content-length", "content-encoding", "transfer-encoding", "connection"];
 
+pub(super) fn is_the_apis(header: &str) -> bool {
+    !NOT_THE_APIS.iter().any(|name| name.eq_ignore_ascii_case(header))
+}
+
 fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     let reply = subject.reply().filter(|reply| reply.status < 500)?;
     let missing = subject.operation.response_for(reply.status)?.headers.iter().filter(move |header| {
-        header.required
-            && !reply.headers.contains_key(header.name.as_str())
-            && !NOT_THE_APIS.iter().any(|name| name.eq_ignore_ascii_case(&header.name))
+        header.required && !reply.headers.contains_key(header.name.as_str()) && is_the_apis(&header.name)
     });
     let first = missing.clone().next()?;
     Fault::warning(&KIND, format!("{} {}", reply.status, first.name.to_ascii_lowercase()), move || {

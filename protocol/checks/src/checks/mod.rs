@@ -8,6 +8,7 @@ mod connection_dropped;
 mod created_not_found;
 mod deleted_still_there;
 mod forbidden_status;
+mod header_off_schema;
 mod internal_server_error;
 mod invalid_data_accepted;
 mod key_not_enforced;
@@ -33,6 +34,7 @@ mod undeclared_content_type;
 mod undeclared_status_code;
 mod unique_value_twice;
 mod write_not_kept;
+mod write_only_shown;
 mod written_under_deleted;
 
 /// In the order in which they run: a check keeps quiet about a cause that the one before it has found.
@@ -47,7 +49,9 @@ pub static CHECKS: &[&Check] = &[
     &forbidden_status::CHECK,
     &undeclared_content_type::CHECK,
     &reply_off_schema::CHECK,
+    &write_only_shown::CHECK,
     &missing_reply_header::CHECK,
+    &header_off_schema::CHECK,
     &stack_trace::CHECK,
     &created_not_found::CHECK,
     &location_leads_nowhere::CHECK,

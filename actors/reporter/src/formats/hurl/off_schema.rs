@@ -53,6 +53,7 @@ fn predicates(keyword: &str, shapes: &[&Shape], found: Option<&Value>) -> Option
     let matches = |pattern: &str| Regex::new(pattern).ok().map(|_| format!("matches {}", quoted(pattern)));
     let predicate = match keyword {
         "type" => return Some(other_types(shapes)),
+        "writeOnly" => "not exists".to_owned(),
         "enum" | "const" => format!("not == {}", literal(found?)?),
         "minimum" | "exclusiveMinimum" => beyond(|shape| shape.minimum.as_ref(), "<")?,
         "maximum" | "exclusiveMaximum" => beyond(|shape| shape.maximum.as_ref(), ">")?,

@@ -34,6 +34,10 @@ pub(super) fn of(api: &Api, problem: &Problem) -> Option<Proof> {
             }
             Assertion::StatusOtherThan { status } => asserts.push(format!("status != {status}")),
             Assertion::HeaderPresent { name } => asserts.push(format!("header {} exists", syntax::quoted(&name))),
+            Assertion::HeaderMatches { name, pattern } => {
+                Regex::new(&pattern).ok()?;
+                asserts.push(format!("header {} matches {}", syntax::quoted(&name), syntax::quoted(&pattern)));
+            }
             Assertion::HeaderOtherThan { name, value } => {
                 asserts.push(format!("header {} not == {}", syntax::quoted(&name), syntax::quoted(&value)));
             }

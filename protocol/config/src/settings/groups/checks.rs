@@ -25,6 +25,10 @@ group! {
         forbidden_status: bool = true;
         /// A reply without a header that is declared as required is a warning.
         missing_reply_header: bool = true;
+        /// A reply's header that does not fit its declared schema is a warning.
+        header_off_schema: bool = true;
+        /// A reply that shows the value of a `writeOnly` property is a warning.
+        write_only_shown: bool = true;
         /// A stack trace in an error reply is a warning.
         stack_trace: bool = true;
         /// A 404 for a thing that was just created is a warning.
