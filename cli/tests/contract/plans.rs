@@ -119,6 +119,28 @@ fn a_redirect_does_not_lead_to_an_operation_that_is_left_alone() {
 }
 
 #[test]
+fn a_run_that_protects_data_follows_a_write_only_to_its_own_target() {
+    for (status, location, followed) in [
+        (307, "/people/1", None),
+        (308, "/notes?replace=all", None),
+        (307, "/notes/", Some("POST /notes/")),
+        (303, "/people/1", Some("GET /people/1")),
+    ] {
+        let api = Server::start(move |request| match request.number {
+            1 => Reply::status(status).header("location", location),
+            _ => Reply::status(201),
+        });
+        scratch().test(
+            &documents::of(&["POST /notes"]),
+            &api.url(),
+            &(sized(1) + " --set engine.followRedirects=true"),
+        );
+        let wanted: Vec<_> = ["POST /notes"].into_iter().chain(followed).collect();
+        assert_eq!(api.received().iter().map(Received::line).collect::<Vec<_>>(), wanted);
+    }
+}
+
+#[test]
 fn a_plan_may_name_a_lost_operation_and_a_method_of_the_documents_own() {
     let (scratch, api) = (scratch(), crate::answering(200));
     let document = "{openapi: 3.2.0, paths: {/a: {get: {}, additionalOperations: {PURGE: {operationId: purge}}}}}";

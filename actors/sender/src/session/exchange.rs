@@ -1,5 +1,6 @@
 //! Sending one case: keys on the way out, masks on the way back.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -173,6 +174,9 @@ impl Session {
             let Some((next, _)) = redirected(&request, reply).filter(|_| run.phase.get() == Phase::Running) else {
                 break;
             };
+            if run.settings.memory.change_only_what_the_run_made && self.moves_a_write(&request, &next, edits) {
+                break;
+            }
             let keyed = self.with_keys(&next, edits).ok();
             let Some((outgoing, url)) = keyed.filter(|(_, url)| !self.is_left_alone(run, &next.method, url)) else {
                 break;
@@ -183,6 +187,17 @@ impl Session {
             request = next;
         }
         ending
+    }
+
+    /// Whether `next` writes to another target than the one that the gate saw. A slash at the path's end changes none.
+    fn moves_a_write(&self, request: &HttpRequest, next: &HttpRequest, edits: &KeyEdits<'_>) -> bool {
+        let target = |request: &HttpRequest| {
+            let (_, url) = self.with_keys(request, edits).ok()?;
+            // The redirect may or may not repeat a key in the query.
+            let query: BTreeSet<_> = url.query_pairs().into_owned().collect();
+            Some((url.path().trim_end_matches('/').to_owned(), query))
+        };
+        !next.method.is_safe() && target(request) != target(next)
     }
 
     fn is_left_alone(&self, run: &Run, method: &Method, url: &Url) -> bool {
