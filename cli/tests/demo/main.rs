@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod command;
+mod mutations;
 mod planted;
 mod sequences;
 

@@ -9,6 +9,7 @@ mod driver;
 mod fault;
 mod fields;
 mod listing;
+mod odd_parent;
 mod places;
 mod prelude;
 mod readings;
@@ -37,5 +38,9 @@ pub fn scripts(run: &restest_run::Run, operation: restest_openapi::OperationId) 
     let of_checks = CHECKS.iter().flat_map(|check| {
         (check.scripts)(&relatives).into_iter().map(|it| it.of_check(check.name(), check.expectation))
     });
-    of_checks.chain(stress::scripts(&relatives)).filter(|script| script.is_on(run)).collect()
+    of_checks
+        .chain(stress::scripts(&relatives))
+        .chain(odd_parent::scripts(&relatives))
+        .filter(|script| script.is_on(run))
+        .collect()
 }

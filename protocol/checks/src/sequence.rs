@@ -217,6 +217,13 @@ impl Sequence {
         self.earlier = story.iter().copied().cloned().collect();
     }
 
+    /// Whether the step succeeded. One that did not is no part of the sequence.
+    pub(crate) async fn try_to_begin(&mut self, planned: Planned) -> Option<bool> {
+        let has_begun = self.send(planned).await?.succeeded();
+        self.earlier.pop_if(|_| !has_begun);
+        Some(has_begun)
+    }
+
     /// The best guess at `operation`, aimed at the thing that the first step made.
     pub(crate) fn aim(&self, operation: OperationId) -> Option<TestCase> {
         self.driver.aimed_at(operation, self.earlier.first()?)

@@ -20,6 +20,7 @@ pub(crate) fn shape_of(store: &Store, id: SchemaId) -> Shape {
         add_types(&mut shape, node);
         add_limits(&mut shape, &node.own);
         shape.needs_validator |= needs_validator(node);
+        shape.ruled_out.extend(node.not);
     }
     shape.nullable = admits_null(store, id, &settled);
     narrow_enumeration(&mut shape);
@@ -152,6 +153,7 @@ fn add_items(store: &Store, shape: &mut Shape, nodes: &[&Node]) {
     let at = |index: usize| join(store, owns().filter_map(|own| own.prefix_items.get(index).copied().or(own.items)));
     shape.prefix_items = (0..prefix).filter_map(at).collect();
     shape.contains = join(store, owns().filter_map(|own| own.contains));
+    shape.max_contains = nodes.iter().filter_map(|node| node.max_contains).min();
     let unevaluated = || join(store, nodes.iter().filter_map(|node| node.unevaluated_items));
     let contained_or_unevaluated = || unevaluated().map(|rest| shape.contains.unwrap_or(rest));
     shape.items = join(store, owns().filter_map(|own| own.items)).or_else(contained_or_unevaluated);

@@ -153,6 +153,7 @@ pub struct Shape {
     pub prefix_items: Vec<SchemaId>,
     pub items: Option<SchemaId>,
     pub contains: Option<SchemaId>,
+    pub max_contains: Option<u64>,
     pub min_items: Option<u64>,
     pub max_items: Option<u64>,
     pub unique_items: bool,
@@ -166,6 +167,8 @@ pub struct Shape {
     pub min_properties: Option<u64>,
     pub max_properties: Option<u64>,
 
+    /// The schemas of its `not`s.
+    pub ruled_out: Vec<SchemaId>,
     /// When there are any, a value is built from one of them. The fields above then hold what they share.
     pub alternatives: Vec<Alternative>,
     /// This level holds something that the fields cannot promise (`oneOf`, `not`, `if`), so a built value is checked.

@@ -16,6 +16,11 @@ pub(super) enum Edit {
     /// The value at another place of the request, with its derivations.
     CopyFrom(Place),
     RepeatFirstItem,
+    /// Changes some properties of an object, so that the others keep their derivations.
+    Members {
+        put: Vec<(String, Value)>,
+        remove: Option<String>,
+    },
     /// These bytes in place of the body, under another media type if one is given.
     Send(Bytes, Option<String>),
 }
@@ -65,6 +70,13 @@ impl Edit {
             Self::RepeatFirstItem => {
                 let end = place.child(&case.value_at(place)?.as_array()?.len().to_string());
                 copy(api, case, &place.child("0"), &end, source)?;
+            }
+            Self::Members { put, remove: unwanted } => {
+                put.into_iter()
+                    .try_for_each(|(name, value)| Self::Put(value).apply(api, case, &place.child(&name), source))?;
+                if let Some(name) = unwanted {
+                    remove(case, &place.child(&name));
+                }
             }
             Self::Send(bytes, media_type) => {
                 let body = case.body.as_mut()?;

@@ -163,8 +163,9 @@ impl Changes {
         Some(walk.get_or_init(|| Walk::plan(self, run.api.operation(operation))))
     }
 
-    fn is_on(&self, operator: &str) -> bool {
-        self.operators.iter().any(|known| known.name == operator)
+    /// None if it is switched off.
+    fn operator(&self, name: &str) -> Option<&'static Operator> {
+        self.operators.iter().copied().find(|known| known.name == name)
     }
 }
 

@@ -58,12 +58,19 @@ pub(super) fn object(values: &Values, slot: &Slot<'_>, size: usize, rng: &mut Pc
         let optional = object.keys().find(|key| !slot.shape.required.contains(key))?.clone();
         object.shift_remove(&optional);
     }
-    let path = format!("{}.*", slot.path);
     while object.len() < size {
-        let Additional::Allowed(schema) = slot.shape.additional else { return None };
-        let entry =
-            Slot { path: &path, schema, shape: values.run.api.schemas.shape(schema), depth: slot.depth + 1, ..*slot };
-        object.insert(word(rng), pinned::invent(values, &entry, rng)?);
+        let schemas = &values.run.api.schemas;
+        let mut declared = slot.shape.properties.iter();
+        let absent = declared.find(|(name, schema)| !object.contains_key(*name) && !schemas.shape(**schema).read_only);
+        let (name, schema) = match (absent, slot.shape.additional) {
+            (Some((name, schema)), _) => (name.clone(), *schema),
+            (None, Additional::Allowed(schema)) => (word(rng), schema),
+            (None, Additional::Unstated) => (word(rng), SchemaId::ANY),
+            (None, Additional::Forbidden) => return None,
+        };
+        let path = format!("{}.{}", slot.path, absent.map_or("*", |(name, _)| name));
+        let entry = Slot { path: &path, schema, shape: schemas.shape(schema), depth: slot.depth + 1, ..*slot };
+        object.insert(name, pinned::invent(values, &entry, rng)?);
     }
     Some(object.into())
 }

@@ -203,7 +203,11 @@ fn add_children<'a>(schemas: &'a Schemas, parent: &Site<'a>, most_items: usize, 
             if declared < object.len() {
                 let other = if let Additional::Allowed(schema) = shape.additional { schema } else { SchemaId::ANY };
                 let undeclared = object.iter().filter(|(name, _)| !shape.properties.contains_key(*name));
-                sites.extend(undeclared.map(|(name, value)| property(name, other, Some(value))));
+                let schema_of = |name: &str| {
+                    let mut patterns = shape.pattern_properties.iter();
+                    patterns.find(|(it, _)| schemas.matches_pattern(it, name) == Ok(true)).map_or(other, |(_, id)| *id)
+                };
+                sites.extend(undeclared.map(|(name, value)| property(name, schema_of(name), Some(value))));
             }
         }
         _ => {}

@@ -27,6 +27,22 @@ group! {
         break_a_pattern: bool = true;
         /// Send a near miss of a format, such as 30 February.
         break_a_format: bool = true;
+        /// Send a number that is no multiple of `multipleOf`.
+        break_a_multiple: bool = true;
+        /// Send an item twice where items must be unique.
+        repeat_an_item: bool = true;
+        /// Send a list without the item that it must contain.
+        drop_contained: bool = true;
+        /// Go one item past `maxContains`.
+        repeat_contained: bool = true;
+        /// Add a property to an object that allows no others. Acceptance is a warning.
+        add_a_property: bool = true;
+        /// Add a property whose name is not allowed.
+        break_a_name: bool = true;
+        /// Send a property without one that it depends on.
+        break_a_dependency: bool = true;
+        /// Send a value that `not` rules out.
+        send_ruled_out: bool = true;
         /// Send the body as another kind of thing.
         wrong_root: bool = true;
         /// Send a body of no bytes.

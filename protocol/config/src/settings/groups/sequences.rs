@@ -15,6 +15,8 @@ group! {
         safe_get: bool = true;
         /// Create it again: no server error.
         create_twice: bool = true;
+        /// Name it with characters that are special in patterns, and work below it: no server error. It needs one of the above.
+        odd_parent_name: bool = true;
     }
 }
 

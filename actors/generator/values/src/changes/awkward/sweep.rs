@@ -30,6 +30,7 @@ static ESSENTIALS: &[Push] = &[
     typed(TEXT, |site, scene, rng| texts::nth_for_its_kind(1, site, scene, rng)),
     typed(TEXT, |_, _, rng| put(word_of(5, rng) + "\0a")),
     typed(TEXT, |_, _, rng| put(word_of(4, rng) + "' %([{\"💥\\")),
+    typed(TEXT, |site, _, rng| put(word(rng) + "([").filter(|_| site.place.location == Location::Path)),
     typed(TEXT, |site, _, _| put("").filter(|_| site.place.location != Location::Path)),
     typed(TEXT, |_, _, rng| put(word_of(300, rng))),
     typed(TEXT, |site, _, rng| put(word(rng)).filter(|_| site.value.is_some())),

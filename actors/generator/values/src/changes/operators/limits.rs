@@ -93,7 +93,7 @@ impl Limit {
         (size <= most + steps).then_some(size)
     }
 
-    fn number(self, values: &Values, shape: &Shape, steps: usize) -> Option<Value> {
+    pub fn number(self, values: &Values, shape: &Shape, steps: usize) -> Option<Value> {
         let whole = shape.likely_type() == Some(JsonType::Integer);
         let grid = Grid::finest_needed(shape, whole, values.run.settings.generation.decimal_places)?;
         match self {
@@ -174,4 +174,18 @@ pub(super) fn oversize(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mu
         _ => return None,
     };
     Some(Change::put(value, "is far past its greatest size"))
+}
+
+pub(super) fn break_a_multiple(site: &Site<'_>, scene: &Scene<'_>, _form: Form, rng: &mut Pcg) -> Option<Change> {
+    let step = site.shape.multiple_of.as_ref()?.as_f64()?;
+    let valid = site.value.filter(|value| value.is_number()).cloned().or_else(|| scene.invent(&site.slot(), rng))?;
+    let maximum = site.shape.maximum.as_ref().and_then(|bound| bound.limit.as_f64());
+    // Towards the side that has room, so that no limit is broken too.
+    let side: i8 = if maximum.zip(valid.as_f64()).is_some_and(|(most, valid)| valid + step > most) { -1 } else { 1 };
+    let value = match site.json_type()? {
+        JsonType::Integer if step > 1.0 => valid.as_i64()?.checked_add(side.into())?.into(),
+        JsonType::Number => Value::Number(Number::from_f64(valid.as_f64()? + f64::from(side) * step / 2.0)?),
+        _ => return None,
+    };
+    Some(Change::put(value, format!("is no multiple of {step}")))
 }

@@ -2,6 +2,8 @@
 
 mod body;
 mod limits;
+mod lists;
+mod objects;
 mod presence;
 mod texts;
 mod tour;
@@ -9,6 +11,7 @@ mod types;
 
 use restest_config::Settings;
 use restest_run::Pcg;
+use restest_schema::{Additional, Shape};
 
 use super::edit::Change;
 use super::survey::{Scene, Site};
@@ -52,11 +55,37 @@ static OPERATORS: &[Operator] = &[
     Operator { name: "breakAnEnumeration", weight: 4, change: texts::break_an_enumeration },
     Operator { name: "breakAPattern", weight: 4, change: texts::break_a_pattern },
     Operator { name: "breakAFormat", weight: 4, change: texts::break_a_format },
+    Operator { name: "breakAMultiple", weight: 1, change: limits::break_a_multiple },
+    Operator { name: "repeatAnItem", weight: 1, change: lists::repeat_an_item },
+    Operator { name: "dropContained", weight: 1, change: lists::drop_contained },
+    Operator { name: "repeatContained", weight: 1, change: lists::repeat_contained },
+    Operator { name: "addAProperty", weight: 1, change: objects::add_a_property },
+    Operator { name: "breakAName", weight: 1, change: objects::break_a_name },
+    Operator { name: "breakADependency", weight: 1, change: objects::break_a_dependency },
+    Operator { name: "sendRuledOut", weight: 1, change: objects::send_ruled_out },
     Operator { name: "wrongRoot", weight: 2, change: body::wrong_root },
     Operator { name: "emptyBody", weight: 1, change: body::empty_body },
     Operator { name: "notJson", weight: 1, change: body::not_json },
     Operator { name: "wrongContentType", weight: 1, change: body::wrong_content_type },
 ];
+
+/// The operators for the rules, other than its type and its limits, that `shape` declares.
+pub(super) fn for_the_rules_of(shape: &Shape) -> impl Iterator<Item = &'static str> {
+    let rules = [
+        ("breakAnEnumeration", shape.enumeration.is_some()),
+        ("breakAPattern", !shape.patterns.is_empty()),
+        ("breakAFormat", texts::near_misses(shape).is_some_and(|(_, refused, _)| !refused.is_empty())),
+        ("breakAMultiple", shape.multiple_of.is_some()),
+        ("repeatAnItem", shape.unique_items),
+        ("dropContained", shape.contains.is_some()),
+        ("repeatContained", shape.max_contains.is_some()),
+        ("addAProperty", shape.additional == Additional::Forbidden),
+        ("breakAName", shape.property_names.is_some()),
+        ("breakADependency", !shape.dependent_required.is_empty()),
+        ("sendRuledOut", !shape.ruled_out.is_empty()),
+    ];
+    rules.into_iter().filter_map(|(operator, is_declared)| is_declared.then_some(operator))
+}
 
 pub(super) fn switched_on(settings: &Settings) -> Vec<&'static Operator> {
     let is_on = |operator: &&Operator| settings.is_on(&format!("mutation.{}", operator.name));

@@ -1,8 +1,8 @@
 //! Values that are off their list, their pattern or their format.
 
 use restest_run::Pcg;
-use restest_schema::JsonType;
-use serde_json::Value;
+use restest_schema::{JsonType, Shape};
+use serde_json::{Value, json};
 
 use super::Form;
 use crate::changes::edit::Change;
@@ -10,8 +10,10 @@ use crate::changes::survey::{Scene, Site};
 use crate::draw::{pick, rotation, word};
 use crate::values::count;
 
-/// For a format: near misses that no common framework takes, and those that many do.
-const NEAR_MISSES: &[(&str, &[&str], &[&str])] = &[
+/// A format, near misses that no common framework takes, and those that many do.
+type NearMisses = (&'static str, &'static [&'static str], &'static [&'static str]);
+
+const NEAR_MISSES: &[NearMisses] = &[
     ("date", &["2021-02-30", "2021-13-01", "2021-01-xx"], &["2021-1-5", "2021-01-05T00:00:00Z"]),
     (
         "date-time",
@@ -23,6 +25,13 @@ const NEAR_MISSES: &[(&str, &[&str], &[&str])] = &[
     ("uuid", &["3f2b8c1e-7a4d-4e9b-a1c5-0d6e8f7a9bzz", "3f2b8c1e-7a4d"], &["3f2b8c1e7a4d4e9ba1c50d6e8f7a9b2c"]),
     ("email", &["someone.example.com", "someone@@example.com", "@example.com"], &[]),
     ("uri", &["ht tp://[example.com", "://example.com"], &["example.com/page"]),
+    ("uri-reference", &["ht tp://[example.com"], &[]),
+    ("uri-template", &["/{unclosed"], &[]),
+    ("iri", &["ht tp://[example.com"], &[]),
+    ("iri-reference", &["ht tp://[example.com"], &[]),
+    ("idn-email", &["someone.example.com"], &[]),
+    ("idn-hostname", &["two words.example.com"], &[]),
+    ("relative-json-pointer", &["/no-number"], &[]),
     ("hostname", &["-bad-.example.com", "two words.example.com"], &[]),
     ("ipv4", &["192.0.2.256", "192.0.2.x"], &[]),
     ("ipv6", &["2001:db8::g", "2001:db8:::1"], &[]),
@@ -41,7 +50,9 @@ pub(super) fn break_an_enumeration(site: &Site<'_>, _scene: &Scene<'_>, form: Fo
         Value::String(_) => (word(rng).into(), false),
         Value::Number(_) => (members.iter().filter_map(Value::as_i64).max().unwrap_or(0).checked_add(1)?.into(), false),
         Value::Bool(member) => ((!member).into(), false),
-        _ => return None,
+        Value::Array(items) => (items.iter().cloned().chain([word(rng).into()]).collect(), false),
+        Value::Object(_) => (json!({"wrong": "member"}), false),
+        Value::Null => return None,
     };
     let description = format!("is {value}, which is not on its list");
     (!members.contains(&value)).then(|| Change::put(value, description).coercible_if(coercible))
@@ -64,9 +75,13 @@ pub(super) fn break_a_pattern(site: &Site<'_>, scene: &Scene<'_>, _form: Form, r
     Some(Change::put(text, "does not match its pattern"))
 }
 
+pub(super) fn near_misses(shape: &Shape) -> Option<&'static NearMisses> {
+    let format = shape.format.as_deref()?;
+    NEAR_MISSES.iter().find(|(name, ..)| *name == format)
+}
+
 pub(super) fn break_a_format(site: &Site<'_>, _scene: &Scene<'_>, form: Form, rng: &mut Pcg) -> Option<Change> {
-    let format = site.shape.format.as_deref().filter(|_| site.json_type() == Some(JsonType::String))?;
-    let (_, refused, taken) = NEAR_MISSES.iter().find(|(name, ..)| *name == format)?;
+    let (format, refused, taken) = near_misses(site.shape).filter(|_| site.json_type() == Some(JsonType::String))?;
     let coercible = form.coercible && !taken.is_empty();
     let text = *form.choose(if coercible { taken } else { refused }, rng)?;
     Some(Change::put(text, format!("is \"{text}\", which is no {format}")).coercible_if(coercible))

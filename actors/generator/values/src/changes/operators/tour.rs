@@ -16,14 +16,15 @@ const ROUNDS: usize = 2;
 /// The keys of maps make ever new places.
 const MOST_PLACES: usize = 2_000;
 
+/// By place, so that one which first shows late still gets its turn.
 #[derive(Default)]
-pub(in crate::changes) struct Tour(Mutex<Progress>);
+pub(in crate::changes) struct Tour(Mutex<FxHashMap<Text, Progress>>);
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Progress {
     round: usize,
-    /// For each place, a bit for each stop that has been made in this round.
-    made: FxHashMap<Text, u32>,
+    /// A bit for each stop that has been made in this round.
+    made: u32,
 }
 
 /// An operator in one of its forms.
@@ -34,38 +35,35 @@ pub(in crate::changes) struct Stop {
 }
 
 impl Tour {
-    /// A change that this round has not made. None after the last round.
+    /// A change that is still to be made at one of the places that are furthest behind. None when all have had all.
     pub fn next<'s>(
         &self,
         stops: &[Stop],
         scene: &'s Scene<'s>,
         rng: &mut Pcg,
     ) -> Option<(&'static Operator, &'s Site<'s>, Change)> {
-        let mut progress = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        while progress.round < ROUNDS {
-            let unknown = (progress.made.len() < MOST_PLACES).then_some(0);
-            let left = |site: &Site<'_>| {
-                progress
-                    .made
-                    .get(&site.path)
-                    .copied()
-                    .or(unknown)
-                    .map_or(0, |made| stops.len() - made.count_ones() as usize)
+        let mut places = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            let unknown = (places.len() < MOST_PLACES).then(Progress::default);
+            let known = scene.sites.iter().map(|site| places.get(&site.path).copied().or(unknown));
+            let round = known.clone().flatten().map(|it| it.round).min().filter(|round| *round < ROUNDS)?;
+            let left = |progress: Option<Progress>| {
+                progress.filter(|it| it.round == round).map_or(0, |it| stops.len() - it.made.count_ones() as usize)
             };
-            let Some(index) = weighted(scene.sites.iter().map(left), rng) else {
-                *progress = Progress { round: progress.round + 1, made: FxHashMap::default() };
-                continue;
-            };
-            let (site, is_first) = (&scene.sites[index], progress.round == 0);
-            let made = progress.made.entry(site.path.clone()).or_default();
-            for index in rotation(stops.len(), rng) {
-                let (Stop { operator, coercible }, is_new) = (stops[index], *made & (1 << index) == 0);
-                *made |= 1 << index;
-                if is_new && let Some(change) = (operator.change)(site, scene, Form { coercible, is_first }, rng) {
-                    return Some((operator, site, change));
-                }
+            let site = &scene.sites[weighted(known.map(left), rng)?];
+            let progress = places.entry(site.path.clone()).or_default();
+            let change = rotation(stops.len(), rng).find_map(|index| {
+                let (Stop { operator, coercible }, is_new) = (stops[index], progress.made & (1 << index) == 0);
+                progress.made |= 1 << index;
+                let form = Form { coercible, is_first: round == 0 };
+                Some((operator, site, is_new.then(|| (operator.change)(site, scene, form, rng))??))
+            });
+            if progress.made.count_ones() as usize == stops.len() {
+                *progress = Progress { round: round + 1, made: 0 };
+            }
+            if change.is_some() {
+                return change;
             }
         }
-        None
     }
 }

@@ -1,12 +1,13 @@
-//! The boundary walk: every declared limit from both sides, every member of a list, every optional field.
+//! The boundary walk: every declared limit from both sides, every other rule broken, every member of a list, and
+//! every optional field alone and left out.
 
 mod take;
 
-use restest_openapi::{Location, Operation};
-use restest_schema::{JsonType, SchemaId, Shape};
+use restest_openapi::{Location, MediaKind, Operation};
+use restest_schema::{Direction, JsonType, SchemaId, Shape};
 use serde_json::Value;
 
-use super::operators::Limit;
+use super::operators::{self, Limit, Operator};
 use super::{Changes, pinned};
 
 /// The walk covers this many places of an operation, the shallowest first.
@@ -27,6 +28,12 @@ struct Node {
     schema: SchemaId,
     required: bool,
     depth: usize,
+}
+
+impl Node {
+    fn is_hal(&self) -> bool {
+        matches!(&*self.name, "_links" | "_embedded")
+    }
 }
 
 /// How a node is reached. The numbers are those of parent nodes.
@@ -53,7 +60,13 @@ enum Step {
     AllOptional,
     /// The node, and nothing else that is optional.
     Alone(usize),
+    /// Every property of the node's object but this one.
+    Without(usize),
+    /// A value that the schema allows.
     Member(usize, Value),
+    /// Zero, where a limit forbids it.
+    ForbiddenZero(usize),
+    Break(usize, &'static Operator),
     On(usize, Limit),
     Past(usize, Limit),
 }
@@ -127,12 +140,20 @@ impl Walk {
     fn add_steps(&mut self, changes: &Changes, operation: &Operation, index: usize, shape: &Shape) {
         let node = &self.nodes[index];
         let run = &changes.values.run;
-        let is_hal = run.settings.generation.omit_hal_properties && matches!(&*node.name, "_links" | "_embedded");
-        if is_hal || self.ancestors(index).any(|ancestor| matches!(&*ancestor.name, "_links" | "_embedded")) {
+        if (run.settings.generation.omit_hal_properties && node.is_hal()) || self.ancestors(index).any(Node::is_hal) {
             return;
         }
         if !node.required || matches!(node.link, Link::Branch(_)) {
             self.steps.push(Step::Alone(index));
+        }
+        let is_nested = matches!(node.link, Link::Property(_)) && node.depth > 1;
+        if is_nested && !node.required {
+            self.steps.push(Step::Without(index));
+        } else if is_nested {
+            self.steps.extend(changes.operator("dropRequired").map(|operator| Step::Break(index, operator)));
+        }
+        if shape.nullable && self.can_carry_null(operation, index) {
+            self.steps.push(Step::Member(index, Value::Null));
         }
         if !shape.alternatives.is_empty() {
             return;
@@ -143,17 +164,47 @@ impl Walk {
         }
         let booleans = [Value::Bool(true), Value::Bool(false)];
         let members = shape.enumeration.as_deref().or((shape.types == [JsonType::Boolean]).then_some(&booleans));
-        let members = members.filter(|members| members.len() > 1).unwrap_or_default().iter().take(MOST_MEMBERS);
+        let members = members.filter(|members| members.len() > 1).unwrap_or_default().iter();
+        let members = members.filter(|member| !member.is_null()).take(MOST_MEMBERS);
         self.steps.extend(members.map(|member| Step::Member(index, member.clone())));
         for limit in Limit::all_of(shape) {
             // The least identifier is often the administrator's, which a write must not hit by design.
             if limit.can_be_reached(&changes.values, shape, 0) && !(names_a_thing && limit == Limit::Minimum) {
                 self.steps.push(Step::On(index, limit));
             }
-            if limit.can_be_reached(&changes.values, shape, 1) && changes.is_on(limit.operator()) {
+            if limit.can_be_reached(&changes.values, shape, 1) && changes.operator(limit.operator()).is_some() {
                 self.steps.push(Step::Past(index, limit));
             }
         }
+        if !names_a_thing {
+            self.steps.extend(zero_step(changes, index, node.schema, shape));
+        }
+        let operators = operators::for_the_rules_of(shape).filter_map(|name| changes.operator(name));
+        self.steps.extend(operators.map(|operator| Step::Break(index, operator)));
+    }
+
+    /// Whether the node is a property or an item of a JSON body.
+    fn can_carry_null(&self, operation: &Operation, index: usize) -> bool {
+        let content = operation.body.as_ref().and_then(|body| body.contents.first());
+        matches!(self.nodes[index].link, Link::Property(_) | Link::Item(_))
+            && self.ancestors(index).any(|ancestor| matches!(ancestor.link, Link::Body))
+            && content.is_some_and(|content| MediaKind::of(&content.media_type) == MediaKind::Json)
+    }
+}
+
+/// Zero divides, empties and reads as "not given". None for what is no number, and where a limit's steps send it.
+fn zero_step(changes: &Changes, index: usize, schema: SchemaId, shape: &Shape) -> Option<Step> {
+    let zero = Value::from(0);
+    let is_number = matches!(shape.likely_type(), Some(JsonType::Integer | JsonType::Number));
+    let sends_it =
+        |limit: Limit| (0..=1).any(|steps| limit.number(&changes.values, shape, steps).is_some_and(|it| it == 0.0));
+    if !is_number || shape.enumeration.is_some() || Limit::all_of(shape).into_iter().any(sends_it) {
+        None
+    } else if changes.values.run.api.schemas.is_valid(schema, &zero, Direction::Request) == Ok(true) {
+        Some(Step::Member(index, zero))
+    } else {
+        let is_limited = shape.minimum.is_some() || shape.maximum.is_some();
+        changes.operator(Limit::Minimum.operator()).filter(|_| is_limited).map(|_| Step::ForbiddenZero(index))
     }
 }
 

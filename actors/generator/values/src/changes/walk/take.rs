@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::{Link, Node, Step, Walk};
 use crate::Slot;
-use crate::changes::edit::{Edit, remove};
+use crate::changes::edit::{Change, Edit, remove};
+use crate::changes::operators::{Form, Limit, Operator};
 use crate::changes::survey::{Scene, content_of};
 use crate::changes::{Changes, pinned, successor};
 
@@ -26,7 +27,7 @@ impl Walk {
         let case = successor(accepted, Intent::Acceptable);
         let mut walker = Walker { changes, nodes: &self.nodes, case, rng };
         match self.steps.get(step)? {
-            Step::RequiredOnly => walker.drop_optional(),
+            Step::RequiredOnly => walker.drop_optional(|_| false),
             Step::AllOptional => {
                 let alone =
                     self.steps.iter().filter_map(|step| if let Step::Alone(node) = step { Some(*node) } else { None });
@@ -34,9 +35,14 @@ impl Walk {
                     walker.reach_without_branching(node);
                 }
             }
-            Step::Alone(node) => {
-                walker.drop_optional();
-                walker.restore(*node, accepted)?;
+            Step::Alone(node) => drop(walker.isolate(*node)?),
+            Step::Without(node) => walker.leave_out(*node)?,
+            Step::Break(node, operator) => return walker.violate(*node, operator),
+            Step::ForbiddenZero(node) => {
+                let (place, change) = (walker.open(*node)?, Change::put(0, "is 0, which is outside its limits"));
+                // Decoders read the zero of an optional number as "not given".
+                let change = change.coercible_if(!self.nodes[*node].required);
+                return changes.violate(&walker.case, &place, Limit::Minimum.operator(), change);
             }
             Step::Member(node, member) => {
                 let place = walker.open(*node)?;
@@ -94,28 +100,44 @@ impl Walker<'_> {
     }
 
     /// Keeps the body, which documents often call optional by mistake.
-    fn drop_optional(&mut self) {
+    fn drop_optional(&mut self, is_kept: impl Fn(&Place) -> bool) {
         let scene = Scene::of(&self.changes.values, &self.case);
         let sites = scene
             .sites
             .into_iter()
             .filter(|site| !site.required && !site.is_whole_body() && !site.path.ends_with("[]"));
-        let optional: Vec<_> = sites.map(|site| site.place).collect();
+        let optional: Vec<_> = sites.map(|site| site.place).filter(|place| !is_kept(place)).collect();
         for place in optional {
             remove(&mut self.case, &place);
         }
     }
 
-    /// Reaches the node, with the value that `accepted` has there if that fits.
-    fn restore(&mut self, index: usize, accepted: &TestCase) -> Option<()> {
-        let place = self.reach(index)?;
-        if let Some(value) = accepted.value_at(&place).filter(|value| self.fits(index, value) && !value.is_object()) {
-            self.put(&place, value.clone())?;
-            let derived = accepted.derivations.iter().filter(|derivation| place.holds(&derivation.place));
-            self.case.derivations.extend(derived.cloned());
-            self.case.fresh.extend(accepted.fresh.iter().filter(|fresh| place.holds(fresh)).cloned());
+    /// Of what is optional, keeps the node and the way to it. A branch keeps only what makes it that branch.
+    fn isolate(&mut self, index: usize) -> Option<Place> {
+        let (place, is_a_branch) = (self.reach(index)?, matches!(self.nodes[index].link, Link::Branch(_)));
+        self.drop_optional(|other| other.holds(&place) || (place.holds(other) && !is_a_branch));
+        self.reach(index)
+    }
+
+    /// Gives the node's object all of its other properties.
+    fn leave_out(&mut self, index: usize) -> Option<()> {
+        let (nodes, run) = (self.nodes, &self.changes.values.run);
+        let parent = nodes[index].link.parent();
+        for (sibling, node) in nodes.iter().enumerate().filter(|(_, node)| node.link.parent() == parent) {
+            if !run.api.schemas.shape(node.schema).read_only && !node.is_hal() {
+                self.reach(sibling);
+            }
         }
-        Some(())
+        let place = self.open(index)?;
+        remove(&mut self.case, &place).then_some(())
+    }
+
+    fn violate(mut self, index: usize, operator: &Operator) -> Option<TestCase> {
+        let place = self.open(index)?;
+        let scene = Scene::of(&self.changes.values, &self.case);
+        let site = scene.sites.iter().find(|site| site.place == place)?;
+        let change = (operator.change)(site, &scene, Form { coercible: false, is_first: true }, self.rng)?;
+        self.changes.violate(&self.case, &place, operator.name, change)
     }
 
     fn fits(&self, index: usize, value: &Value) -> bool {
