@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use restest_case::{Allowance, Change, Difference, Intent, Interaction, OldFault, Presence, TestCase, Twin};
-use restest_openapi::{OperationId, OperationSet};
+use restest_case::{
+    Allowance, Change, Difference, Identity, Intent, Interaction, OldFault, Place, Presence, TestCase, Twin,
+};
+use restest_openapi::{Location, OperationId, OperationSet};
 use restest_run::Run;
+use restest_values::{is_a_guess, rewrite};
 use rustc_hash::FxHashSet;
 
 use crate::body::{Found, Walk};
 use crate::footing;
 use crate::steady::Steady;
-use crate::things::Things;
+use crate::things::{By, Things};
 use crate::translation::Counterparts;
 
 /// So many of the old side's things in the new side's lists are no coincidence.
@@ -42,7 +45,7 @@ pub struct Comparer {
     /// The operations that the old side has shown that it has.
     known_to_the_old: OperationSet,
     /// An old status that a check found wrong, with the one that the new side gives instead.
-    mended: FxHashSet<(OperationId, [Option<u16>; 2], bool)>,
+    mended: FxHashSet<(OperationId, [Option<u16>; 2], Identity, bool)>,
 }
 
 impl Comparer {
@@ -64,7 +67,18 @@ impl Comparer {
 
     /// The case for the old side. None if it names something that only the new side has.
     pub fn translate(&self, case: &TestCase) -> Option<TestCase> {
-        self.counterparts.translate(case)
+        let mut translated = self.counterparts.translate(case)?;
+        // A guess that hits a thing of the run's means that thing on the old side too.
+        let facts = self.run.resources.facts(case.operation);
+        for ((name, resource), value) in facts.variables.iter().zip(facts.path_of(case)) {
+            let (place, nouns) =
+                (Place::parameter(Location::Path, name), Vec::from_iter(self.run.resources.get(*resource).noun));
+            let thing = self.things.find(By::NewId, &nouns, &value).filter(|_| is_a_guess(case, &place));
+            if let Some(old) = thing.and_then(|thing| thing.old_id.parse::<u64>().ok()) {
+                rewrite(&mut translated, &place, old.into());
+            }
+        }
+        Some(translated)
     }
 
     /// What the exchange made or showed has no counterpart on the old side.
@@ -116,7 +130,7 @@ impl Comparer {
     }
 
     fn presence(&mut self, old: &Interaction, new: &Interaction) -> Presence {
-        let has_a_key = self.old_has_keys && matches!(old.case.identity, restest_case::Identity::User(_));
+        let has_a_key = self.old_has_keys && matches!(old.case.identity, Identity::User(_));
         let is_away = old.looks_away() || old.is_told_to_wait() || (has_a_key && old.status() == Some(401));
         let is_unknown = matches!(old.status(), Some(404 | 405 | 501));
         // A key may be asked for before the route is looked up.
@@ -135,8 +149,10 @@ impl Comparer {
         let (old, new) = (&*pair.old, pair.new);
         let crashes = |exchange: &Interaction| exchange.status().is_none_or(|status| status >= 500);
         let statuses = [old, new].map(Interaction::status);
-        let mended = (new.case.operation, statuses, new.case.intent == Intent::Acceptable);
-        if pair.is_old_status_wrong && !crashes(new) {
+        let mended = (new.case.operation, statuses, new.case.identity, new.case.intent == Intent::Acceptable);
+        let was_forbidden = pair.old_faults.iter().any(|fault| fault.check == "forbiddenStatus");
+        let is_mended = if old.succeeded() == new.succeeded() { was_forbidden } else { pair.is_old_status_wrong };
+        if is_mended && !crashes(new) {
             self.mended.insert(mended);
         }
         if crashes(old) || self.mended.contains(&mended) || (presence == Presence::Lacking && !crashes(new)) {
