@@ -10,6 +10,7 @@ mod context;
 mod document;
 mod embedded;
 mod failure;
+mod learning;
 mod options;
 mod out_dir;
 mod patience;

@@ -37,6 +37,7 @@ pub async fn start(
         is_draining: false,
         checkpoint: None,
         report: None,
+        learned: None,
     };
     let state = Arc::new(Mutex::new(state));
     let (ticking, stopped) = oneshot::channel();
@@ -69,6 +70,7 @@ struct State {
     checkpoint: Option<JoinHandle<()>>,
     /// Made at the drain: a signal that comes later does not change it.
     report: Option<Report>,
+    learned: Option<Box<restest_learned::Learned>>,
 }
 
 impl Actor for Reporter {
@@ -104,6 +106,7 @@ impl State {
                     self.console.expect(problem, self.elapsed());
                 }
             }
+            ToReporter::Note(Note::Learned(learned)) => self.learned = Some(learned),
             ToReporter::Note(note) => self.tally.note(note),
             ToReporter::Tick => {
                 let elapsed = self.elapsed();
@@ -136,13 +139,24 @@ impl State {
         self.tally.report(self.elapsed())
     }
 
+    /// A run that never began hands on what it was handed.
+    fn save_what_was_learned(&mut self) -> Option<std::path::PathBuf> {
+        let options = self.tally.options();
+        let out = options.out.as_ref().filter(|_| options.recorded_time.is_none())?;
+        let learned = self.learned.take().map_or_else(|| self.run.learned.clone(), |learned| *learned);
+        let saved = crate::save_learned(&crate::learned::without_secrets(learned, &self.run.secrets().mask()), out);
+        saved.map_err(|error| self.run.failures.record("a report could not be written", error.to_string())).ok()
+    }
+
     fn finish(&mut self) -> Report {
         let mut report = self.report.take().unwrap_or_else(|| self.conclude());
+        let learned = self.save_what_was_learned();
         report.tool_failures = self.run.failures.list();
         let options = self.tally.options();
         let mut written = Vec::new();
         if let Some(out) = &options.out {
             written = files::write_all(&mut report, out, &self.run.settings);
+            written.extend(learned);
             written.extend(options.stored.then(|| out.join(STORE_FILE)));
         }
         self.console.close(&report, &written);

@@ -17,7 +17,7 @@ const PARTIAL: &str = ".partial";
 
 /// Every name that the reporter can leave in a directory.
 pub fn file_names() -> Vec<String> {
-    let names = FORMATS.iter().map(|format| format.file).chain([CHECKPOINT]);
+    let names = FORMATS.iter().map(|format| format.file).chain([CHECKPOINT, restest_learned::FILE_NAME]);
     names.flat_map(|name| [name.to_owned(), format!("{name}{PARTIAL}")]).collect()
 }
 

@@ -31,6 +31,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     arguments.dirs.iter().try_for_each(|dir| inputs.read(dir, &arguments.out))?;
     let Inputs { reports, without_report } = inputs;
     without_report.iter().for_each(|name| context.console.complain(format!("{name} holds no report or checkpoint")));
+    let learned = crate::learning::joined(&Vec::from_iter(reports.iter().rev().map(|(dir, _)| Path::new(dir))))?;
     let mut report = merge(reports, without_report, &rows_that_apply(&settings)).map_err(|error| match error {
         MergeError::NoReport => Failure::unusable(error),
         MergeError::DifferentApis(..) | MergeError::Overlap(_) => Failure::mistake(error),
@@ -38,6 +39,9 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
 
     if let Some(deleted) = out.begin(context)? {
         context.console.say(deleted);
+    }
+    if let Some(learned) = learned {
+        restest_reporter::save_learned(&learned, out.path()).map_err(Failure::tool)?;
     }
     restest_reporter::publish(&mut report, out.path(), &settings, context.console.screen());
     Ok(report.exit_code(None))

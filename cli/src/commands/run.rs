@@ -61,6 +61,10 @@ pub struct RunOptions {
     /// A file of values to use, or a directory of such files (repeatable)
     #[arg(long, value_name = "FILE|DIR")]
     pub dictionary: Vec<PathBuf>,
+    /// Start from what an earlier run has learned, or from the requests in a HAR file (repeatable)
+    #[arg(long, value_name = "DIR|FILE")]
+    pub learn_from: Vec<PathBuf>,
+
     /// Problems in this file, or in this earlier report.json, do not fail the run
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,

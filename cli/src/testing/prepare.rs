@@ -81,13 +81,15 @@ pub(super) fn prepare(
         ..Run::new(api, &base_url)
     };
     let against = options.against.prepare(&mut run, &options.auth, context)?;
+    let (learned, on_learning) = crate::learning::read(&options.learn_from, &run, &context.masker)?;
+    run.learned = learned;
     let reporting = Options {
         out: Some(out.path().to_owned()),
         document: Some(Source::named(spec).to_string()),
         stored: options.store,
         baseline,
         repeats_exactly: run.settings.repeats_exactly(&run.plan),
-        remarks: remarks::on(&run, &context.masker),
+        remarks: [remarks::on(&run, &context.masker), on_learning].concat(),
         screen: context.console.screen(),
         ..Options::default()
     };

@@ -12,7 +12,7 @@ fn an_earlier_run_is_deleted_by_name_and_nothing_else_is() {
     }
     let options = format!("--out out --set report.html=false {}", sized(2));
     let stdout = scratch.test(&documents::of(&["GET /a"]), &api.url(), &options).exits(0).stdout;
-    assert_eq!(scratch.files_in("out"), ["notes.txt", "report.json"]);
+    assert_eq!(scratch.files_in("out"), ["learned.json", "notes.txt", "report.json"]);
     for expected in ["Deleted", "run.sqlite-wal", "out/report.json", "--store"] {
         assert_holds(&stdout, expected);
     }
@@ -22,7 +22,7 @@ fn an_earlier_run_is_deleted_by_name_and_nothing_else_is() {
 fn the_directory_is_made_and_left_without_working_files() {
     let (scratch, api) = (scratch(), answering(200));
     scratch.test(&documents::of(&["GET /a"]), &api.url(), &format!("--out a/b --store {}", sized(2))).exits(0);
-    assert_eq!(scratch.files_in("a/b"), ["report.html", "report.json", "run.sqlite"]);
+    assert_eq!(scratch.files_in("a/b"), ["learned.json", "report.html", "report.json", "run.sqlite"]);
 }
 
 #[test]

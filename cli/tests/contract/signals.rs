@@ -38,7 +38,7 @@ fn each_signal_gives_its_code_and_the_same_count_in_report_and_store() {
         run.wait().exits(code);
         let report = scratch.report();
         assert_eq!((&report["cutShort"], &report["verdict"]), (&true.into(), &"stopped".into()));
-        assert_eq!(scratch.files_in("restest-out"), ["report.html", "report.json", "run.sqlite"]);
+        assert_eq!(scratch.files_in("restest-out"), ["learned.json", "report.html", "report.json", "run.sqlite"]);
         assert_eq!(report["totals"]["requests"], stored_requests(&scratch));
         assert_eq!(report["engine"]["requestsSent"], api.count());
     }

@@ -41,7 +41,7 @@ fn it_gives_the_counts_of_the_run_and_sends_nothing() {
     for key in ["replies", "serverErrors", "operations", "notChecked", "faultsByCategory", "verdict"] {
         assert_eq!(again[key], first[key], "{key}");
     }
-    assert_eq!(scratch.files_in("restest-out"), ["report.html", "report.json", "run.sqlite"]);
+    assert_eq!(scratch.files_in("restest-out"), ["learned.json", "report.html", "report.json", "run.sqlite"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_signal_at_any_moment_gives_its_code_and_whole_files() {
         sleep(Duration::from_millis(millis));
         run.signal(signal);
         run.wait().exits(code);
-        assert_eq!(scratch.files_in("restest-out"), ["report.html", "report.json", "run.sqlite"]);
+        assert_eq!(scratch.files_in("restest-out"), ["learned.json", "report.html", "report.json", "run.sqlite"]);
         let report = scratch.report();
         assert!(report["cutShort"] == true && report["verdict"] == "stopped");
         assert_eq!(total(&report), rows(&scratch));

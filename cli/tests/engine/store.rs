@@ -15,7 +15,7 @@ fn it_holds_every_exchange_as_the_report_writes_it() {
     });
     let scratch = scratch();
     scratch.test(documents::PETS, &api.url(), &format!("{} --store", requests(600))).exits(1);
-    assert_eq!(scratch.files_in("restest-out"), ["report.html", "report.json", "run.sqlite"]);
+    assert_eq!(scratch.files_in("restest-out"), ["learned.json", "report.html", "report.json", "run.sqlite"]);
     let documents = query(&scratch, "SELECT document FROM interaction ORDER BY sent_at_nanos").unwrap();
     let documents: Vec<Value> = documents.iter().map(|text| serde_json::from_str(text).unwrap()).collect();
     assert_eq!(documents.len(), 600);

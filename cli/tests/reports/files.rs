@@ -43,7 +43,7 @@ fn the_report_takes_the_place_of_the_checkpoint() {
     wait_until("a checkpoint", || scratch.path("restest-out/checkpoint.json").exists());
     run.signal("TERM");
     assert!(run.wait().exits(143).stdout.contains("of 1m, with "));
-    assert_eq!(scratch.files_in("restest-out"), ["report.html", "report.json"]);
+    assert_eq!(scratch.files_in("restest-out"), ["learned.json", "report.html", "report.json"]);
 }
 
 #[test]

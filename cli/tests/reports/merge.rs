@@ -17,7 +17,7 @@ fn shards_add_up_to_what_the_server_saw_in_every_format() {
     assert_eq!(report["totals"]["requests"], api.count());
     assert_eq!((items(&report["problems"]).len(), &report["cutShort"]), (2, &Value::Bool(false)));
     assert_eq!(report["totals"]["operationsInScope"], 3);
-    assert_eq!(scratch.files_in("all").len(), 8);
+    assert_eq!(scratch.files_in("all").len(), 9);
     scratch.run(&["replay", "all"]).exits(1);
 }
 

@@ -150,6 +150,12 @@ pub enum Origin {
 
 impl Origin {
     pub const RANDOM: Self = Self::Generated(std::borrow::Cow::Borrowed("random"));
+    /// A recording's, or from a recipe that goes back to one or to an example.
+    pub const RECORDED: Self = Self::Generated(std::borrow::Cow::Borrowed("recorded"));
+
+    pub fn may_be_real_data(&self) -> bool {
+        matches!(self, Self::Declared(Stated::Example)) || *self == Self::RECORDED
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

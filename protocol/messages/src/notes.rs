@@ -21,6 +21,8 @@ pub enum Note {
     Generation(GenerationFigures),
     Reproduction(Reproduction),
     Comparing(Comparing),
+    /// From the generator, at its end.
+    Learned(Box<restest_learned::Learned>),
 }
 
 /// What the inquiries of a comparison have decided.

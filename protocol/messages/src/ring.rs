@@ -26,6 +26,8 @@ pub enum ToGenerator {
     NotSent(Arc<TestCase>, Credit),
     /// From the scheduler: the credit of this turn was dropped, so no lesson will come of it.
     Lost(CaseId),
+    /// Turns that are still waiting for an answer go back.
+    Wake,
 }
 
 #[allow(clippy::large_enum_variant, reason = "the credits bound how many wait, and half of them are the large one")]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rand::SeedableRng;
 use restest_config::{Dictionaries, Plan, Settings};
+use restest_learned::Learned;
 use restest_openapi::{Api, OperationSet};
 use restest_resources::Resources;
 use restest_secrets::Secrets;
@@ -54,6 +55,8 @@ pub struct Run {
     pub settings: Settings,
     pub plan: Plan,
     pub dictionaries: Dictionaries,
+    /// From earlier runs and recordings.
+    pub learned: Learned,
     /// The address that paths are added to, without a slash at its end.
     pub base_url: String,
     /// In a comparison, the old side's.
@@ -86,6 +89,7 @@ impl Run {
             settings: Settings::default(),
             plan: Plan::default(),
             dictionaries: Dictionaries::default(),
+            learned: Learned::default(),
             base_url: base_url.trim_end_matches('/').to_owned(),
             against: None,
             share: allowed.clone(),

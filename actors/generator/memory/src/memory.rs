@@ -74,7 +74,7 @@ impl Memory {
             held: FxHashMap::default(),
             sets: Vec::new(),
             set_of: FxHashMap::default(),
-            declared: DeclaredLinks::of(&run.api),
+            declared: DeclaredLinks::of(&run.api).with_the_learned(&run),
             resources,
             run,
         }

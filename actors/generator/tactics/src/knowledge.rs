@@ -15,6 +15,7 @@ use crate::claims::Claims;
 use crate::compose::{Approach, Choices, Composer, Draft, Materials, Recipe, Unbuildable};
 use crate::gate::{Gate, Refusal};
 use crate::helpers::{Helpers, Rankings};
+use crate::learned::{Models, Notebook};
 use crate::leftovers::Leftovers;
 use crate::profile::{Accepted, Profiles};
 use crate::suspicions::Suspicions;
@@ -45,6 +46,8 @@ pub(crate) struct Knowledge {
     pub gate: Gate,
     pub claims: Claims,
     pub history: History,
+    pub models: Models,
+    pub notebook: Notebook,
     pub stand_ins: StandIns,
     pub suspicions: Suspicions,
     pub notes: Vec<Note>,
@@ -62,6 +65,8 @@ impl Knowledge {
             gate: Gate::new(Arc::clone(&run)),
             claims: Claims::default(),
             history: History::default(),
+            models: Models::default(),
+            notebook: Notebook::default(),
             stand_ins: StandIns::default(),
             suspicions: Suspicions::default(),
             notes: Vec::new(),
@@ -103,6 +108,9 @@ impl Knowledge {
         let materials =
             Materials { run, values, memory, gate, profile, operation: run.api.operation(operation), facts };
         let mut draft = Composer::new(materials, &recipe).compose(rng)?;
+        if let Some(of_a_recipe) = self.models.in_place_of(run, gate, &draft.case, rng) {
+            return Ok(of_a_recipe);
+        }
         let trimmed = gate.trim(&mut draft.case);
         profiles[operation].lacks = if let Err(Refusal::Reference(_, noun)) = trimmed { noun } else { None };
         Ok(trimmed.map(|()| draft)?)
@@ -127,6 +135,9 @@ impl Knowledge {
             if interaction.succeeded() {
                 media_type.into_iter().for_each(|tally| tally.accept());
                 profile.credit(interaction, &choices, &mut self.memory);
+                if !choices.is_empty() {
+                    self.models.forget(case.operation);
+                }
                 profile.keep(Accepted::new(case, choices), settings.mutation.accepted_kept);
             } else {
                 media_type
@@ -145,6 +156,7 @@ impl Knowledge {
         if settings.schedule.clean_up {
             self.leftovers.observe(interaction, made, &self.run.resources);
         }
+        self.notebook.note(&self.run, interaction, &self.history, self.profiles[case.operation].sent);
         self.history.note(interaction);
         self.stand_ins.note(&self.run, interaction);
         self.suspicions.note(interaction, sightings);

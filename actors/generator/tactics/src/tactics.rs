@@ -16,6 +16,7 @@ use crate::compose::{Approach, Choices, Draft, Unbuildable};
 use crate::follow_up::FollowUps;
 use crate::jobs::{Agenda, Class, Outgoing, Shared};
 use crate::knowledge::{Aim, Knowledge};
+use crate::learned::{self, Next, WarmUp};
 use crate::prerequisites::Prerequisites;
 use crate::sequences::Scripts;
 use crate::strategy;
@@ -33,6 +34,8 @@ const REQUESTS_FOR_REACH: u64 = 4;
 pub enum Decision {
     Send(Arc<TestCase>, HttpRequest, Company),
     Declined,
+    /// Ask again when a request has ended.
+    Later,
     /// No request will go to this operation any more.
     Exhausted(OperationId),
 }
@@ -49,6 +52,7 @@ pub struct Tactics {
     run: Arc<Run>,
     knowledge: Shared<Knowledge>,
     agenda: Agenda,
+    warm_up: WarmUp,
     scripts: Scripts,
     follow_ups: FollowUps,
     inquiries: Inquiries,
@@ -63,8 +67,10 @@ pub struct Tactics {
 impl Tactics {
     pub fn new(run: Arc<Run>) -> Self {
         let knowledge = Shared::new(Knowledge::new(Arc::clone(&run)));
+        knowledge.with(learned::inherit);
         Self {
             agenda: Agenda::new(Arc::clone(&run), knowledge.clone()),
+            warm_up: WarmUp::new(&run),
             scripts: Scripts::default(),
             follow_ups: FollowUps::default(),
             inquiries: Inquiries::default(),
@@ -80,11 +86,16 @@ impl Tactics {
 
     pub fn take_turn(&mut self, turn: &Turn) -> Decision {
         let rng = &mut self.run.stream("generator", turn.number);
+        if matches!(turn.kind, TurnKind::OpeningLap | TurnKind::Ordinary)
+            && let Some(decision) = self.warm_up(turn, rng)
+        {
+            return decision;
+        }
         let decision = match turn.kind {
             TurnKind::OpeningLap => return self.start(turn.operation, turn, rng),
             TurnKind::Probe => self.probe(turn),
             TurnKind::CleanUp => self.clean_up(turn, rng),
-            TurnKind::Ordinary => self.carry_on(turn).or_else(|| {
+            TurnKind::Ordinary => self.carry_on(turn).or_else(|| self.make_room_for_inquiries(turn)).or_else(|| {
                 let is_ready = |one: &OperationId| {
                     !turn.barred.contains(*one)
                         && self.knowledge.with(|it| it.profiles.affordability(*one) > 0.0 && it.profiles.is_open(*one))
@@ -103,7 +114,8 @@ impl Tactics {
         let (choices, job, write) = pending.map_or((None, None, None), |it| (it.choices, it.job, it.write));
         let (progress, follow_ups) = self.knowledge.with(|knowledge| {
             let progress = knowledge.learn(&lesson, choices, job.is_some());
-            if let Some(((job, Class::Sequence | Class::FollowUp), write)) = job.zip(write.as_ref())
+            self.warm_up.learn(knowledge, &lesson.interaction);
+            if let Some(((job, Class::Sequence | Class::FollowUp | Class::Inquiry), write)) = job.zip(write.as_ref())
                 && let Some(thing) = knowledge.memory.held(lesson.interaction.case.id)
             {
                 knowledge.claims.hold_thing(job, write, knowledge.memory.identifiers_of(&thing));
@@ -147,6 +159,10 @@ impl Tactics {
         self.knowledge.with(|knowledge| std::mem::take(&mut knowledge.notes))
     }
 
+    pub fn learned(&self) -> Note {
+        Note::Learned(Box::new(self.knowledge.with(|knowledge| learned::export(knowledge))))
+    }
+
     pub fn figures(&self) -> GenerationFigures {
         self.knowledge.with(|knowledge| {
             let (walked, walk_length) = knowledge.walk_progress();
@@ -165,6 +181,7 @@ impl Tactics {
     fn forget(&mut self, case: CaseId) -> Option<JobId> {
         let Pending { operation, job, .. } = self.pending.remove(&case)?;
         self.sent -= 1;
+        self.warm_up.forget(case);
         self.knowledge.with(|knowledge| knowledge.withdraw(case, operation));
         job.map(|(job, _)| job)
     }
@@ -176,6 +193,31 @@ impl Tactics {
         schedule.stop_after_requests
             && left < LARGEST_RESERVE
             && left.max(1) <= self.agenda.sleepers() as u64 * RESERVE_FOR_A_SLEEPER
+    }
+
+    /// The next recipe of an earlier run. None once all have left.
+    fn warm_up(&mut self, turn: &Turn, rng: &mut Pcg) -> Option<Decision> {
+        loop {
+            let (at, draft) = match self.knowledge.with(|knowledge| self.warm_up.next(knowledge, turn, rng)) {
+                Next::Send(at, draft) => (at, *draft),
+                Next::Later => return Some(Decision::Later),
+                Next::Done => return None,
+            };
+            let Ok(http) = self.knowledge.with(|knowledge| knowledge.pass(&draft.case)) else {
+                self.warm_up.give_up(at);
+                continue;
+            };
+            self.warm_up.sent(at, turn);
+            let write = Write::of(&self.run.resources, &draft.case);
+            return Some(self.send(draft, http, write, None, turn));
+        }
+    }
+
+    /// Each step of an inquiry would otherwise wait behind a whole queue of other requests.
+    fn make_room_for_inquiries(&self, turn: &Turn) -> Option<Decision> {
+        let is_awaited =
+            |it: &Pending| matches!(it.job, Some((_, Class::Inquiry))) && !turn.barred.contains(it.operation);
+        (self.agenda.has_room_for_inquiries() && self.pending.values().any(is_awaited)).then_some(Decision::Later)
     }
 
     /// The next request of a job that is under way.

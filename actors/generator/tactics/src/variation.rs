@@ -76,7 +76,7 @@ impl Knowledge {
         if length == 0 || !rng.random_bool(if profile.walked < length { 0.9 } else { 0.1 }) {
             return None;
         }
-        let start = self.run.stream("walk", base.operation.0.into()).random_range(0..length);
+        let start = crate::learned::walk_start(&self.run, base.operation, length);
         (0..STEPS_PASSED_OVER).find_map(|_| {
             profile.walked += 1;
             self.changes.walk(base, (start + profile.walked) % length, rng)

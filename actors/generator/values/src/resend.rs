@@ -39,6 +39,11 @@ impl Resending {
         value_at(exchange, spot).is_some()
     }
 
+    /// The value at that spot of the exchange, in the type of the one that it replaces.
+    pub fn yielded(exchange: &Interaction, spot: &Spot, old: &Value) -> Option<Value> {
+        value_at(exchange, spot).map(|new| in_the_type_of(old, new))
+    }
+
     /// Gives `case` new fresh values, and the values that the requests noted so far have yielded. Returns the places
     /// for which those yielded nothing.
     pub fn update(&mut self, run: &Run, case: &mut TestCase, rng: &mut Pcg) -> Vec<Place> {

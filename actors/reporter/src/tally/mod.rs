@@ -176,7 +176,7 @@ impl Tally {
             Note::Generation(figures) => self.generation = figures,
             Note::Reproduction(reproduction) => self.problems.reproduce(reproduction, &self.evidence),
             Note::Comparing(note) => drop(self.compare(note)),
-            Note::Remark(_) => {}
+            Note::Remark(_) | Note::Learned(_) => {}
         }
     }
 

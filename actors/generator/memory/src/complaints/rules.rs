@@ -30,6 +30,13 @@ pub enum Hint {
     Between(Option<f64>, Option<f64>),
 }
 
+impl Hint {
+    /// None for a format that no refusal could have asked for.
+    pub fn format_named(name: &str) -> Option<Self> {
+        KINDS.iter().find(|(_, kind)| *kind == name).map(|(_, kind)| Self::Kind(kind))
+    }
+}
+
 /// Phrases, and the kind of value that they ask for. The first that is found wins.
 const KINDS: &[(&[&str], &str)] = &[
     (&["uuid", "guid", "36 char"], "uuid"),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use restest_case::{Interaction, MASK, Place, Provenance, Spot, TestCase, key_in_pointer};
 use restest_openapi::{Api, Link, Location, Operation, OperationId, StatusRange};
 use restest_resources::{Name, Word};
+use restest_run::Run;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -57,6 +58,19 @@ impl DeclaredLinks {
             }
         }
         links
+    }
+
+    /// What has worked in earlier runs counts as if the document said so.
+    pub(crate) fn with_the_learned(mut self, run: &Run) -> Self {
+        for link in &run.learned.links {
+            if let Some((target, source)) =
+                run.api.operation_named(&link.operation).zip(run.api.operation_named(&link.from))
+            {
+                let sources = self.fields.entry((target.id, Name::of(&link.input).whole)).or_default();
+                sources.push((source.id, Name::of(&link.field).whole));
+            }
+        }
+        self
     }
 
     /// Newest first within each link.

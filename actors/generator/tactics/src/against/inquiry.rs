@@ -54,8 +54,7 @@ impl Drop for Inquiry {
 }
 
 impl Job for Inquiry {
-    /// A gate is short, so its inquiries do not wait for the share of follow-ups.
-    const CLASS: Class = Class::Sequence;
+    const CLASS: Class = Class::Inquiry;
 
     async fn run(self, context: Context) {
         let mut rng = context.rng();

@@ -73,6 +73,7 @@ impl From<TestCase> for Draft {
 }
 
 /// What an answer's credit or blame is shared among.
+#[derive(Default)]
 pub(crate) struct Choices {
     pub choices: Vec<Choice>,
     pub media_type: Option<usize>,

@@ -1,6 +1,6 @@
 //! Whose things a write names outside its path, and whether it may.
 
-use restest_case::{Origin, Place, TestCase};
+use restest_case::{Place, TestCase};
 use restest_openapi::{Content, Location, OperationId};
 use restest_resources::{Class, Effect, Facts, Name, Noun, Ownership, Word, is_on, is_unguessable, spelling};
 use restest_run::Run;
@@ -46,7 +46,7 @@ impl References<'_> {
         let body =
             case.body.iter().map(|it| (Place::in_body(""), if is_a_list { "id" } else { "" }, &*it.value, &it.origin));
         for (place, label, value, origin) in parameters.chain(body) {
-            let is_an_example = matches!(origin, Origin::Declared(restest_case::Stated::Example));
+            let is_an_example = origin.may_be_real_data();
             each_scalar(value, place, label, &mut |place, label, depth, value| {
                 let from = case.derivations.iter().find(|it| it.place.holds(place)).map(|it| &*it.from.case);
                 let is_fresh = case.fresh.contains(place);

@@ -66,6 +66,7 @@ pub(crate) struct Agenda {
     turns: u64,
     follow_up_turns: u64,
     sequence_turns: u64,
+    inquiry_turns: u64,
 }
 
 impl Agenda {
@@ -83,6 +84,7 @@ impl Agenda {
             turns: 0,
             follow_up_turns: 0,
             sequence_turns: 0,
+            inquiry_turns: 0,
         }
     }
 
@@ -206,6 +208,7 @@ impl Agenda {
         self.turns += 1;
         let Some((id, task)) = id.and_then(|id| Some((id, self.tasks.get_mut(&id)?))) else { return Company::Any };
         self.follow_up_turns += u64::from(task.class == Class::FollowUp);
+        self.inquiry_turns += u64::from(task.class == Class::Inquiry);
         self.sequence_turns += u64::from(task.class == Class::Sequence);
         self.follow_ups_out += usize::from(task.class == Class::FollowUp);
         if let Company::Together { group: group @ CaseId(0), .. } = &mut task.company {
@@ -269,6 +272,11 @@ impl Agenda {
             self.follow_ups_out -= if task.class == Class::FollowUp { task.out } else { 0 };
             task.context.release(false);
         }
+    }
+
+    /// Past half of the turns, they share them with the rest.
+    pub fn has_room_for_inquiries(&self) -> bool {
+        2 * self.inquiry_turns <= self.turns
     }
 
     /// `share` is out of 100. What sequences took while it was larger is not held against them.

@@ -30,6 +30,8 @@ pub(crate) enum Class {
     Prerequisites,
     Sequence,
     FollowUp,
+    /// Of a comparison. A gate is short, so it goes before all else.
+    Inquiry,
 }
 
 /// State that the generator and its jobs use in turn. They run on one task, so nobody ever waits for the lock.

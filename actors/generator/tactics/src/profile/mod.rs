@@ -85,6 +85,8 @@ pub(crate) struct Profile {
     pub media_types: Vec<Tally>,
     pub pairs: Pairs,
     pub answers: Answers,
+    /// What refusals said of its inputs in earlier runs.
+    pub inherited: Vec<restest_learned::InputRule>,
 }
 
 impl Profile {
@@ -96,7 +98,9 @@ impl Profile {
         }
         if self.slots.len() < MOST_SLOTS {
             known.insert(slot.path.into(), SlotId(self.slots.len() as u16));
-            self.slots.push(SlotProfile::new(location, slot));
+            let mut profile = SlotProfile::new(location, slot);
+            profile.inherit(&self.inherited);
+            self.slots.push(profile);
         }
         SlotId(self.slots.len() as u16 - 1)
     }
