@@ -98,6 +98,7 @@ impl Actor for Generator {
                 credit.hand_back(Outcome::Exchanged { interaction, novel });
             }
             ToGenerator::Lost(case) => self.tactics.lose(case),
+            ToGenerator::Avoid(suspects) => self.tactics.avoid(suspects),
             ToGenerator::NotSent(case, credit) => {
                 self.tactics.withdraw(case.id);
                 credit.hand_back(Outcome::Declined);

@@ -1,7 +1,9 @@
 //! An API that goes away or locks the run out: confirm it, pause, keep trying, and resume or give up.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::TestCase;
 use restest_messages::{Outage, Outcome, StopReason, TurnKind};
 use restest_openapi::OperationId;
 use restest_report::{Availability, Trouble};
@@ -33,6 +35,9 @@ pub(crate) struct Outages {
     past: Vec<Outage>,
     last_failed_trial: Duration,
     pub(crate) remarks: Vec<String>,
+    /// Not to be sent again: single requests, and whole operations.
+    pub(crate) to_avoid: Vec<Arc<TestCase>>,
+    pub(crate) culprits: Vec<OperationId>,
 }
 
 impl Outages {
@@ -44,6 +49,8 @@ impl Outages {
             past: Vec::new(),
             last_failed_trial: Duration::ZERO,
             remarks: Vec::new(),
+            to_avoid: Vec::new(),
+            culprits: Vec::new(),
         }
     }
 
@@ -58,7 +65,7 @@ impl Outages {
         };
         self.suspects.observe(interaction, &self.availability);
         let shown = self.availability.observe(interaction, run);
-        let Some(trouble) = self.availability.suspected(run) else { return self.resume(now) };
+        let Some(trouble) = self.availability.suspected(run) else { return self.resume(run, now) };
         self.episode.get_or_insert_with(|| Episode::new(trouble, now)).trouble = trouble;
         if was_trial && shown.is_some() {
             self.trial_failed(trouble, run, now);
@@ -73,16 +80,27 @@ impl Outages {
                 self.remarks.push(pause_remark(trouble, run));
             }
             let began = self.availability.began(trouble).unwrap_or(now);
-            Outage { locked_out: false, began, ended: None, suspects: self.suspects.of(trouble, began) }
+            let suspects = self.suspects.of(trouble, began);
+            if trouble == Trouble::Away && !run.settings.repeats_exactly(&run.plan) {
+                let harmful = suspects.iter().filter(|suspect| self.suspects.could_harm(suspect));
+                self.to_avoid.extend(harmful.map(|suspect| Arc::clone(&suspect.case)));
+            }
+            Outage { locked_out: false, began, ended: None, suspects }
         });
         outage.locked_out = trouble == Trouble::LockedOut;
     }
 
-    fn resume(&mut self, now: Duration) {
+    fn resume(&mut self, run: &Run, now: Duration) {
         let outage = self.episode.take().and_then(|episode| episode.outage);
         let Some(outage) = outage.filter(|_| self.past.len() < MOST_OUTAGES_LISTED) else { return };
         let lasted = now.saturating_sub(outage.began).as_secs_f64();
         self.remarks.push(format!("The API works again after {lasted:.1} s."));
+        let is_steered = !outage.locked_out && !run.settings.repeats_exactly(&run.plan);
+        if let Some(culprit) = is_steered.then(|| self.suspects.culprit(&outage.suspects)).flatten() {
+            let name = &run.api.operation(culprit).name;
+            self.remarks.push(format!("{name} gets no more requests: the API went away more than once after one."));
+            self.culprits.push(culprit);
+        }
         self.past.push(Outage { ended: Some(now), ..outage });
         if self.past.len() == MOST_OUTAGES_LISTED {
             self.remarks.push(format!("That was outage {MOST_OUTAGES_LISTED}; later ones are not listed."));

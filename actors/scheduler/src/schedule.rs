@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::TestCase;
 use restest_messages::{Outcome, Pace, ScheduleFigures, StopReason, ToScheduler, Turn, TurnKind};
 use restest_openapi::{OperationId, OperationSet};
 use restest_run::{Phase, Run};
@@ -29,6 +30,8 @@ pub struct Schedule {
     outages: Outages,
     clean_up: CleanUp,
     pace: Pace,
+    /// The sender needs a read, to learn whether the API or only some requests have stalled.
+    owes_a_probe: bool,
     exhausted: OperationSet,
     unexhausted: usize,
     barred: Arc<OperationSet>,
@@ -55,7 +58,8 @@ impl Schedule {
             rests: Rests::default(),
             outages: Outages::new(&run),
             clean_up: CleanUp::default(),
-            pace: Pace { limit: run.settings.engine.initial_concurrency, stalled: Vec::new() },
+            pace: Pace { limit: run.settings.engine.initial_concurrency, ..Pace::default() },
+            owes_a_probe: false,
             exhausted: OperationSet::default(),
             unexhausted: operations,
             barred: Arc::default(),
@@ -80,12 +84,14 @@ impl Schedule {
             ToScheduler::Outcome { turn, outcome } => self.note_outcome(turn, &outcome, now),
             ToScheduler::Pace(pace) => {
                 let stalls_changed = pace.stalled != self.pace.stalled;
+                self.owes_a_probe = pace.is_silent && !self.repeatable && (self.owes_a_probe || !self.pace.is_silent);
                 self.pace = pace;
                 if stalls_changed {
                     self.update_barred();
                 }
             }
         }
+        self.shares.advance_to(now);
         if let Some(lap) = &mut self.lap {
             lap.advance_to(now);
         }
@@ -146,6 +152,20 @@ impl Schedule {
         std::mem::take(&mut self.outages.remarks)
     }
 
+    /// The requests that may have brought the API down.
+    pub fn take_suspects(&mut self) -> Vec<Arc<TestCase>> {
+        std::mem::take(&mut self.outages.to_avoid)
+    }
+
+    fn exhaust(&mut self, operation: OperationId) {
+        if !self.exhausted.contains(operation) {
+            tracing::debug!(operation = ?self.run.api.operation(operation).name, "needs no more turns");
+            self.exhausted.insert(operation);
+            self.unexhausted -= usize::from(self.run.share.contains(operation));
+            self.update_barred();
+        }
+    }
+
     fn note_outcome(&mut self, turn: u64, outcome: &Outcome, now: Duration) {
         let Some((operation, kind)) = self.out.remove(&turn) else { return };
         match outcome {
@@ -159,13 +179,8 @@ impl Schedule {
                 }
             }
             Outcome::Lost => self.ended += 1,
-            Outcome::Exhausted(operation) if !self.exhausted.contains(*operation) => {
-                tracing::debug!(operation = ?self.run.api.operation(*operation).name, "needs no more turns");
-                self.exhausted.insert(*operation);
-                self.unexhausted -= usize::from(self.run.share.contains(*operation));
-                self.update_barred();
-            }
-            Outcome::Declined | Outcome::Exhausted(_) => {}
+            Outcome::Exhausted(operation) => self.exhaust(*operation),
+            Outcome::Declined => {}
         }
         if !matches!(outcome, Outcome::Exchanged { .. }) && kind != TurnKind::CleanUp {
             self.declines += 1;
@@ -179,6 +194,9 @@ impl Schedule {
         }
         self.shares.observe(operation, outcome);
         self.outages.observe(turn, outcome, &self.run, now);
+        for culprit in std::mem::take(&mut self.outages.culprits) {
+            self.exhaust(culprit);
+        }
         self.clean_up.observe(kind, outcome);
     }
 
@@ -197,7 +215,7 @@ impl Schedule {
     fn window(&self, now: Duration) -> usize {
         let moving = self.run.settings.schedule.work_ahead_factor.saturating_mul(self.pace.limit.max(1));
         let still_to_send = if self.clean_up.has_begun() { usize::MAX } else { self.requests_left() };
-        let stalled = self.pace.stalled.len();
+        let stalled = self.pace.stalled.len() + usize::from(self.owes_a_probe);
         match moving.min(self.rests.allowance(now)) {
             0 => 0,
             moving => moving.saturating_add(stalled).min(self.most_out()).min(still_to_send),
@@ -222,6 +240,8 @@ impl Schedule {
             Some((operation, if self.clean_up.has_begun() { TurnKind::Probe } else { kind }))
         } else if self.outages.is_paused() {
             None
+        } else if std::mem::take(&mut self.owes_a_probe) {
+            Some((self.pick()?, TurnKind::Probe))
         } else if let Some(lap) = lap {
             Some((lap.next(self.last_turn + 1, now)?, TurnKind::OpeningLap))
         } else if self.clean_up.has_begun() {

@@ -55,6 +55,9 @@ impl Actor for Scheduler {
             self.generator.post(ToGenerator::Lost(CaseId(turn)));
         }
         self.schedule.receive(message, now);
+        if let Some(suspects) = Some(self.schedule.take_suspects()).filter(|suspects| !suspects.is_empty()) {
+            self.generator.post(ToGenerator::Avoid(suspects));
+        }
         while let Some(turn) = self.schedule.next_turn(now) {
             let credit = Credit::new(turn.number, self.own.clone());
             self.generator.send(ToGenerator::Turn(turn, credit)).await;

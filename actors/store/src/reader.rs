@@ -128,19 +128,19 @@ impl StoredRun {
             }
         }
         let started_at = self.description.started_at;
-        let find = |id| earlier.get(&id).map(|link: &Link| Arc::clone(&link.interaction));
+        let find = |id| earlier.get(&id).map(|link: &Chained| Arc::clone(&link.interaction));
         let interaction = match record.to_interaction(api, started_at, &find) {
             Err(RecordError::UnknownOperation(_)) => return Ok(None),
             restored => Arc::new(restored?),
         };
         self.remembered.insert(match earlier.values().map(|link| link.chain).max().unwrap_or(0) {
-            chain if chain < LONGEST_CHAIN => Link { interaction: Arc::clone(&interaction), chain: chain + 1 },
-            _ => Link { interaction: Arc::new(record.to_interaction(api, started_at, &|_| None)?), chain: 1 },
+            chain if chain < LONGEST_CHAIN => Chained { interaction: Arc::clone(&interaction), chain: chain + 1 },
+            _ => Chained { interaction: Arc::new(record.to_interaction(api, started_at, &|_| None)?), chain: 1 },
         });
         Ok(Some(interaction))
     }
 
-    async fn look_up(&mut self, id: CaseId, api: &Api, depth: usize) -> Result<Option<Link>, StoreError> {
+    async fn look_up(&mut self, id: CaseId, api: &Api, depth: usize) -> Result<Option<Chained>, StoreError> {
         if depth > 0 && self.remembered.get(id).is_none() {
             let query = sqlx::query_as(AssertSqlSafe(format!("{SELECT} WHERE id = ?"))).bind(id.0.cast_signed());
             if let Some(row) = query.fetch_optional(&mut self.connection).await? {
@@ -152,7 +152,7 @@ impl StoredRun {
 }
 
 #[derive(Clone)]
-struct Link {
+struct Chained {
     interaction: Arc<Interaction>,
     /// The length of the longest chain that it keeps alive.
     chain: usize,
@@ -161,13 +161,13 @@ struct Link {
 /// The exchanges used lately, in two generations: when the newer is full, the older is dropped.
 #[derive(Default)]
 struct Remembered {
-    newer: HashMap<CaseId, Link>,
-    older: HashMap<CaseId, Link>,
+    newer: HashMap<CaseId, Chained>,
+    older: HashMap<CaseId, Chained>,
     bytes: usize,
 }
 
 impl Remembered {
-    fn insert(&mut self, link: Link) {
+    fn insert(&mut self, link: Chained) {
         if self.bytes > MOST_BYTES_REMEMBERED {
             self.older = std::mem::take(&mut self.newer);
             self.bytes = 0;
@@ -176,7 +176,7 @@ impl Remembered {
         self.newer.insert(link.interaction.case.id, link);
     }
 
-    fn get(&mut self, id: CaseId) -> Option<Link> {
+    fn get(&mut self, id: CaseId) -> Option<Chained> {
         if let Some(link) = self.older.remove(&id) {
             self.insert(link);
         }

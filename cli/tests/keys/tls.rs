@@ -18,7 +18,7 @@ use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use crate::{requests, scratch};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Certificate {
     Signed,
     SelfSigned,
     Mutual,
@@ -32,7 +32,7 @@ struct Https {
 }
 
 impl Https {
-    fn start(kind: Kind) -> Self {
+    fn start(kind: Certificate) -> Self {
         let params = || CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
         let mut authority = params();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -47,9 +47,9 @@ impl Https {
         roots.add(authority.der().clone()).unwrap();
         let provider = Arc::new(aws_lc_rs::default_provider());
         let clients = WebPkiClientVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&provider));
-        let clients = if kind == Kind::Mutual { clients } else { clients.allow_unauthenticated() };
+        let clients = if kind == Certificate::Mutual { clients } else { clients.allow_unauthenticated() };
         let (certificate, key) =
-            if kind == Kind::SelfSigned { (authority.der(), authority.key()) } else { (signed.der(), &key) };
+            if kind == Certificate::SelfSigned { (authority.der(), authority.key()) } else { (signed.der(), &key) };
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .unwrap()
@@ -92,7 +92,7 @@ async fn serve(listener: TcpListener, acceptor: TlsAcceptor) {
 
 #[test]
 fn a_private_authority_is_trusted_only_when_named() {
-    for kind in [Kind::Signed, Kind::SelfSigned] {
+    for kind in [Certificate::Signed, Certificate::SelfSigned] {
         let api = Https::start(kind);
         let refused = api.test(&[]).exits(3).output();
         assert!(refused.contains("engine.caCertificate") && refused.contains("engine.verifyTls"), "{refused}");
@@ -104,14 +104,14 @@ fn a_private_authority_is_trusted_only_when_named() {
 
 #[test]
 fn another_authority_is_not_trusted() {
-    let (api, other) = (Https::start(Kind::Signed), Https::start(Kind::Signed));
+    let (api, other) = (Https::start(Certificate::Signed), Https::start(Certificate::Signed));
     api.scratch.write("other.pem", other.scratch.read("ca.pem"));
     assert!(api.test(&["engine.caCertificate=other.pem"]).exits(3).output().contains("invalid peer certificate"));
 }
 
 #[test]
 fn mutual_tls_needs_the_client_certificate() {
-    let api = Https::start(Kind::Mutual);
+    let api = Https::start(Certificate::Mutual);
     let refused = api.test(&["engine.caCertificate=ca.pem"]).exits(3).output();
     assert!(refused.contains("engine.clientCertificate"), "{refused}");
     api.test(&["engine.caCertificate=ca.pem", "engine.clientCertificate=client.pem"]).exits(0);
@@ -120,14 +120,14 @@ fn mutual_tls_needs_the_client_certificate() {
 
 #[test]
 fn a_run_that_meets_an_unknown_certificate_names_the_setting() {
-    let api = Https::start(Kind::Signed);
+    let api = Https::start(Certificate::Signed);
     let output = api.scratch.test(&documents::of(&["GET /a"]), &api.url, "").exits(3).output();
     assert!(output.contains("engine.caCertificate"), "{output}");
 }
 
 #[test]
 fn an_unusable_certificate_file_answers_2() {
-    let api = Https::start(Kind::Signed);
+    let api = Https::start(Certificate::Signed);
     api.scratch.write("empty.pem", "");
     for setting in
         ["engine.caCertificate=missing.pem", "engine.caCertificate=empty.pem", "engine.clientCertificate=ca.pem"]

@@ -184,6 +184,8 @@ pub struct Provenance {
 pub enum Spot {
     /// A JSON pointer into the reply.
     ReplyBody(Text),
+    /// The last path segment of the text at such a pointer.
+    ReplyBodySegment(Text),
     /// The last path segment of the reply's `Location`.
     ReplyLocation,
     ReplyHeader(Text),

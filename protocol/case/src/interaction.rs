@@ -137,6 +137,8 @@ pub enum FailureKind {
     ConnectionTimedOut,
     /// Connected, and no status line came in time.
     ReplyTimedOut,
+    /// The same, but it may only have waited behind another request of the run.
+    TimedOutAmongOthers,
     /// Closed or reset before a status line. On a reused connection that proves nothing.
     Dropped,
     Other,

@@ -23,7 +23,7 @@ pub(crate) fn is_sure(run: &Run, read: &TestCase, creation: &Interaction) -> boo
         |derivation: &&Derivation| derivation.place == place && derivation.from.case.id == creation.case.id;
     let is_given = read.derivations.iter().find(from_creation).is_some_and(|key| match &key.from.spot {
         Spot::ReplyBody(pointer) => is_named_for(pointer.rsplit('/').next().unwrap_or_default(), &place.name),
-        Spot::ReplyLocation => true,
+        Spot::ReplyLocation | Spot::ReplyBodySegment(_) => true,
         Spot::Request(chosen) => chosen.location == Location::Path && creation.status() == Some(201),
         Spot::ReplyHeader(_) | Spot::NextPage(_) => false,
     });

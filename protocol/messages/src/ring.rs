@@ -28,6 +28,8 @@ pub enum ToGenerator {
     Lost(CaseId),
     /// Turns that are still waiting for an answer go back.
     Wake,
+    /// From the scheduler: these were open when the API went away, and are not to be sent again.
+    Avoid(Vec<Arc<TestCase>>),
 }
 
 #[allow(clippy::large_enum_variant, reason = "the credits bound how many wait, and half of them are the large one")]
@@ -91,7 +93,7 @@ pub struct Turn {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TurnKind {
-    /// One best guess at exactly this operation.
+    /// One best guess at this operation, or at the creation that it is known to wait for.
     OpeningLap,
     Ordinary,
     /// Repeat a read that succeeded, to see whether the API is there.
@@ -128,4 +130,6 @@ pub struct Pace {
     pub limit: usize,
     /// One entry for each request that is far past its operation's usual time.
     pub stalled: Vec<OperationId>,
+    /// Several have stalled, and nothing sent since has been answered. Writes wait until a read is.
+    pub is_silent: bool,
 }

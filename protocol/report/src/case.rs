@@ -302,6 +302,7 @@ pub fn describe_spot(spot: &Spot, exchange: &str) -> String {
     match spot {
         Spot::ReplyBody(pointer) if pointer.is_empty() => format!("the reply to {exchange}"),
         Spot::ReplyBody(pointer) => format!("{pointer} in the reply to {exchange}"),
+        Spot::ReplyBodySegment(pointer) => format!("the end of {pointer} in the reply to {exchange}"),
         Spot::ReplyLocation => format!("the end of Location in the reply to {exchange}"),
         Spot::ReplyHeader(name) => format!("the header {name} in the reply to {exchange}"),
         Spot::NextPage(name) => format!("{name} in the link to the next page, in the reply to {exchange}"),

@@ -246,7 +246,7 @@ impl<'a> OutcomeRecord<'a> {
                 kind: OutcomeKind::Failed,
                 reason: Some(Cow::Borrowed(&failure.reason)),
                 timed_out_waiting_for: match failure.kind {
-                    FailureKind::ReplyTimedOut => Some(Awaited::Reply),
+                    FailureKind::ReplyTimedOut | FailureKind::TimedOutAmongOthers => Some(Awaited::Reply),
                     FailureKind::ConnectionTimedOut => Some(Awaited::Connection),
                     _ => None,
                 },

@@ -3,7 +3,7 @@
 use restest_case::{Text, pointer_to};
 use serde_json::{Map, Value};
 
-use crate::words::{Name, is_on, words_of};
+use crate::words::{Name, Noun, is_on, words_of};
 
 /// What an envelope such as `{"data": …}` or `{"pets": […], "total": 2}` holds, and its pointer.
 pub fn unwrapped(mut value: &Value) -> (&Value, Text) {
@@ -41,4 +41,13 @@ pub fn spelling(value: &Value) -> Option<Text> {
         Value::Number(number) => Some(number.to_string().into()),
         _ => None,
     }
+}
+
+/// The id in a thing's own address, as `7` in `{"name": "shelves/7"}` or `{"href": "/shelves/7"}`.
+pub fn id_in_address<'a>(key: &str, value: &'a Value, noun: Option<&Noun>) -> Option<&'a str> {
+    let (collection, id) = value.as_str()?.trim_end_matches('/').rsplit_once('/')?;
+    let is_its_own = ["self", "href", "url", "uri"].contains(&key) || Name::of(key).is_bare();
+    let is_in_its_collection =
+        || noun.is_some() && Name::of(collection.rsplit('/').next().unwrap_or_default()).noun.as_ref() == noun;
+    (is_its_own && !id.contains(['?', '#', '%']) && is_in_its_collection()).then_some(id)
 }

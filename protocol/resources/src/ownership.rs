@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::census::{Census, Serial};
-use crate::content::{spelling, unwrapped};
+use crate::content::{id_in_address, spelling, unwrapped};
 use crate::effect::Effect;
 use crate::facts::{Facts, ResourceId, Role};
 use crate::model::Resources;
@@ -336,7 +336,14 @@ fn identifiers_of(thing: &Value, facts: &Facts) -> Vec<(Name, Text)> {
     let Some(fields) = thing.as_object() else { return Vec::from_iter(spelling(thing).map(|it| (Name::of("id"), it))) };
     let is_its_own = |name: &Name| name.identifies() && name.noun.is_none_or(|noun| facts.nouns.first() == Some(&noun));
     let named = fields.iter().filter_map(|(key, value)| Some((Name::of(key), spelling(value)?)));
-    named.filter(|(name, _)| is_its_own(name)).collect()
+    let mut names: Vec<_> = named.filter(|(name, _)| is_its_own(name)).collect();
+    let in_an_address = fields.iter().find_map(|(key, value)| id_in_address(key, value, facts.nouns.first()));
+    if let Some(id) =
+        in_an_address.filter(|_| names.iter().all(|(name, it)| name.class != Class::Id || it.contains('/')))
+    {
+        names.insert(0, (Name::of("id"), id.into()));
+    }
+    names
 }
 
 /// The identifiers of what `creation` made: from its path or its `Location`, its reply, and failing that its request.

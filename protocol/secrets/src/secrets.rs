@@ -98,7 +98,11 @@ impl Secrets {
     fn taken_by(&self, case: &TestCase) -> Values {
         let mut taken = Values::default();
         for derivation in &case.derivations {
-            let (Spot::ReplyBody(source) | Spot::ReplyHeader(source)) = &derivation.from.spot else { continue };
+            let (Spot::ReplyBody(source) | Spot::ReplyBodySegment(source) | Spot::ReplyHeader(source)) =
+                &derivation.from.spot
+            else {
+                continue;
+            };
             if self.names.occur_in(source.as_bytes()) {
                 let texts = case.value_at(&derivation.place).map(texts_in).unwrap_or_default();
                 texts.iter().for_each(|text| _ = taken.insert(text.as_bytes()));

@@ -9,6 +9,7 @@ use crate::members::serialization_of;
 use crate::styles::{Pairs, push_unnamed};
 use crate::text::Escaping;
 
+/// A case may narrow `Accept`, which no document declares as a parameter.
 pub(crate) fn of(api: &Api, operation: &Operation, case: &TestCase) -> Result<HeaderMap, Unsendable> {
     let mut headers = HeaderMap::new();
     if let Some(accept) = &operation.accept {
@@ -22,7 +23,9 @@ pub(crate) fn of(api: &Api, operation: &Operation, case: &TestCase) -> Result<He
             cookies.add(&sent.name, &sent.value, how, Escaping::at(Location::Cookie, how));
             continue;
         }
-        let name = HeaderName::from_bytes(sent.name.as_bytes()).ok().filter(|name| !is_reserved_header(name));
+        let name = HeaderName::from_bytes(sent.name.as_bytes())
+            .ok()
+            .filter(|name| name == header::ACCEPT || !is_reserved_header(name));
         let name = name.ok_or_else(|| Unsendable(format!("`{}` cannot be sent as a header", sent.name)))?;
         let mut text = String::new();
         push_unnamed(&mut text, &sent.value, how, Escaping::None);

@@ -18,6 +18,8 @@ const MOST_VALUES: NonZeroUsize = NonZeroUsize::new(65_536).unwrap();
 /// Sources that are no place in a reply's body.
 const IN_THE_REQUEST: &str = "request";
 const IN_THE_LOCATION: &str = "location";
+/// After a pointer: the last segment of the address there.
+const AT_ITS_END: &str = " segment";
 
 /// For each value that the new side showed and the old did not: what it showed there, or None if it had no such thing.
 pub(crate) struct Counterparts(LruCache<u64, Option<Value>, FxBuildHasher>);
@@ -34,6 +36,9 @@ impl Default for Counterparts {
 impl Counterparts {
     /// `pointer` has `*` for each index.
     pub fn note(&mut self, operation: OperationId, pointer: &str, old: &Value, new: &Value) {
+        if let Some((old, new)) = last_segment(old).zip(last_segment(new)) {
+            self.note(operation, &[pointer, AT_ITS_END].concat(), &old, &new);
+        }
         let Some(key) = key_of(operation, pointer, new) else { return };
         if old == new {
             self.0.pop(&key);
@@ -48,6 +53,11 @@ impl Counterparts {
             let class = Name::of(pointer.trim_end_matches("/*").rsplit('/').next().unwrap_or_default()).class;
             let is_wanted = class == Class::Id || (!has_its_names && (class == Class::Name || pointer.len() < 3));
             let pointer = generalised(pointer);
+            if let Some(key) =
+                last_segment(leaf).and_then(|id| key_of(operation, &[&pointer, AT_ITS_END].concat(), &id))
+            {
+                self.0.get_or_insert(key, || None);
+            }
             if let Some(key) = key_of(operation, &pointer, leaf).filter(|_| is_wanted)
                 && !(is_opaque(leaf) && self.0.contains(&key))
             {
@@ -128,6 +138,7 @@ impl Counterparts {
         let (source, below) = (&derivation.from.case, &place.pointer[derivation.place.pointer.len()..]);
         match &derivation.from.spot {
             Spot::ReplyBody(pointer) => look_up(source.operation, &generalised(&format!("{pointer}{below}"))),
+            Spot::ReplyBodySegment(pointer) => look_up(source.operation, &(generalised(pointer) + AT_ITS_END)),
             Spot::ReplyLocation => look_up(source.operation, IN_THE_LOCATION),
             Spot::ReplyHeader(name) => look_up(source.operation, &name.to_ascii_lowercase()),
             Spot::NextPage(_) => Err(OneSided),
@@ -143,6 +154,10 @@ impl Counterparts {
 fn key_of(operation: OperationId, source: &str, value: &Value) -> Option<u64> {
     let text = spelling(value)?;
     Some(if is_opaque(value) { fingerprint(text.as_str()) } else { fingerprint((operation, source, text.as_str())) })
+}
+
+fn last_segment(address: &Value) -> Option<Value> {
+    Some(address.as_str()?.trim_end_matches('/').rsplit_once('/')?.1.into())
 }
 
 fn is_opaque(value: &Value) -> bool {

@@ -55,6 +55,11 @@ pub(crate) fn is_distinctive(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.len() >= 8)
 }
 
+/// Such as `*`, `-` or `~`, which many APIs take for "any" in a path.
+pub(crate) fn is_a_wildcard(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text == "_all" || !text.contains(char::is_alphanumeric))
+}
+
 /// Where `case` went. A fresh value is known from the case itself.
 pub(crate) fn address_of(
     case: &Arc<TestCase>,

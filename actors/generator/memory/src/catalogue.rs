@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use restest_case::{Provenance, Spot, TestCase, Text, pointer_to};
 use restest_openapi::OperationId;
-use restest_resources::{Name, Noun, ResourceId, Word};
+use restest_resources::{Name, Noun, Resource, ResourceId, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::address::{Address, Fingerprints, Known};
 use crate::compact::Compact;
+
+/// The label of a thing's whole object, and that of the last segment of its address.
+pub(crate) const WHOLE: &str = "(the whole object)";
+pub(crate) const FROM_LOCATION: &str = "(Location) id";
 
 /// Keys told apart in one pool; a map with keys of its own making has no end of them.
 const MOST_KEYS_IN_A_POOL: usize = 256;
@@ -221,6 +225,21 @@ impl Catalogue {
         }?;
         self.touch(self.field(field).name.whole);
         Some(field)
+    }
+
+    /// Whether the field identifies its own thing, and not one that the thing refers to.
+    pub fn is_own_identifier(&self, id: FieldId) -> bool {
+        let field = self.field(id);
+        let is_own_noun = |noun: Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
+        field.name.identifies() && (field.label == FROM_LOCATION || field.name.noun.is_none_or(is_own_noun))
+    }
+
+    /// Whether the field is called as the resource's path variable is, and says of what: `pet_id` for `{petId}`.
+    pub fn names_a_thing_of(&self, id: FieldId, resource: &Resource) -> bool {
+        let name = self.field(id).name;
+        let is_its_id =
+            resource.variable.is_bare() && name.head == resource.variable.head && name.noun == resource.noun;
+        name.identifies() && name.noun.is_some() && (name.whole == resource.variable.whole || is_its_id)
     }
 
     pub fn provenance(&self, thing: &Thing, field: FieldId, seen: &Seen) -> Provenance {

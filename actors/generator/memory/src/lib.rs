@@ -1,6 +1,7 @@
 //! Internal to restest, with no stable interface: what a run has learned about an API.
 
 mod address;
+mod carried;
 mod catalogue;
 mod compact;
 mod complaints;
@@ -15,6 +16,7 @@ mod remember;
 mod tally;
 
 pub use address::{Fingerprint, Known};
+pub use carried::Token;
 pub use catalogue::Thing;
 pub use compact::Compact;
 pub use complaints::{Complaint, Hint, Rule, complaints_in};

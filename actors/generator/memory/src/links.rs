@@ -4,8 +4,7 @@ use restest_config::MemorySettings;
 use restest_openapi::OperationId;
 use restest_resources::{Class, Name, Noun, ResourceId, Resources, Role, Word, nearness};
 
-use crate::catalogue::{Catalogue, Field, FieldId, Sort};
-use crate::reading::{FROM_LOCATION, WHOLE};
+use crate::catalogue::{Catalogue, FROM_LOCATION, Field, FieldId, Sort, WHOLE};
 use crate::tally::Tally;
 
 const MOST_LINKS: usize = 12;
@@ -35,13 +34,13 @@ pub struct Wanted {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct ScoredLink {
     pub field: FieldId,
     pub score: f32,
     pub tally: Tally,
 }
 
-impl Link {
+impl ScoredLink {
     pub fn weight(&self, by_results: bool) -> f32 {
         let prior = self.score.powi(6);
         if !by_results {
@@ -57,7 +56,7 @@ impl Link {
 pub(crate) struct LinkSet {
     pub wanted: Wanted,
     /// The best score first.
-    pub links: Vec<Link>,
+    pub links: Vec<ScoredLink>,
     fields_ranked: usize,
 }
 
@@ -76,19 +75,19 @@ impl LinkSet {
         for field in fields {
             let score = scorer.score(&self.wanted, field);
             if score > 0.0 {
-                self.rank(Link { field, score, tally: Tally::default() }, scorer.catalogue);
+                self.rank(ScoredLink { field, score, tally: Tally::default() }, scorer.catalogue);
             }
         }
         self.fields_ranked = scorer.catalogue.field_count();
     }
 
-    fn rank(&mut self, link: Link, catalogue: &Catalogue) {
+    fn rank(&mut self, link: ScoredLink, catalogue: &Catalogue) {
         let name = catalogue.field(link.field).name.whole;
-        let is_namesake = |other: &Link| catalogue.field(other.field).name.whole == name;
+        let is_namesake = |other: &ScoredLink| catalogue.field(other.field).name.whole == name;
         self.links.insert(self.links.partition_point(|other| other.score >= link.score), link);
         let is_crowded = self.links.iter().filter(|other| is_namesake(other)).count() > MOST_LINKS_OF_ONE_NAME;
         if is_crowded || self.links.len() > MOST_LINKS {
-            let may_go = |other: &Link| other.tally.accepted < 1.0 && (!is_crowded || is_namesake(other));
+            let may_go = |other: &ScoredLink| other.tally.accepted < 1.0 && (!is_crowded || is_namesake(other));
             if let Some(weakest) = self.links.iter().rposition(may_go) {
                 self.links.remove(weakest);
             }

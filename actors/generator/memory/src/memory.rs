@@ -9,6 +9,7 @@ use restest_run::Run;
 use restest_schema::{JsonType, SchemaId, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::carried::{Carried, Token};
 use crate::catalogue::{Catalogue, FieldId, Sort, Thing};
 use crate::declared::DeclaredLinks;
 use crate::ledger::Ledger;
@@ -55,6 +56,7 @@ pub struct Memory {
     pub(crate) catalogue: Catalogue,
     pub(crate) ledger: Ledger,
     pub(crate) proven: Proven,
+    pub(crate) carried: Carried,
     /// Things that a job made and nobody else may use yet.
     pub(crate) held: FxHashMap<CaseId, Arc<Thing>>,
     sets: Vec<LinkSet>,
@@ -71,6 +73,7 @@ impl Memory {
             catalogue: Catalogue::new(nouns, settings.most_names, settings.most_values_under_one_name),
             ledger: Ledger::new(),
             proven: Proven::new(settings.most_values_under_one_name),
+            carried: Carried::new(),
             held: FxHashMap::default(),
             sets: Vec::new(),
             set_of: FxHashMap::default(),
@@ -147,6 +150,10 @@ impl Memory {
             let inner = shape.properties.values().copied().chain(shape.items);
             waiting.extend(inner.chain(shape.alternatives.iter().map(|one| one.schema)).filter(|id| seen.insert(*id)));
         }
+        let headers = parameters().filter(|parameter| parameter.location == Location::Header);
+        let headers = headers.map(|parameter| (Location::Header, parameter.name.as_str()));
+        let inputs = names.iter().map(|name| (Location::Body, *name)).chain(headers);
+        self.carried.wanted = inputs.filter_map(|(location, name)| Token::of(location, name)).collect();
         self.catalogue.wanted = names.into_iter().chain(["id"]).map(|name| Name::of(name).head).collect();
     }
 

@@ -3,26 +3,22 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use restest_case::{Interaction, MASK, Place, Reply, Spot, Text, pointer_to};
+use restest_case::{Interaction, MASK, Place, Provenance, Reply, Spot, Text, pointer_to};
 use restest_config::MemorySettings;
 use restest_openapi::Location;
-use restest_resources::{Facts, Resources, Role, names_its_object, unwrapped};
+use restest_resources::{Facts, Resources, Role, id_in_address, names_its_object, unwrapped};
 use serde_json::{Map, Value};
 
-use crate::address::{Address, Fingerprint};
-use crate::catalogue::{Catalogue, FieldId, PoolId, Seen, Side, Sort, Thing};
+use crate::address::{Address, Fingerprint, Known, is_a_wildcard};
+use crate::catalogue::{Catalogue, FROM_LOCATION, FieldId, PoolId, Seen, Side, Sort, Thing, WHOLE};
 use crate::compact::Compact;
 use crate::ledger::lifelines;
-
-/// The label of a thing's whole object, and that of the last segment of a `Location`.
-pub(crate) const WHOLE: &str = "(the whole object)";
-pub(crate) const FROM_LOCATION: &str = "(Location) id";
 
 /// Items read from each end of a list.
 const ITEMS_FROM_EACH_END: usize = 3;
 const MOST_THINGS_IN_A_REPLY: usize = 32;
 const USUAL_MOST_VALUES: usize = 16;
-/// Objects of longer replies are not kept whole.
+/// Longer objects are not kept whole.
 const LONGEST_OBJECT_KEPT: usize = 8 * 1024;
 
 type Values = Vec<(FieldId, Compact, Seen)>;
@@ -61,14 +57,7 @@ impl Reader<'_> {
             }
             Value::Object(object) => {
                 values = self.read_object(pool, object, &pointer, 1);
-                let is_first = self.catalogue.pool(pool).things.len() < 2;
-                let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
-                if is_first && is_unmasked && length <= LONGEST_OBJECT_KEPT && !values.is_empty() {
-                    let whole = self.catalogue.admit(pool, WHOLE, Sort::Object, Side::Reply);
-                    values.extend(
-                        whole.map(|field| (field, Compact::of(content), Spot::ReplyBody(pointer.clone()).into())),
-                    );
-                }
+                self.keep_whole(&mut values, pool, content, &pointer);
             }
             scalar => self.keep(&mut values, pool, "id", scalar, || Spot::ReplyBody(pointer.clone()).into()),
         }
@@ -99,7 +88,12 @@ impl Reader<'_> {
         let mut values = Vec::new();
         let spot = || Spot::ReplyBody(pointer.into()).into();
         match value {
-            Value::Object(object) => values = self.read_object(pool, object, pointer, depth),
+            Value::Object(object) => {
+                values = self.read_object(pool, object, pointer, depth);
+                if pool == Catalogue::own_pool(self.interaction.case.operation) && pointer.ends_with("/0") {
+                    self.keep_whole(&mut values, pool, value, pointer);
+                }
+            }
             Value::Array(items) => self.read_list(pool, items, pointer, depth - 1),
             Value::String(_) => self.keep(&mut values, pool, "name", value, spot),
             _ => self.keep(&mut values, pool, "id", value, spot),
@@ -135,13 +129,34 @@ impl Reader<'_> {
                 self.read_other(nested, value, &here, depth + 1);
             }
         }
+        let noun = self.catalogue.pool(pool).nouns.first().copied();
+        let in_an_address =
+            object.iter().find_map(|(key, value)| Some((key, id_in_address(key, value, noun.as_ref())?)));
+        if let Some((key, id)) = in_an_address.filter(|(key, _)| *key == "id" || !object.contains_key("id")) {
+            let spot = || Spot::ReplyBodySegment(pointer_to(pointer, key)).into();
+            self.keep(&mut values, pool, FROM_LOCATION, &segment_as_a_value(id), spot);
+        }
         values
     }
 
+    /// A pool's first objects are models for the bodies of new ones.
+    fn keep_whole(&mut self, values: &mut Values, pool: PoolId, object: &Value, pointer: &str) {
+        let is_first = self.catalogue.pool(pool).things.len() < 2;
+        let is_unmasked = self.interaction.reply().is_some_and(|reply| !reply.key_hidden);
+        if is_first && is_unmasked && !values.is_empty() && object.to_string().len() <= LONGEST_OBJECT_KEPT {
+            let whole = self.catalogue.admit(pool, WHOLE, Sort::Object, Side::Reply);
+            values.extend(whole.map(|field| (field, Compact::of(object), Spot::ReplyBody(pointer.into()).into())));
+        }
+    }
+
     fn read_location(&mut self, pool: PoolId, values: &mut Values) {
-        if let Some(text) = self.interaction.reply().and_then(Reply::location_segment) {
-            let value = text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from);
-            self.keep(values, pool, FROM_LOCATION, &value, || Spot::ReplyLocation.into());
+        // A 202 more often leads to the status of the work than to its result.
+        let leads_to_the_thing = |reply: &&Reply| {
+            let address = || Value::from(reply.header("location"));
+            reply.status != 202 || id_in_address("self", &address(), self.facts.nouns.first()).is_some()
+        };
+        if let Some(text) = self.interaction.reply().filter(leads_to_the_thing).and_then(Reply::location_segment) {
+            self.keep(values, pool, FROM_LOCATION, &segment_as_a_value(&text), || Spot::ReplyLocation.into());
         }
     }
 
@@ -182,37 +197,55 @@ impl Reader<'_> {
     /// The field for a value that is worth keeping, unless `values` has one there already.
     fn new_field(&mut self, values: &Values, pool: PoolId, label: &str, value: &Value, side: Side) -> Option<FieldId> {
         let is_worth_keeping = match value {
-            Value::String(text) => (1..=self.settings.longest_value_kept).contains(&text.len()) && !text.contains(MASK),
+            Value::String(text) => {
+                (1..=self.settings.longest_value_kept).contains(&text.len())
+                    && !text.contains(MASK)
+                    && !is_a_wildcard(value)
+            }
             other => other.is_number(),
         };
         let field = is_worth_keeping.then(|| self.catalogue.admit(pool, label, Sort::of(value), side))??;
         values.iter().all(|(known, ..)| *known != field).then_some(field)
     }
 
+    /// Under a wildcard, a thing's parents are those that it names itself, as far as it does.
+    fn scope_of(&self, pointer: &str, values: &Values) -> Address {
+        if !self.scope.iter().any(|(_, known)| is_a_wildcard(&known.value)) {
+            return Arc::clone(&self.scope);
+        }
+        let named = |resource| {
+            let is_the_parent = |field: FieldId| self.catalogue.names_a_thing_of(field, self.resources.get(resource));
+            let (field, value, _) =
+                values.iter().find(|(field, _, seen)| is_the_parent(*field) && matches!(seen, Seen::AsAMember))?;
+            let spot = Spot::ReplyBody(pointer_to(pointer, &self.catalogue.field(*field).label));
+            let from = Some(Provenance { case: Arc::clone(&self.interaction.case), spot });
+            Some(Known { value: value.to_value(), from, is_made: false })
+        };
+        let parent = |(resource, known): &(_, Known)| {
+            Some((*resource, if is_a_wildcard(&known.value) { named(*resource)? } else { known.clone() }))
+        };
+        self.scope.iter().map_while(parent).collect()
+    }
+
     fn thing(&self, pool: PoolId, pointer: &str, values: Values, is_made: bool) -> Thing {
         let noun = self.catalogue.pool(pool).nouns.first().map(|noun| noun.whole);
         let own = values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         let prints = own.map(|(_, value, _)| Fingerprint::default().then(noun, &value.to_value())).collect();
+        let scope = self.scope_of(pointer, &values);
         Thing {
             pool,
             case: Arc::clone(&self.interaction.case),
-            scope: Arc::clone(&self.scope),
             pointer: pointer.into(),
             field_bits: values.iter().fold(0, |bits, (field, ..)| bits | field.bit()),
             values: values.into(),
             prints,
-            lifelines: lifelines(&self.scope, self.resources).collect(),
+            lifelines: lifelines(&scope, self.resources).collect(),
+            scope,
             is_made,
         }
     }
 }
 
-impl Catalogue {
-    /// Whether the field identifies its own thing, and not one that the thing refers to.
-    pub(crate) fn is_own_identifier(&self, id: FieldId) -> bool {
-        let field = self.field(id);
-        let is_own_noun =
-            |noun: restest_resources::Noun| self.pool(field.pool).nouns.iter().any(|own| own.whole == noun.whole);
-        field.name.identifies() && (field.label == FROM_LOCATION || field.name.noun.is_none_or(is_own_noun))
-    }
+fn segment_as_a_value(segment: &str) -> Value {
+    segment.parse::<u64>().map_or_else(|_| Value::from(segment), Value::from)
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use restest_case::{Provenance, Text};
-use restest_resources::{ResourceId, spelling};
+use restest_resources::{Facts, ResourceId, spelling};
 use restest_run::Pcg;
 use serde_json::Value;
 
 use crate::address::{Address, Fingerprint, Known, is_distinctive};
+use crate::carried::Token;
 use crate::catalogue::{Catalogue, FieldId, PoolId, Sort, Thing};
-use crate::links::{CERTAIN, Link};
+use crate::links::{CERTAIN, ScoredLink};
 use crate::memory::{LinkSetId, LinkUse, Memory};
 use crate::proven::{Entry, Favour};
 use crate::tally::draw;
@@ -60,8 +61,9 @@ impl Memory {
         let by_results = self.run.settings.memory.score_candidates;
         let is_open_minded = ask.is_searching && rng.random_bool(0.4);
         let links = &self.set(ask.links).links;
-        let has_things = |link: &Link| !self.catalogue.pool(self.catalogue.field(link.field).pool).things.is_empty();
-        let weight = |link: &Link| {
+        let has_things =
+            |link: &ScoredLink| !self.catalogue.pool(self.catalogue.field(link.field).pool).things.is_empty();
+        let weight = |link: &ScoredLink| {
             if has_things(link) && self.catalogue.is_kept(link.field) {
                 if is_open_minded { link.score.powi(2) } else { link.weight(by_results) }
             } else {
@@ -89,11 +91,17 @@ impl Memory {
         let (set, scorer) = (self.set(ask.links), self.scorer());
         let link_to = |field: FieldId| {
             let ranked = set.links.iter().find(|link| link.field == field).copied();
-            ranked.unwrap_or_else(|| Link { field, score: scorer.score(&set.wanted, field), tally: Default::default() })
+            ranked.unwrap_or_else(|| ScoredLink {
+                field,
+                score: scorer.score(&set.wanted, field),
+                tally: Default::default(),
+            })
         };
-        let is_sure = |link: &Link| link.score >= CERTAIN || (link.tally.accepted >= 3.0 && link.tally.odds() >= 0.7);
-        let is_good = |link: &Link| if surely { is_sure(link) } else { link.score >= LEAST_SCORE_WITHIN_A_THING };
-        let mut links: Vec<Link> = thing.values.iter().map(|(field, ..)| link_to(*field)).filter(is_good).collect();
+        let is_sure =
+            |link: &ScoredLink| link.score >= CERTAIN || (link.tally.accepted >= 3.0 && link.tally.odds() >= 0.7);
+        let is_good = |link: &ScoredLink| if surely { is_sure(link) } else { link.score >= LEAST_SCORE_WITHIN_A_THING };
+        let mut links: Vec<ScoredLink> =
+            thing.values.iter().map(|(field, ..)| link_to(*field)).filter(is_good).collect();
         links.sort_by(|a, b| b.weight(true).total_cmp(&a.weight(true)));
         while !links.is_empty() {
             let index = if surely { 0 } else { draw(links.iter().map(|link| link.weight(true).powi(2)), rng)? };
@@ -120,6 +128,11 @@ impl Memory {
         }
     }
 
+    /// What the latest reply about the thing or the list at `address` handed on.
+    pub fn carried(&self, token: Token, facts: &Facts, address: &[(ResourceId, Known)]) -> Option<&Known> {
+        self.carried.get(token, facts, address)
+    }
+
     /// Whether some address of `kind` has answered and is still there; with `as_spare`, one that may be spoiled.
     pub fn has_address(
         &self,
@@ -129,6 +142,11 @@ impl Memory {
     ) -> bool {
         let is_there = |entry: &Entry| (entry.is_spare || !as_spare) && self.ledger.none_is_gone(&entry.lifelines);
         self.proven.entries(kind).iter().any(|entry| is_there(entry) && suits(&entry.address))
+    }
+
+    /// How many addresses of `kind` have answered.
+    pub fn count_of(&self, kind: ResourceId) -> usize {
+        self.proven.entries(kind).len()
     }
 
     /// Each of the thing's own identifiers.
@@ -177,9 +195,10 @@ impl Memory {
         let in_turn = || things.range(start..).chain(things.range(..start)).filter(|thing| thing.may_have(field));
         let is_usable = |thing: &&Arc<Thing>| self.is_alive(thing) && !self.is_held(thing);
         let take = |thing: &Arc<Thing>| self.take(thing, field, ask);
-        let mut near = in_turn().filter(|thing| agree(&thing.scope, ask.scope)).filter(is_usable);
+        let is_near = |thing: &Thing| agree(&thing.scope, ask.scope) && !self.names_other_parents(thing, ask.scope);
+        let mut near = in_turn().filter(|thing| is_near(thing)).filter(is_usable);
         let Some(first) = near.by_ref().find_map(take) else {
-            let foreign = in_turn().filter(|thing| !agree(&thing.scope, ask.scope));
+            let foreign = in_turn().filter(|thing| !is_near(thing));
             return Some((foreign.filter(is_usable).find_map(take)?, false));
         };
         // What the run made can be made again on a fresh server; what it only saw may not be there.
@@ -187,6 +206,17 @@ impl Memory {
             |thing: &&Arc<Thing>| thing.get(field).is_some_and(|(value, _)| self.trace(thing, field, &value).1);
         let made = near.take(if first.known.is_made { 0 } else { 2 }).filter(is_made);
         Some((made.filter_map(take).next().unwrap_or(first), true))
+    }
+
+    /// A thing that was shown outside the path of its parents may still say which they are.
+    fn names_other_parents(&self, thing: &Thing, scope: &[(ResourceId, Known)]) -> bool {
+        let mut unshown = scope.iter().filter(|(resource, _)| thing.scope.iter().all(|(other, _)| other != resource));
+        unshown.any(|(resource, known)| {
+            let mut values = thing.values.iter();
+            let named =
+                values.find(|(field, ..)| self.catalogue.names_a_thing_of(*field, self.resources.get(*resource)));
+            named.is_some_and(|(_, value, _)| Fingerprint::of(&value.to_value()) != Fingerprint::of(&known.value))
+        })
     }
 
     /// Its position. Those that turn out to be gone are dropped, so that no later search passes them again.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use restest_case::{CaseId, Intent, Interaction, TestCase};
 use restest_resources::{Facts, Resource, ResourceId, Role};
 
-use crate::address::{Address, Fingerprint, Known, address_of};
+use crate::address::{Address, Fingerprint, Known, address_of, is_a_wildcard};
 use crate::catalogue::{Catalogue, Thing};
 use crate::memory::Memory;
 use crate::reading::Reader;
@@ -49,6 +49,11 @@ impl Memory {
             }
             return None;
         }
+        let is_reusable = is_reusable();
+        self.survey_inputs();
+        if case.identity == Default::default() {
+            self.carried.note(interaction, facts, resources.made_by(case.operation), is_reusable);
+        }
         let address = self.address_of(case);
         if facts.role == Role::Delete {
             self.bury(&address, facts);
@@ -70,7 +75,6 @@ impl Memory {
         if address.last().is_some_and(is_a_guess) && interaction.status() != Some(201) {
             return None;
         }
-        let is_reusable = is_reusable();
         if is_reusable {
             if !occasion.takes_any_name {
                 self.prove(&address, facts, !occasion.in_a_job && !shows_nothing(interaction));
@@ -135,7 +139,6 @@ impl Memory {
         is_made: bool,
         main_only: bool,
     ) -> Option<Arc<Thing>> {
-        self.survey_inputs();
         let resources = Arc::clone(&self.resources);
         let facts = resources.facts(interaction.case.operation);
         let pool = self.catalogue.pool_mut(Catalogue::own_pool(interaction.case.operation));
@@ -143,7 +146,7 @@ impl Memory {
         let is_skimmed = pool.replies_seen > REPLIES_READ_IN_FULL
             && !pool.replies_seen.is_multiple_of(REPLIES_READ_IN_FULL)
             && !pool.things.is_empty();
-        if is_skimmed && facts.role == Role::Read {
+        if is_skimmed && facts.role == Role::Read && !main_only {
             return None;
         }
         let settings = &self.run.settings.memory;
@@ -176,7 +179,7 @@ impl Memory {
 
     /// An invented value proves nothing unless the request made a thing of it: some APIs answer 2xx to any name.
     fn prove(&mut self, address: &[(ResourceId, Known)], facts: &Facts, add: bool) {
-        for (index, (_, known)) in address.iter().enumerate() {
+        for (index, (_, known)) in address.iter().take_while(|(_, known)| !is_a_wildcard(&known.value)).enumerate() {
             let is_last = index + 1 == address.len();
             if known.from.is_some() || !is_last || facts.role == Role::Upsert {
                 self.proven.accept(&address[..=index], add && known.from.is_some(), &self.resources);

@@ -53,7 +53,7 @@ fn structured_refusals_name_their_field() {
         (
             "ASP.NET",
             json!({"status": 400, "errors": {"$.size": ["The value is not a valid e-mail address."]}}),
-            Rule::Wants(Hint::Kind("email")),
+            Rule::Wants(Hint::Format("email")),
         ),
         (
             "Zod",
@@ -87,7 +87,7 @@ fn sentences_state_their_rule() {
         ("level must be one of: debug, info or warn", one_of(&["debug", "info", "warn"])),
         ("duplicate key value violates unique constraint \"pets_name_key\"", Rule::AlreadyExists),
         ("insert or update violates foreign key constraint", Rule::NotFound),
-        ("illegal base64 data at input byte 4", Rule::Wants(Hint::Kind("base64"))),
+        ("illegal base64 data at input byte 4", Rule::Wants(Hint::Format("base64"))),
         ("code must match \"^[A-Z]{3}$\"", Rule::Wants(Hint::Pattern("^[A-Z]{3}$".to_owned()))),
         ("age must be greater than 17", between(Some(18.0), None)),
         ("age cannot be greater than 17", between(None, Some(17.0))),

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use http::Method;
 use rand::RngExt;
 use restest_memory::{Known, Memory, draw};
 use restest_openapi::{Location, OperationId};
-use restest_resources::{Noun, Ranked, ResourceId, Role};
+use restest_resources::{Facts, Noun, Ranked, ResourceId, Role};
 use restest_run::{Pcg, Run};
 use rustc_hash::FxHashMap;
 
@@ -16,10 +17,12 @@ use crate::profile::Profiles;
 const REQUESTS_BEFORE_HELP: u64 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Need {
+pub(crate) enum Need {
     Resource(ResourceId),
     Noun(Noun),
     State,
+    /// A read that shows the latest version of its thing.
+    Version,
 }
 
 /// Who can meet each need of an operation. Each is worked out once.
@@ -45,6 +48,10 @@ impl Helpers<'_> {
         let chance = if profile.misses_something { 0.7 } else { 0.3 } / (1.0 + profile.sent as f64 / 40.0);
         let needs_help = !profile.has_worked && profile.sent >= REQUESTS_BEFORE_HELP && rng.random_bool(chance);
         let mut helpers = Vec::new();
+        if profile.is_outdated {
+            let reads = self.ranked(operation, Need::Version);
+            helpers.extend(self.draw_helper(&reads, rng));
+        }
         while needs_help && helpers.len() < 3 {
             helpers.extend(self.any_helper(operation, rng));
             if rng.random_bool(0.6) {
@@ -93,7 +100,7 @@ impl Helpers<'_> {
         has_dependants && self.is_on() && !self.spare_makers(operation).is_empty()
     }
 
-    fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         self.run.settings.memory.dependency_graph && self.run.plan.observes()
     }
 
@@ -124,11 +131,16 @@ impl Helpers<'_> {
         let urgency = if profile.misses_something { 3.0 } else { 1.0 };
         let mut needs: Vec<(Need, f32)> =
             variables.map(|((_, it), weight)| (Need::Resource(*it), weight * urgency)).collect();
+        // Without a thing in the path, it is a field's that was not found.
+        let of_a_reference = if profile.misses_something && needs.is_empty() { 6.0 } else { 0.3 };
         needs.push((Need::State, 3.0));
         for (_, slot) in profile.slots().filter(|(_, slot)| slot.location != Location::Path && slot.depth <= 2) {
-            let weight =
-                if slot.must_exist || slot.demand >= 1.0 { 2.0 } else { 0.3 * f32::from(slot.name.identifies()) };
-            needs.extend(slot.name.noun.filter(|_| weight > 0.0).map(|noun| (Need::Noun(noun), weight)));
+            let weight = if slot.must_exist || slot.demand >= 1.0 {
+                2.0
+            } else {
+                of_a_reference * f32::from(slot.meaning.identifies())
+            };
+            needs.extend(slot.meaning.noun.filter(|_| weight > 0.0).map(|noun| (Need::Noun(noun), weight)));
         }
         (0..3).find_map(|_| {
             let (need, _) = needs[draw(needs.iter().map(|(_, weight)| *weight), rng)?];
@@ -149,12 +161,19 @@ impl Helpers<'_> {
         (rng.random::<f32>() < hope(helper)).then_some(helper)
     }
 
-    fn ranked(&mut self, asker: OperationId, need: Need) -> Arc<Ranked> {
+    pub fn ranked(&mut self, asker: OperationId, need: Need) -> Arc<Ranked> {
         let (resources, open) = (&self.run.resources, &self.gate.open);
         let rank = || match need {
             Need::Resource(resource) => resources.makers_of(resource, asker, open),
             Need::Noun(noun) => resources.makers_of_noun(noun, asker, open),
             Need::State => resources.neighbours(asker, open),
+            Need::Version => {
+                let (own, last) = (resources.facts(asker), |facts: &Facts| facts.variables.last().map(|(_, it)| *it));
+                let reads = open.iter().map(|id| (id, resources.facts(id))).filter(|(_, it)| it.method == Method::GET);
+                let of_its_thing =
+                    reads.filter(|(_, it)| last(it) == last(own) && (it.own.is_some() || it.words == own.words));
+                of_its_thing.map(|(id, it)| (id, if it.words == own.words { 3.0 } else { 1.0 })).collect()
+            }
         };
         Arc::clone(self.rankings.0.entry((asker, need)).or_insert_with(|| Arc::new(rank())))
     }

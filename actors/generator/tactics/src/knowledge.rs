@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use rand::RngExt;
 use restest_case::{CaseId, HttpRequest, Identity, Intent, Purpose, TestCase};
 use restest_config::{Source, StrategyKind};
 use restest_memory::{Memory, Occasion, Thing};
 use restest_messages::{Lesson, Note};
 use restest_openapi::OperationId;
-use restest_resources::Creation;
+use restest_resources::{Creation, Role};
 use restest_run::{Pcg, Run};
 use restest_values::{Changes, Values};
 
+use crate::avoided::Avoided;
+use crate::blockers::{self, Misses};
 use crate::claims::Claims;
-use crate::compose::{Approach, Choices, Composer, Draft, Materials, Recipe, Unbuildable};
+use crate::compose::{Approach, Brief, Choices, Draft, Recipe, Unbuildable, compose};
 use crate::gate::{Gate, Refusal};
 use crate::helpers::{Helpers, Rankings};
 use crate::learned::{Models, Notebook};
@@ -35,6 +38,7 @@ pub(crate) struct Progress {
     pub is_novel: bool,
     /// The operation has not worked yet, and the refusal said how to do better.
     pub is_repairable: bool,
+    pub is_the_first_success: bool,
 }
 
 pub(crate) struct Knowledge {
@@ -44,6 +48,7 @@ pub(crate) struct Knowledge {
     pub memory: Memory,
     pub profiles: Profiles,
     pub gate: Gate,
+    pub avoided: Avoided,
     pub claims: Claims,
     pub history: History,
     pub models: Models,
@@ -51,6 +56,7 @@ pub(crate) struct Knowledge {
     pub stand_ins: StandIns,
     pub suspicions: Suspicions,
     pub notes: Vec<Note>,
+    misses: Misses,
     rankings: Rankings,
     leftovers: Leftovers,
 }
@@ -63,6 +69,7 @@ impl Knowledge {
             memory: Memory::new(Arc::clone(&run)),
             profiles: Profiles::new(Arc::clone(&run)),
             gate: Gate::new(Arc::clone(&run)),
+            avoided: Avoided::default(),
             claims: Claims::default(),
             history: History::default(),
             models: Models::default(),
@@ -70,6 +77,7 @@ impl Knowledge {
             stand_ins: StandIns::default(),
             suspicions: Suspicions::default(),
             notes: Vec::new(),
+            misses: Misses::default(),
             rankings: Rankings::default(),
             leftovers: Leftovers::default(),
             run,
@@ -81,11 +89,21 @@ impl Knowledge {
         Helpers { run, memory, profiles, gate, rankings }
     }
 
+    /// The operation that a turn of `operation` is best spent on, if any.
+    pub fn redirect(&mut self, operation: OperationId, is_lap: bool, rng: &mut Pcg) -> Option<OperationId> {
+        let Self { run, memory, profiles, gate, rankings, misses, .. } = self;
+        let mut helpers = Helpers { run, memory, profiles, gate, rankings };
+        if helpers.is_on() { blockers::redirect(&mut helpers, misses, operation, is_lap, rng) } else { Some(operation) }
+    }
+
     pub fn check_operation(&self, operation: OperationId) -> Result<(), Refusal> {
         if self.profiles.is_open(operation) { self.gate.check_operation(operation) } else { Err(Refusal::NotAllowed) }
     }
 
     pub fn pass(&self, case: &TestCase) -> Result<HttpRequest, Refusal> {
+        if self.avoided.holds(case) {
+            return Err(Refusal::Suspect);
+        }
         if self.profiles.is_open(case.operation) { self.gate.pass(case) } else { Err(Refusal::NotAllowed) }
     }
 
@@ -103,11 +121,14 @@ impl Knowledge {
         let strategy = aim.strategy.and_then(|index| strategies.get(index)).or_else(ordinary);
         let sources: &[Source] = strategy.map_or(&[], |strategy| &strategy.sources);
         let (style, model) = approach.style(run, &profiles[operation], rng);
-        let recipe = Recipe { sources, style, model, anchors: aim.anchors, exact: aim.exact };
-        let (facts, profile) = (run.resources.facts(operation), &mut profiles[operation]);
-        let materials =
-            Materials { run, values, memory, gate, profile, operation: run.api.operation(operation), facts };
-        let mut draft = Composer::new(materials, &recipe).compose(rng)?;
+        let generation = &run.settings.generation;
+        let afresh = generation.fresh_where_made
+            && run.resources.facts(operation).role == Role::Create
+            && profiles[operation].sent > 0
+            && rng.random_bool(generation.fresh_where_made_chance);
+        let recipe = Recipe { sources, style, model, anchors: aim.anchors, exact: aim.exact, afresh };
+        let brief = Brief::new(run, values, gate, operation, recipe);
+        let mut draft = compose(&brief, &mut profiles[operation], memory, rng)?;
         if let Some(of_a_recipe) = self.models.in_place_of(run, gate, &draft.case, rng) {
             return Ok(of_a_recipe);
         }
@@ -148,8 +169,14 @@ impl Knowledge {
             }
         }
         profile.has_worked |= is_own && interaction.succeeded();
-        let progress =
-            Progress { is_novel: profile.answers.is_new(interaction), is_repairable: is_repairable && !had_worked };
+        let progress = Progress {
+            is_novel: profile.answers.is_new(interaction),
+            is_repairable: is_repairable && !had_worked,
+            is_the_first_success: profile.has_worked && !had_worked,
+        };
+        if is_own {
+            self.misses.note(&self.run, interaction);
+        }
         let is_made = self.gate.observe(interaction) != Creation::None;
         let occasion = Occasion { in_a_job, is_made, has_worked: had_worked, takes_any_name: profile.takes_any_name };
         let made = self.memory.remember(interaction, occasion);

@@ -1,6 +1,8 @@
 //! Internal to restest, with no stable interface: which request to send next.
 
 mod against;
+mod avoided;
+mod blockers;
 mod claims;
 mod compose;
 mod follow_up;
@@ -10,6 +12,7 @@ mod jobs;
 mod knowledge;
 mod learned;
 mod leftovers;
+mod polling;
 mod prerequisites;
 mod preview;
 mod profile;
@@ -17,6 +20,7 @@ mod sequences;
 mod strategy;
 mod suspicions;
 mod tactics;
+mod timeouts;
 mod trace;
 mod variation;
 

@@ -11,18 +11,21 @@ use restest_openapi::OperationId;
 use restest_run::{Pcg, Run};
 
 use crate::against::Inquiries;
+use crate::blockers;
 use crate::claims::{JobId, Write};
 use crate::compose::{Approach, Choices, Draft, Unbuildable};
 use crate::follow_up::FollowUps;
 use crate::jobs::{Agenda, Class, Outgoing, Shared};
 use crate::knowledge::{Aim, Knowledge};
 use crate::learned::{self, Next, WarmUp};
+use crate::polling::Promises;
 use crate::prerequisites::Prerequisites;
 use crate::sequences::Scripts;
 use crate::strategy;
+use crate::timeouts::Timeouts;
 use crate::trace::Unsent;
 
-const MOST_REPAIRS_WAITING: usize = 256;
+const MOST_REPAIRS_WAITING: usize = 4096;
 /// In a run of a known size, the requests that are kept for each job that waits for a store to catch up.
 const RESERVE_FOR_A_SLEEPER: u64 = 6;
 const LARGEST_RESERVE: u64 = 1024;
@@ -56,7 +59,9 @@ pub struct Tactics {
     scripts: Scripts,
     follow_ups: FollowUps,
     inquiries: Inquiries,
-    /// Operations whose last refusal said how to do better.
+    timeouts: Timeouts,
+    promises: Promises,
+    /// Operations whose last refusal said how to do better, and those whose thing has just been made.
     repairs: VecDeque<OperationId>,
     pending: BTreeMap<CaseId, Pending>,
     unbuildable: BTreeMap<OperationId, Unbuildable>,
@@ -74,6 +79,8 @@ impl Tactics {
             scripts: Scripts::default(),
             follow_ups: FollowUps::default(),
             inquiries: Inquiries::default(),
+            timeouts: Timeouts::default(),
+            promises: Promises::default(),
             repairs: VecDeque::new(),
             pending: BTreeMap::new(),
             unbuildable: BTreeMap::new(),
@@ -98,9 +105,11 @@ impl Tactics {
             TurnKind::Ordinary => self.carry_on(turn).or_else(|| self.make_room_for_inquiries(turn)).or_else(|| {
                 let is_ready = |one: &OperationId| {
                     !turn.barred.contains(*one)
+                        && self.knowledge.with(|it| !it.profiles[*one].has_worked && it.gate.open.contains(*one))
                         && self.knowledge.with(|it| it.profiles.affordability(*one) > 0.0 && it.profiles.is_open(*one))
                 };
-                let operation = self.repairs.pop_front().filter(is_ready).unwrap_or(turn.operation);
+                let operation =
+                    std::iter::from_fn(|| self.repairs.pop_front()).find(is_ready).unwrap_or(turn.operation);
                 (!self.keeps_the_rest()).then(|| self.start(operation, turn, rng))
             }),
         };
@@ -131,7 +140,18 @@ impl Tactics {
             tracing::debug!("the refusal of {} said how to repair the request", self.name_of(operation));
             self.repairs.push_back(operation);
         }
+        if self.knowledge.with(|knowledge| knowledge.helpers().is_on()) {
+            if progress.is_the_first_success && self.repairs.len() < MOST_REPAIRS_WAITING {
+                self.repairs.extend(blockers::freed_by(&self.run, operation));
+            }
+            if let Some(poll) = self.promises.follow(&self.run, &lesson.interaction) {
+                self.agenda.begin_soon(poll);
+            }
+        }
         follow_ups.into_iter().for_each(|(job, rank)| self.agenda.enqueue(job, rank));
+        if let Some(retry) = self.timeouts.retry(&lesson.interaction).filter(|_| self.is_steered()) {
+            self.agenda.enqueue(retry, 0);
+        }
         let is_a_new_problem = lesson.sightings.iter().any(|it| it.standing == Standing::New && !it.is_unexplained);
         if self.run.against.is_some() {
             self.knowledge.with(|knowledge| self.inquiries.note(&self.run, &mut lesson, &mut knowledge.notes));
@@ -153,6 +173,11 @@ impl Tactics {
         if let Some(job) = self.forget(case) {
             self.agenda.end(job);
         }
+    }
+
+    /// These requests are not sent again.
+    pub fn avoid(&mut self, suspects: Vec<Arc<TestCase>>) {
+        self.knowledge.with(|knowledge| knowledge.avoided.add(suspects));
     }
 
     pub fn take_notes(&mut self) -> Vec<Note> {
@@ -288,6 +313,11 @@ impl Tactics {
             return Decision::Exhausted(operation);
         }
         let is_lap = turn.kind == TurnKind::OpeningLap;
+        let Some(chosen) = self.knowledge.with(|knowledge| knowledge.redirect(operation, is_lap, rng)) else {
+            tracing::debug!("{} waits for a thing that no request has made", self.name_of(operation));
+            return Decision::Declined;
+        };
+        let operation = if turn.barred.contains(chosen) { operation } else { chosen };
         let (strategy, kind) = self.knowledge.with(|knowledge| strategy::choose(knowledge, operation, rng));
         if !is_lap {
             if let Some(decision) =
@@ -381,6 +411,10 @@ impl Tactics {
         let company = if is_in_step { Company::Alone } else { company };
         self.pending.insert(case.id, Pending { operation, choices, job, write });
         Decision::Send(Arc::new(case), http, company)
+    }
+
+    fn is_steered(&self) -> bool {
+        !self.run.settings.repeats_exactly(&self.run.plan)
     }
 
     fn name_of(&self, operation: OperationId) -> &str {

@@ -1,5 +1,6 @@
 //! Internal to restest, with no stable interface: values that fit a schema, and changes to them.
 
+mod alike;
 mod build;
 mod cache;
 mod changes;

@@ -10,7 +10,8 @@ use restest_run::{Pcg, Run};
 use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
 
-use crate::draw::{DIGITS, HEX, LOWER, UPPER, between, pick, word};
+use crate::alike::alike;
+use crate::draw::word;
 use crate::{Part, is_the_target, parts_of, rewrite};
 
 const RENEWAL_ATTEMPTS: usize = 4;
@@ -135,6 +136,10 @@ fn value_at(exchange: &Interaction, spot: &Spot) -> Option<Value> {
             let body = reply.json()?;
             body.pointer(pointer).or_else(|| body.pointer(&of_first_items(pointer))).cloned()
         }
+        Spot::ReplyBodySegment(pointer) => {
+            let address = value_at(exchange, &Spot::ReplyBody(pointer.clone()))?;
+            address.as_str()?.trim_end_matches('/').rsplit('/').next().map(Value::from)
+        }
         Spot::ReplyLocation => reply.location_segment().map(Value::from),
         Spot::ReplyHeader(name) => reply.header(name.as_str()).map(Value::from),
         Spot::NextPage(name) => reply.next_page()?.into_iter().find(|(key, _)| key == name).map(|(_, it)| it.into()),
@@ -153,25 +158,4 @@ fn in_the_type_of(old: &Value, new: Value) -> Value {
         (Value::Number(_), Value::String(text)) => text.parse().map_or(new, Value::Number),
         _ => new,
     }
-}
-
-/// Another value of the same make, so that it keeps to rules that the document does not state.
-fn alike(old: &Value, rng: &mut Pcg) -> Option<Value> {
-    let Value::String(text) = old else {
-        return old.as_i64()?.checked_add(i64::try_from(between(1, 1_000_000, rng)).ok()?).map(Value::from);
-    };
-    let runs = text.split(|character: char| !character.is_ascii_alphanumeric());
-    let run = runs.rev().filter(|run| *run != "example").max_by_key(|run| run.len()).filter(|run| run.len() > 2)?;
-    let letters = if run.bytes().all(|byte| byte.is_ascii_hexdigit()) { &HEX[10..] } else { LOWER };
-    // The start of a long number tends to be a fixed prefix.
-    let run = if run.len() > 8 && run.bytes().all(|byte| byte.is_ascii_digit()) { &run[4..] } else { run };
-    let scrambled = run.bytes().filter_map(|byte| match byte {
-        b'0'..=b'9' => pick(DIGITS, rng),
-        b'A'..=b'Z' => pick(&UPPER[..letters.len()], rng),
-        _ => pick(letters, rng),
-    });
-    let scrambled: String = scrambled.map(|byte| char::from(*byte)).collect();
-    // Any other change to an address could leave the reserved ranges.
-    let is_address = text.parse::<std::net::IpAddr>().is_ok() || text.starts_with(['+']) || text.contains("192.0.2.");
-    (!is_address && !matches!(run, "com" | "https")).then(|| text.replacen(run, &scrambled, 1).into())
 }

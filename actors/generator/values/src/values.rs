@@ -7,11 +7,11 @@ use restest_run::{Pcg, Run};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
-use crate::build::Builder;
+use crate::alike::alike;
 use crate::cache::Cache;
 use crate::kinds::{self, Hints};
 use crate::pattern::Pattern;
-use crate::{Built, Guide, Slot};
+use crate::{Guide, Slot};
 
 const PATTERN_ATTEMPTS: usize = 32;
 
@@ -46,20 +46,6 @@ impl Values {
         Self { run, patterns: Cache::default(), hints: Cache::default(), awkward_texts: Cache::default() }
     }
 
-    /// Walks the schema of `root`, asks `guide` at every slot, and invents the rest.
-    pub fn build<G: Guide>(
-        &self,
-        root: &Slot<'_>,
-        guide: &mut G,
-        rng: &mut Pcg,
-    ) -> Result<Built<G::Mark>, Unbuildable> {
-        Builder::new(self, guide, rng).finish(root)
-    }
-
-    pub fn invent(&self, slot: &Slot<'_>, rng: &mut Pcg) -> Result<Value, Unbuildable> {
-        self.build(slot, &mut Unguided, rng).map(|built| built.value)
-    }
-
     /// A value of a format, or of a kind that [`Self::implied_kind`] names.
     pub fn of_kind(&self, kind: &str, rng: &mut Pcg) -> Option<Value> {
         kinds::named(kind).map(|kind| kind.make(rng))
@@ -69,6 +55,19 @@ impl Values {
     pub fn implied_kind(&self, slot: &Slot<'_>) -> Option<&'static str> {
         let hints = self.hints(slot);
         hints.declared.or(hints.implied).map(|kind| kind.name)
+    }
+
+    /// The values that the slot's description gives.
+    pub fn described(&self, slot: &Slot<'_>) -> Arc<[String]> {
+        self.hints(slot).choices
+    }
+
+    /// Another text of the sample's make. For an address, it is one from the reserved ranges.
+    pub fn like(&self, sample: &str, rng: &mut Pcg) -> Option<Value> {
+        kinds::kind_of(sample)
+            .map(|kind| kind.make(rng))
+            .or_else(|| alike(&sample.into(), rng))
+            .filter(|new| new != sample)
     }
 
     /// A text that an ECMAScript pattern accepts, with a length in characters inside the limits.

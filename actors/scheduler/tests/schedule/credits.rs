@@ -6,7 +6,7 @@ use restest_openapi::OperationId;
 use crate::world::{Answer::*, World, ms, repeatable, run};
 
 fn pace(limit: usize, stalled: &[u32]) -> ToScheduler {
-    ToScheduler::Pace(Pace { limit, stalled: stalled.iter().copied().map(OperationId).collect() })
+    ToScheduler::Pace(Pace { limit, stalled: stalled.iter().copied().map(OperationId).collect(), is_silent: false })
 }
 
 #[test]

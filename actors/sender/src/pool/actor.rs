@@ -1,12 +1,12 @@
 //! The actor around [`Dispatch`]: it hands requests to workers, tells the others how it goes, and times the drain.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::future::{join_all, select_all};
 use restest_actor::{Actor, Alarm, Mailbox, Running, SpawnError, spawn};
-use restest_case::Interaction;
+use restest_case::{Intent, Interaction};
 use restest_messages::{EngineFigures, Note, Request, ToGenerator, ToReporter, ToScheduler, ToSender};
 use restest_run::{Phase, Run};
 use tokio::sync::oneshot;
@@ -54,6 +54,7 @@ struct WorkerHandle {
     ticket: Option<Ticket>,
     /// Dropping it closes the worker's request.
     cancel: Option<oneshot::Sender<()>>,
+    is_to_blame: Arc<AtomicBool>,
 }
 
 impl Actor for Pool {
@@ -107,15 +108,17 @@ impl Pool {
         let Some(index) = self.idle.pop() else { return self.dispatch.finish(ticket, None, now) };
         let (worker, (cancel, cancelled)) = (&mut self.workers[index], oneshot::channel());
         (worker.ticket, worker.cancel) = (Some(ticket), Some(cancel));
+        worker.is_to_blame.store(self.dispatch.is_to_blame(ticket, now), Ordering::Relaxed);
         worker.mailbox.send(Task { request, cancelled }).await;
     }
 
     async fn add_worker(&mut self) -> Result<(), SpawnError> {
         let (index, mailbox) = (self.workers.len(), Mailbox::new(1));
-        let worker = Worker { index, shared: Arc::clone(&self.shared) };
+        let is_to_blame = Arc::default();
+        let worker = Worker { index, shared: Arc::clone(&self.shared), is_to_blame: Arc::clone(&is_to_blame) };
         let running = spawn(worker, &mailbox, &self.shared.run.failures).await?;
         running.link_to(&self.shared.pool);
-        self.workers.push(WorkerHandle { mailbox, running, ticket: None, cancel: None });
+        self.workers.push(WorkerHandle { mailbox, running, ticket: None, cancel: None, is_to_blame });
         self.idle.push(index);
         Ok(())
     }
@@ -123,7 +126,10 @@ impl Pool {
     fn finish(&mut self, worker: usize, exchange: Option<&Interaction>, now: Duration) {
         let Some(ticket) = self.workers[worker].ticket.take() else { return };
         self.idle.push(worker);
-        let answer = exchange.and_then(|it| Some(Answer { status: it.status()?, elapsed: it.elapsed }));
+        let answer = exchange.and_then(|it| {
+            let was_ordinary = it.case.intent == Intent::Acceptable && it.case.is_meant_to_succeed();
+            Some(Answer { status: it.status()?, elapsed: it.elapsed, was_ordinary })
+        });
         self.dispatch.finish(ticket, answer, now);
         if self.shared.run.settings.schedule.wait_when_told_to && exchange.is_some_and(Interaction::is_told_to_wait) {
             self.dispatch.decline(ticket.operation);
@@ -136,6 +142,9 @@ impl Pool {
             self.dispatch.look_for_stalls(now);
             if let Some(leader) = self.dispatch.break_convoy(now) {
                 self.workers.iter_mut().filter(|it| it.ticket == Some(leader)).for_each(|it| it.cancel = None);
+            }
+            for (worker, ticket) in self.workers.iter().filter_map(|worker| Some((worker, worker.ticket?))) {
+                worker.is_to_blame.store(self.dispatch.is_to_blame(ticket, now), Ordering::Relaxed);
             }
         }
         if now >= self.next_report {

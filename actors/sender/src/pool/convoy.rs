@@ -9,6 +9,7 @@ use super::load::{InFlight, Load};
 const SILENCE: Duration = Duration::from_secs(1);
 /// Fewer may each hang for a reason of its own.
 const FEWEST_OPERATIONS_STUCK: usize = 2;
+const FEWEST_PLACES_TO_SHARE: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Convoys {
@@ -39,4 +40,24 @@ impl Convoys {
         let overtaken = oldest.filter(|(_, sent)| sent.stalled && sent.number < last_answered);
         overtaken.min_by_key(|(_, sent)| sent.number).inspect(|_| self.last_movement = now)
     }
+}
+
+/// A hanging request to close, when so many hang that the others lack room: an operation's second, or else the latest.
+pub(super) fn surplus<R>(
+    loads: &[Load<R>],
+    (stalled, most): (usize, usize),
+    last_answered: u64,
+    now: Duration,
+) -> Option<(OperationId, &InFlight)> {
+    if most < FEWEST_PLACES_TO_SHARE || stalled * 2 <= most {
+        return None;
+    }
+    let hangs = |sent: &InFlight| {
+        sent.stalled && !sent.was_sent_to_be_alone && sent.number < last_answered && now >= sent.started + SILENCE
+    };
+    let latest = (0..).map(OperationId).zip(loads).filter_map(|(id, load)| {
+        let position = load.in_flight.iter().rposition(hangs)?;
+        (position > 0 || stalled * 4 > most * 3).then(|| (position > 0, id, &load.in_flight[position]))
+    });
+    latest.max_by_key(|(is_a_second, _, sent)| (*is_a_second, sent.number)).map(|(_, id, sent)| (id, sent))
 }

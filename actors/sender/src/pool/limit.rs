@@ -9,6 +9,13 @@ const BUSY_ROUNDS_BELIEVED: u8 = 4;
 /// A baseline that no reply confirms grows by its own size in about this time, as an API's data grows.
 const AGEING: Duration = Duration::from_secs(30);
 
+/// After a cut for errors the limit stays down this long, and twice as long each time that growing brings them back.
+const FIRST_HOLD: Duration = Duration::from_millis(125);
+const LONGEST_HOLD_FOR_ERRORS: Duration = Duration::from_secs(30);
+/// After a jam it stays down for longer than the jam cost, and this many times longer after each further one.
+const HOLD_AFTER_ANOTHER_JAM: u32 = 4;
+const LONGEST_HOLD: Duration = Duration::from_secs(3600);
+
 /// The best recent time of one operation's replies of one status class.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Baseline {
@@ -44,10 +51,17 @@ pub(super) struct Limit {
     most: usize,
     slowdown_factor: f64,
     has_slowed: bool,
-    /// Rounds with 503s at the least limit, which show that concurrency is not their cause.
+    /// Rounds with errors at the least limit, which show that concurrency is not their cause.
     busy_when_unloaded: u8,
     /// Requests that started before the last cut say nothing about its effect.
     cut_at: Duration,
+    /// It does not grow before this.
+    held_until: Duration,
+    /// The last hold after errors, and after a jam.
+    hold: Duration,
+    hold_after_a_jam: Duration,
+    collapsed_at: Option<Duration>,
+    has_grown: bool,
     round: Round,
 }
 
@@ -70,6 +84,11 @@ impl Limit {
             has_slowed: false,
             busy_when_unloaded: 0,
             cut_at: Duration::ZERO,
+            held_until: Duration::ZERO,
+            hold: FIRST_HOLD,
+            hold_after_a_jam: Duration::ZERO,
+            collapsed_at: None,
+            has_grown: true,
             round,
         }
     }
@@ -82,11 +101,31 @@ impl Limit {
         self.current == self.least
     }
 
+    pub fn least(&self) -> usize {
+        self.least
+    }
+
+    /// A request that left at `started` has waited for others. The limit falls to its least, for at least `hold`.
+    pub fn collapse(&mut self, started: Duration, hold: Duration, now: Duration) {
+        let is_another_jam = self.collapsed_at.is_none_or(|collapsed| started >= collapsed);
+        let earlier =
+            if is_another_jam { self.hold_after_a_jam * HOLD_AFTER_ANOTHER_JAM } else { self.hold_after_a_jam };
+        let is_forgotten = now > self.held_until + earlier * HOLD_AFTER_ANOTHER_JAM;
+        self.hold_after_a_jam = if is_forgotten { hold } else { hold.max(earlier).min(LONGEST_HOLD) };
+        (self.current, self.cut_at, self.collapsed_at) = (self.least, now, Some(now));
+        (self.held_until, self.round) = (now + self.hold_after_a_jam, Round::default());
+        tracing::debug!(hold = ?self.hold_after_a_jam, "requests waited for one another, so the limit falls to its least");
+    }
+
+    pub fn has_collapsed(&self, now: Duration) -> bool {
+        self.collapsed_at.is_some_and(|collapsed| now < collapsed + self.hold_after_a_jam)
+    }
+
     pub fn note_in_use(&mut self, requests: usize) {
         self.round.limit_was_reached |= requests >= self.current;
     }
 
-    /// A 503 from an operation that has answered otherwise: some databases refuse a second writer at once.
+    /// A server error from an operation that has answered otherwise: some databases refuse a second writer at once.
     pub fn note_busy(&mut self, started: Duration) {
         self.round.busy += usize::from(started >= self.cut_at && self.busy_when_unloaded < BUSY_ROUNDS_BELIEVED);
     }
@@ -108,10 +147,17 @@ impl Limit {
         let is_busy = round.busy * 6 > round.replies;
         self.busy_when_unloaded += u8::from(is_busy && self.is_at_its_least());
         let before = self.current;
+        if is_busy && !self.has_collapsed(now) {
+            if std::mem::take(&mut self.has_grown) {
+                self.hold = LONGEST_HOLD_FOR_ERRORS.min(self.hold * 2);
+            }
+            self.held_until = if self.busy_when_unloaded < BUSY_ROUNDS_BELIEVED { now + self.hold } else { now };
+        }
         if median_is_slow || is_busy {
             (self.has_slowed, self.cut_at) = (true, now);
             self.current = (self.current * 3 / 4).max(self.least);
-        } else if round.limit_was_reached {
+        } else if round.limit_was_reached && now >= self.held_until {
+            self.has_grown = true;
             self.current = if self.has_slowed { self.current + 1 } else { self.current * 2 }.min(self.most);
         }
         if self.current != before {

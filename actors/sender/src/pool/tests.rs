@@ -64,7 +64,7 @@ fn simulate(run: &Run, seconds: u64, api: impl Fn(Call) -> Duration) -> Simulate
         }
         while let Some(flight) = flights.first_entry().filter(|flight| flight.key().0 <= now) {
             let (ticket, elapsed) = flight.remove();
-            let answer = (elapsed < READ_TIMEOUT).then_some(Answer { status: 200, elapsed });
+            let answer = (elapsed < READ_TIMEOUT).then_some(Answer { status: 200, elapsed, was_ordinary: true });
             answered += usize::from(answer.is_some());
             dispatch.finish(ticket, answer, now);
             outstanding -= 1;
@@ -157,7 +157,7 @@ fn convoy(settings: &[(&str, &str)], overtaken: bool, stuck: &[u32]) -> (Vec<Dur
     let leader = start(&mut dispatch, 0);
     if overtaken {
         let ticket = start(&mut dispatch, 1);
-        dispatch.finish(ticket, Some(Answer { status: 200, elapsed: MS }), MS);
+        dispatch.finish(ticket, Some(Answer { status: 200, elapsed: MS, was_ordinary: true }), MS);
     }
     for operation in stuck {
         start(&mut dispatch, *operation);
@@ -212,7 +212,7 @@ impl Wire {
         for letter in letters.chars() {
             self.dispatch.finish(
                 self.out.remove(&letter).unwrap(),
-                Some(Answer { status: 200, elapsed: MS }),
+                Some(Answer { status: 200, elapsed: MS, was_ordinary: true }),
                 self.now,
             );
         }

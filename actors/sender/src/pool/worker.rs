@@ -2,11 +2,11 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use futures_util::FutureExt;
 use restest_actor::{Actor, Mailbox, panic_text};
-use restest_case::Interaction;
+use restest_case::{Ending, Failure, FailureKind, Interaction};
 use restest_messages::{Exchange, Request, ToGenerator, ToReporter, ToScheduler, ToSender};
 use restest_run::Run;
 use tokio::sync::oneshot;
@@ -39,6 +39,8 @@ pub(super) struct Task {
 pub(super) struct Worker {
     pub index: usize,
     pub shared: Arc<Shared>,
+    /// Whether its request is at fault if it times out. The pool keeps this up to date.
+    pub is_to_blame: Arc<AtomicBool>,
 }
 
 impl Actor for Worker {
@@ -64,7 +66,14 @@ impl Worker {
         let Shared { run, session, neighbours, exchanges, .. } = &*self.shared;
         let Request { case, http, credit, .. } = request;
         match session.exchange(run, Arc::clone(&case), http, cancelled.map(drop)).await {
-            Ok(interaction) => {
+            Ok(mut interaction) => {
+                if let Ending::Failed(Failure { kind: kind @ FailureKind::ReplyTimedOut, reason }) =
+                    &mut interaction.ending
+                    && !self.is_to_blame.load(Ordering::Relaxed)
+                {
+                    *kind = FailureKind::TimedOutAmongOthers;
+                    reason.push_str(", while other requests of the run were open");
+                }
                 let interaction = Arc::new(interaction);
                 exchanges.fetch_add(1, Ordering::Relaxed);
                 neighbours.judge.send(Exchange { interaction: Arc::clone(&interaction), credit }).await;

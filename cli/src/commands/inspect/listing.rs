@@ -36,7 +36,7 @@ pub struct ListedOperation<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     pub sample: Option<Sample>,
-    pub links: Vec<Link<'a>>,
+    pub links: Vec<ListedLink<'a>>,
 }
 
 #[derive(Serialize)]
@@ -55,7 +55,7 @@ pub struct Sample {
 
 /// An input, and the field of another operation's reply that is likely to fit it.
 #[derive(Serialize)]
-pub struct Link<'a> {
+pub struct ListedLink<'a> {
     pub input: String,
     pub operation: &'a str,
     pub field: String,
@@ -103,7 +103,11 @@ fn listed<'a>(api: &'a Api, operation: &'a Operation, preview: &mut Preview) -> 
         reason,
         sample,
         links: links
-            .map(|link| Link { input: link.input, operation: &api.operation(link.operation).name, field: link.field })
+            .map(|link| ListedLink {
+                input: link.input,
+                operation: &api.operation(link.operation).name,
+                field: link.field,
+            })
             .collect(),
     }
 }

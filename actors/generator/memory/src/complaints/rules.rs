@@ -24,7 +24,7 @@ pub enum Rule {
 pub enum Hint {
     OneOf(Vec<Value>),
     /// A format, or another kind of value that can be invented by name.
-    Kind(&'static str),
+    Format(&'static str),
     Pattern(String),
     /// Limits on a number, or on the length of a text or a list.
     Between(Option<f64>, Option<f64>),
@@ -43,6 +43,13 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["email", "e-mail"], "email"),
     (&["base64", "base 64", "base-64"], "base64"),
     (&["cidr"], "cidr"),
+    (&["trailing dot", "end with a dot", "not canonical", "fully qualified"], "absolute-hostname"),
+    (&["valid hostname", "valid host name", "valid domain", "fqdn"], "hostname"),
+    (&["valid phone", "e.164"], "phone"),
+    (&["objectid", "24 char"], "object-id"),
+    (&["ipv6"], "ipv6"),
+    (&["iso 4217"], "currency"),
+    (&["iso 3166"], "country"),
     (&["ip address", "ipv4", "valid ip"], "ipv4"),
     (&["timezone", "time zone"], "timezone"),
     (&["cron"], "cron"),
@@ -68,7 +75,7 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["semver", "semantic version"], "semver"),
     (&["hexadecimal", "hex string", "hex-encoded", "hex encoded", "invalid hex"], "hex"),
     (&[" url", " uri", "'url'", "scheme"], "uri"),
-    (&["valid json", "json string"], "json"),
+    (&["valid json", "json string", "json not valid", "not json", "by json", "as json", "parse json"], "json"),
     (&["uppercase", "upper case", "special char", "too weak", "complexity"], "password"),
     (&["lowercase", "alphanumeric", "alphadash", "slug", "only contain"], "slug"),
     (
@@ -153,6 +160,8 @@ const REQUIRED: &[&str] = &[
     "must be present",
     "must be supplied",
     "not provided",
+    "not present",
+    "must be given",
     "been provided",
     "been specified",
     "been set",
@@ -196,7 +205,7 @@ impl Rule {
     pub(super) fn of(text: &str) -> Self {
         let lower = text.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-        let kind = || KINDS.iter().find(|(phrases, _)| says(phrases)).map(|(_, kind)| Hint::Kind(kind));
+        let kind = || KINDS.iter().find(|(phrases, _)| says(phrases)).map(|(_, kind)| Hint::Format(kind));
         let demands_a_field = says(REQUIRED) && !says(&["at least 1", "must match"]);
         if says(UNWELCOME) {
             Self::Unwelcome

@@ -43,7 +43,8 @@ impl Expression {
                 let text = |part: &Self| part.evaluate(exchange).map(as_text);
                 parts.iter().map(text).collect::<Option<String>>()?.into()
             }
-            Self::At(Spot::NextPage(_)) => return None,
+            // No runtime expression names a part of a text.
+            Self::At(Spot::NextPage(_) | Spot::ReplyBodySegment(_)) => return None,
             Self::Constant(value) => value.clone(),
         })
     }

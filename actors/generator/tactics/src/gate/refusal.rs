@@ -16,6 +16,8 @@ pub enum Refusal {
     Reference(Place, Option<Noun>),
     #[error("it could lock the run out, which memory.protectOwnIdentity forbids")]
     OwnIdentity,
+    #[error("the API went away while this very request was open")]
+    Suspect,
     #[error(transparent)]
     Wire(#[from] restest_wire::Unsendable),
 }

@@ -7,21 +7,28 @@ use restest_case::Interaction;
 use restest_openapi::OperationId;
 use restest_run::Run;
 
-use super::Profile;
+use super::operation::Profile;
 
 /// Answers within this many seconds all count as quick.
 const QUICK: f32 = 0.01;
+const ANSWERS_REMEMBERED: u16 = 128;
 
 pub(crate) struct Profiles {
     run: Arc<Run>,
     profiles: Vec<Profile>,
     /// A moving geometric mean over all answers.
     typical_seconds: f32,
+    answers: u16,
 }
 
 impl Profiles {
     pub fn new(run: Arc<Run>) -> Self {
-        Self { profiles: run.api.operations.iter().map(|_| Profile::default()).collect(), typical_seconds: QUICK, run }
+        Self {
+            profiles: run.api.operations.iter().map(|_| Profile::default()).collect(),
+            typical_seconds: QUICK,
+            answers: 0,
+            run,
+        }
     }
 
     /// Whether the plan lets one more request go to the operation.
@@ -52,10 +59,14 @@ impl Profiles {
     }
 
     pub fn note_ended(&mut self, exchange: &Interaction) {
-        let (seconds, profile) = (exchange.elapsed.as_secs_f32().max(QUICK), &mut self[exchange.case.operation]);
+        let seconds = exchange.elapsed.as_secs_f32().max(QUICK);
+        self.answers = ANSWERS_REMEMBERED.min(self.answers + 1);
+        self.typical_seconds *= (seconds / self.typical_seconds).powf(f32::from(self.answers).recip());
+        let (typical, profile) = (self.typical_seconds, &mut self[exchange.case.operation]);
         profile.in_flight = profile.in_flight.saturating_sub(1);
+        // One slow answer may have waited for others, so it takes two in a row.
+        let seconds = seconds.min(profile.last_seconds.replace(seconds).unwrap_or(3.0 * typical));
         profile.seconds += (seconds - profile.seconds) / if profile.seconds == 0.0 { 1.0 } else { 4.0 };
-        self.typical_seconds *= (seconds / self.typical_seconds).powf(1.0 / 128.0);
     }
 }
 

@@ -1,14 +1,19 @@
 //! Shares the credit or the blame for an answer among the choices that made the request.
 
 use restest_case::{Interaction, Reply};
-use restest_memory::{Compact, Complaint, Memory, Rule, complaints_in, shows_nothing};
+use restest_memory::{Compact, Complaint, Memory, Rule, Token, complaints_in, shows_nothing};
 use restest_openapi::Location;
 
-use super::{Arm, Choice, DEMANDED, MENTIONED, Profile, SlotId};
+use super::choice::{Arm, Choice, Precedent, SlotId};
+use super::operation::Profile;
+use super::slot::{DEMANDED, MENTIONED};
 
 /// The blame of each choice when nothing points to any one of them.
 const VAGUE: f32 = 0.3;
 const BUSY_RETRIES: u64 = 8;
+/// The chance that the next request mends a refused one: if the refusal taught something, and if it only named a field.
+const MEND_WHEN_TAUGHT: f64 = 0.9;
+const MEND_WHEN_NAMED: f64 = 0.4;
 
 impl Profile {
     pub fn credit(&mut self, interaction: &Interaction, choices: &[Choice], memory: &mut Memory) {
@@ -20,6 +25,7 @@ impl Profile {
                 .any(|choice| is_invented(choice) && matches!(choice.value.as_deref(), Some(Compact::Text(_))));
         let is_telling = !self.takes_any_name && !shows_nothing(interaction);
         self.tally.accept();
+        self.repair = None;
         self.pairs.record(choices, true);
         for choice in choices {
             let slot = self.slot_mut(choice.slot);
@@ -39,6 +45,17 @@ impl Profile {
             return reply.is_some_and(|reply| reply.status == 503) && self.sent < BUSY_RETRIES;
         }
         self.tally.refuse(1.0);
+        self.is_outdated =
+            matches!(interaction.status(), Some(409 | 412 | 428)) && self.blame_versions(interaction, choices);
+        match interaction.status() {
+            Some(412 | 428) if self.is_outdated => return self.sent < BUSY_RETRIES,
+            Some(406) => {
+                self.refused_accepts += 1;
+                return self.sent < BUSY_RETRIES;
+            }
+            Some(415) if self.media_types.len() > 1 => return self.sent < BUSY_RETRIES,
+            _ => {}
+        }
         let (mut culprits, mut has_learned, mut says_not_found) = (Vec::new(), false, false);
         for complaint in reply.filter(|_| read).map(complaints_in).unwrap_or_default() {
             says_not_found |= complaint.rule == Rule::NotFound;
@@ -48,6 +65,12 @@ impl Profile {
         }
         let is_absent = reply.is_some_and(says_not_there);
         self.misses_something = is_absent || says_not_found;
+        if !self.has_worked && read {
+            has_learned |=
+                !is_absent && culprits.is_empty() && !has_learned && self.miss_structured_parameters(choices);
+            self.plan_a_repair(choices, &culprits, has_learned);
+        }
+        self.fruitless = if has_learned { self.fruitless / 2 } else { self.fruitless.saturating_add(1) };
         if !is_absent {
             self.pairs.record(choices, false);
         }
@@ -72,6 +95,58 @@ impl Profile {
             }
         }
         has_learned
+    }
+
+    /// Returns whether the request has an input for the thing's version.
+    fn blame_versions(&mut self, interaction: &Interaction, choices: &[Choice]) -> bool {
+        let (mut has_one, is_a_precondition) = (false, interaction.status() != Some(409));
+        for choice in choices {
+            let slot = self.slot_mut(choice.slot);
+            match slot.token {
+                Some(Token::Version(_)) => {}
+                Some(Token::Header(_)) if is_a_precondition => {}
+                _ => continue,
+            }
+            has_one = true;
+            match choice.arm {
+                Arm::Absent if interaction.status() == Some(428) && !slot.is_a_negative_condition() => {
+                    slot.demand = DEMANDED
+                }
+                Arm::Absent | Arm::Carried => {}
+                arm if is_a_precondition => slot.tally_mut(arm).refuse(if arm == Arm::Present { VAGUE } else { 1.0 }),
+                _ => {}
+            }
+        }
+        has_one
+    }
+
+    /// A parameter that holds a whole query is often needed, though the document calls it optional.
+    fn miss_structured_parameters(&mut self, choices: &[Choice]) -> bool {
+        let is_missed = |it: &&Choice| {
+            it.arm == Arm::Absent && self.slot(it.slot).is_structured && self.slot(it.slot).demand == 0.0
+        };
+        let mut missed = choices.iter().filter(is_missed).map(|choice| choice.slot);
+        let only = missed.next().filter(|_| missed.next().is_none());
+        only.inspect(|id| self.slot_mut(*id).demand = MENTIONED).is_some()
+    }
+
+    /// Keeps the choices that the refusal had nothing against, and adds what it asked for.
+    fn plan_a_repair(&mut self, choices: &[Choice], culprits: &[(SlotId, f32)], has_learned: bool) {
+        let mend = |choice: &Choice| {
+            let slot = self.slot(choice.slot);
+            let is_at_fault = culprits
+                .iter()
+                .map(|(id, _)| self.slot(*id))
+                .any(|culprit| culprit.holds(slot) || (slot.holds(culprit) && choice.arm.gives_a_value()));
+            match choice.arm {
+                Arm::Absent if slot.demand > 0.0 => has_learned.then(|| Choice::of(choice.slot, Arm::Present)),
+                Arm::Present if slot.demand >= MENTIONED / 2.0 => Some(choice.clone()),
+                _ => (!is_at_fault && slot.location != Location::Path).then(|| choice.clone()),
+            }
+        };
+        let chance = if has_learned { MEND_WHEN_TAUGHT } else { MEND_WHEN_NAMED };
+        let is_explained = has_learned || !culprits.is_empty();
+        self.repair = is_explained.then(|| (Precedent::new(choices.iter().filter_map(mend).collect()), chance));
     }
 
     fn heed(

@@ -1,12 +1,14 @@
 //! Finds the inputs that a complaint is about.
 
 use restest_case::TestCase;
-use restest_memory::{Complaint, Rule};
+use restest_memory::{Compact, Complaint, Hint, Rule};
 use restest_openapi::Location;
 use restest_resources::{Name, Word, words_of};
 use serde_json::Value;
 
-use super::{Arm, Choice, Profile, SlotId, SlotProfile};
+use super::choice::{Arm, Choice, SlotId};
+use super::operation::Profile;
+use super::slot::SlotProfile;
 
 const MOST_MENTIONS: usize = 4;
 const SHORTEST_ECHO: usize = 4;
@@ -35,10 +37,20 @@ impl Profile {
                 Some((id, self.presence_in(&sentence, slot)? + 8 * usize::from(is_likely)))
             })
             .collect();
+        if scored.is_empty() && matches!(complaint.rule, Rule::Wants(Hint::Format(_))) {
+            return self.few_made_up_texts(choices);
+        }
         let best = scored.iter().map(|(_, score)| *score).max().unwrap_or(0);
         scored.retain(|(_, score)| score + 2 >= best);
         scored.sort_by_key(|(id, score)| (usize::MAX - score, self.slot(*id).depth));
         scored.into_iter().map(|(id, _)| id).take(MOST_MENTIONS).collect()
+    }
+
+    /// A refusal that names a format and no field is about one of these, if they are few.
+    fn few_made_up_texts(&self, choices: &[Choice]) -> Vec<SlotId> {
+        let is_made_up = |it: &&Choice| it.arm == Arm::Random && matches!(it.value.as_deref(), Some(Compact::Text(_)));
+        let texts: Vec<_> = choices.iter().filter(is_made_up).map(|choice| choice.slot).collect();
+        if texts.len() <= MOST_MENTIONS { texts } else { Vec::new() }
     }
 
     /// The slots whose paths end most like `field`. Frameworks put names of their own between the steps.

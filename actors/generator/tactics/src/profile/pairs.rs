@@ -1,6 +1,6 @@
 //! Optional inputs that exclude or need one another, seen from which sets of them were accepted.
 
-use super::{Arm, Choice, SlotId};
+use super::choice::{Arm, Choice, SlotId};
 
 /// Only the first slots of an operation are compared; they are its parameters and its outermost fields.
 const WIDTH: usize = 64;

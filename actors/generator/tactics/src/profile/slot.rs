@@ -1,57 +1,38 @@
 //! What has been learned about one input.
 
 use restest_case::lies_within;
-use restest_memory::{Complaint, Hint, LinkSetId, Tally};
-use restest_openapi::Location;
-use restest_resources::{Name, Word, is_on, words_of};
+use restest_memory::{Complaint, Hint, LinkSetId, Tally, Token};
+use restest_openapi::{Location, Operation};
+use restest_resources::{Name, Resources, Word, is_on, words_of};
 use restest_schema::{Additional, JsonType, SchemaId, Shape};
 use restest_values::Slot;
+
+use super::choice::Arm;
+use super::meaning::{label_of, level_of};
 
 const MOST_HINTS: usize = 12;
 /// Levels of [`SlotProfile::demand`]: a refusal called the slot missing, or only named it while it was absent.
 pub(crate) const DEMANDED: f32 = 2.0;
 pub(crate) const MENTIONED: f32 = 0.6;
 
-/// One way to fill a slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Arm {
-    Absent,
-    Present,
-    /// A member of its enumeration, or one of false and true.
-    Listed(usize),
-    Example,
-    Default,
-    Dictionary,
-    Observed,
-    /// The value that the path has for the same thing.
-    AsInThePath,
-    Random,
-    /// Of the kind that its name or description implies.
-    Implied,
-    /// What a refusal asked for.
-    Hinted(usize),
-    Alternative(usize),
-    Length(usize),
-}
-
-impl Arm {
-    pub fn invents(self) -> bool {
-        matches!(self, Self::Random | Self::Implied | Self::Hinted(_))
-    }
-
-    pub fn gives_a_value(self) -> bool {
-        !matches!(self, Self::Absent | Self::Present | Self::Alternative(_) | Self::Length(_))
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct SlotProfile {
     pub location: Location,
     pub path: String,
-    pub label: String,
     pub name: Name,
+    /// A name that says what it stands for, which is mostly its own, and that name taken apart.
+    pub label: String,
+    pub meaning: Name,
     pub words: Vec<Word>,
     pub depth: usize,
+    /// 1 for a field of the operation's own thing, in whatever list or envelope that is sent.
+    pub level: usize,
+    pub token: Option<Token>,
+    /// An idempotency key or a nonce.
+    pub is_single_use: bool,
+    pub takes_a_field_name: bool,
+    /// It is a whole parameter, and an object or a list.
+    pub is_structured: bool,
     /// Looked up on first use, for one schema.
     pub links: Option<(SchemaId, Option<LinkSetId>)>,
     /// How strongly refusals have asked for it since it was last seen to be dispensable.
@@ -69,17 +50,29 @@ pub(crate) struct SlotProfile {
 }
 
 impl SlotProfile {
-    pub fn new(location: Location, slot: &Slot<'_>) -> Self {
+    pub fn new(resources: &Resources, operation: &Operation, location: Location, slot: &Slot<'_>) -> Self {
+        let label = label_of(resources, operation, location, slot).unwrap_or_else(|| slot.name.to_owned());
+        let words = words_of(slot.name);
+        let is_single_use = location != Location::Path && words.iter().any(|word| is_on("once", word));
+        let has_parts = matches!(slot.shape.likely_type(), Some(JsonType::Object | JsonType::Array));
         Self {
             location,
             path: slot.path.to_owned(),
-            label: slot.name.to_owned(),
+            meaning: Name::of(&label),
+            label,
             name: Name::of(slot.name),
-            words: words_of(slot.name).iter().map(|word| Word::of(word)).collect(),
+            words: words.iter().map(|word| Word::of(word)).collect(),
             depth: slot.depth,
+            level: level_of(&resources.facts(operation.id).nouns, slot),
+            token: Token::of(location, slot.name),
+            is_single_use,
+            takes_a_field_name: location != Location::Body
+                && (is_on("field", &words.concat())
+                    || words.iter().rfind(|it| *it != "name").is_some_and(|it| is_on("field", it))),
+            is_structured: has_parts && slot.depth == 0 && location != Location::Body,
             links: None,
             demand: 0.0,
-            must_be_fresh: false,
+            must_be_fresh: is_single_use,
             must_exist: false,
             hints: Vec::new(),
             is_free_form: is_free_form(slot.shape),
@@ -126,6 +119,12 @@ impl SlotProfile {
         });
         self.asked_keys.extend(key.map(str::to_owned));
         key.is_some()
+    }
+
+    /// `If-None-Match` or `If-Modified-Since`, which the latest version does not meet.
+    pub fn is_a_negative_condition(&self) -> bool {
+        matches!(self.token, Some(Token::Version(_)))
+            && ["none", "modified"].iter().any(|it| self.words.contains(&Word::of(it)))
     }
 
     /// Whether `other` is this slot, or lies inside it.

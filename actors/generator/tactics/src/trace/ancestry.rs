@@ -45,7 +45,7 @@ fn echoed<'a>(run: &Run, from: &'a Provenance, value: &Value) -> Option<&'a Prov
         let is_the_same_field = match &from.spot {
             Spot::Request(place) => *place == given.place,
             Spot::ReplyBody(pointer) => *pointer == given.place.pointer || (is_a_read && pointer.rfind('/') == Some(0)),
-            Spot::ReplyLocation | Spot::ReplyHeader(_) | Spot::NextPage(_) => false,
+            Spot::ReplyLocation | Spot::ReplyBodySegment(_) | Spot::ReplyHeader(_) | Spot::NextPage(_) => false,
         };
         is_the_same_field && from.case.value_at(&given.place) == Some(value)
     };

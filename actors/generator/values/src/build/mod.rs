@@ -12,6 +12,7 @@ use restest_schema::{Alternative, Direction, JsonType, SchemaId, Schemas, Shape}
 use serde_json::Value;
 
 use crate::draw::{between, chance, pick, rotation};
+use crate::values::Unguided;
 use crate::{Built, Guide, Slot, Unbuildable, Values};
 
 pub(crate) use self::number::{Grid, integer_range};
@@ -34,6 +35,22 @@ enum Appetite {
     Usual,
     Nothing,
     Everything,
+}
+
+impl Values {
+    /// Walks the schema of `root`, asks `guide` at every slot, and invents the rest.
+    pub fn build<G: Guide>(
+        &self,
+        root: &Slot<'_>,
+        guide: &mut G,
+        rng: &mut Pcg,
+    ) -> Result<Built<G::Mark>, Unbuildable> {
+        Builder::new(self, guide, rng).finish(root)
+    }
+
+    pub fn invent(&self, slot: &Slot<'_>, rng: &mut Pcg) -> Result<Value, Unbuildable> {
+        self.build(slot, &mut Unguided, rng).map(|built| built.value)
+    }
 }
 
 pub(crate) struct Builder<'a, G: Guide> {

@@ -106,8 +106,10 @@ impl<G: Guide> Builder<'_, G> {
     fn add_entries(&mut self, slot: &Slot<'_>, object: &mut Object) -> Result<(), Unbuildable> {
         let shape = slot.shape;
         let least = shape.min_properties.map_or(0, count).max(fewest_members(slot, shape.max_properties));
+        // An empty item says nothing, so it gets a property where one can be built.
+        let wanted = least.max(usize::from(slot.path.ends_with("[]") && shape.max_properties != Some(0)));
         for name in shape.properties.keys() {
-            if object.len() >= least {
+            if object.len() >= wanted {
                 break;
             }
             // Another property may do in place of one that cannot be built.

@@ -4,7 +4,7 @@ use restest_run::Pcg;
 use serde_json::Value;
 
 use crate::draw::{between, chance, pick, word_of};
-use crate::kinds::Kind;
+use crate::kinds::ValueKind;
 use crate::values::count;
 use crate::{Slot, Unbuildable, Values};
 
@@ -49,7 +49,7 @@ fn hinted(
 ) -> Option<String> {
     let settings = &values.run.settings.generation;
     let hints = values.hints(slot);
-    let of_kind = |kind: &Kind, rng: &mut Pcg| {
+    let of_kind = |kind: &ValueKind, rng: &mut Pcg| {
         let usual = (0..FORMAT_ATTEMPTS).map(|_| kind.text(rng)).find(|text| fits(text));
         usual.or_else(|| kind.of_length(between(least, most.min(least + 40), rng), rng).filter(|text| fits(text)))
     };

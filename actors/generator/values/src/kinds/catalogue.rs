@@ -1,20 +1,22 @@
 //! Every kind. Addresses are from the domains and ranges that are reserved for examples.
 
-use super::Maker::{OneOf, Template, Text, Whole};
-use super::{Kind, Maker, makers};
+use super::kind::Maker::{OneOf, Template, Text, Whole};
+use super::kind::{Maker, ValueKind};
+use super::makers;
 use crate::draw::word;
 
-const fn kind(name: &'static str, aliases: &'static [&'static str], maker: Maker) -> Kind {
-    Kind { name, aliases, maker }
+const fn kind(name: &'static str, aliases: &'static [&'static str], maker: Maker) -> ValueKind {
+    ValueKind { name, aliases, maker }
 }
 
-pub(super) static KINDS: &[Kind] = &[
+static KINDS: &[ValueKind] = &[
     // Addresses
     kind("email", &["idnemail", "emailaddress", "mail"], Text(|rng| word(rng) + "@example.com")),
     kind("uri", &["url", "iri", "httpurl", "link"], Template("https://@.example.com/@")),
     kind("uri-reference", &["irireference", "uriref"], Template("/@")),
     kind("uri-template", &[], Template("https://@.example.com/{id}")),
     kind("hostname", &["idnhostname", "host", "domain", "fqdn"], Template("@.example.com")),
+    kind("absolute-hostname", &[], Template("@.example.com.")),
     kind("host-and-port", &["hostport"], Template("192.0.2.##:8###")),
     kind("ipv4", &["ip", "ipaddress", "ipvanyaddress"], Template("192.0.2.##")),
     kind("ipv6", &[], Template("2001:db8::#%%%")),
@@ -52,6 +54,11 @@ pub(super) static KINDS: &[Kind] = &[
     kind("sha256", &[], Template("%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%")),
     kind("ssh-key", &[], Text(makers::ssh_key)),
     kind("pem", &["publickey"], Text(makers::pem_key)),
+    kind(
+        "algorithm",
+        &[],
+        OneOf(&["hmac-sha256", "hmac-sha256", "sha256", "SHA256", "HS256", "RS256", "rsa", "ed25519"]),
+    ),
     kind("jwt", &[], Text(makers::jwt)),
     kind("semver", &["version"], Template("#.##.##")),
     kind("isbn", &["isbn13"], Text(makers::isbn)),
@@ -59,6 +66,7 @@ pub(super) static KINDS: &[Kind] = &[
     kind("json", &["jsonstring"], Template(r#"{"@":"@"}"#)),
     kind("yaml", &[], Template("@: @")),
     kind("xml", &[], Template("<note>@</note>")),
+    kind("sql", &[], Template("SELECT # AS @")),
     kind("html", &[], Template("<p>@</p>")),
     kind("regex", &["regexp"], Template("@.*")),
     kind("json-pointer", &[], Template("/@")),
@@ -102,3 +110,17 @@ pub(super) static KINDS: &[Kind] = &[
     kind("age", &[], Whole(18, 80)),
     kind("http-status", &[], Whole(200, 202)),
 ];
+
+/// The kind of that name, however it is cased or hyphenated.
+pub(crate) fn named(name: &str) -> Option<&'static ValueKind> {
+    let bare = |text: &str| -> Vec<u8> {
+        text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()).collect()
+    };
+    KINDS.iter().find(|kind| kind.name == name).or_else(|| {
+        let wanted = bare(name);
+        let answers = |kind: &&ValueKind| {
+            bare(kind.name) == wanted || kind.aliases.iter().any(|alias| alias.as_bytes() == wanted)
+        };
+        KINDS.iter().find(answers)
+    })
+}

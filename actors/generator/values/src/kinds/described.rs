@@ -1,4 +1,4 @@
-//! Values that a description lists in place of an `enum`.
+//! Values that a description lists in place of an `enum`, or shows in place of an `example`.
 
 /// After these, bare words count as well as quoted ones.
 const LISTING_CUES: &[&str] = &[
@@ -28,6 +28,11 @@ const QUOTING_CUES: &[&str] = &[
     "default",
     "set to",
 ];
+/// After these, any quoted text counts, and so does one bare word that is not prose.
+const SAMPLE_CUES: &[&str] =
+    &["e.g.", "eg.", "eg:", "for example", "for instance", "example:", "such as", "looks like"];
+const QUOTES: [(char, char); 5] = [('`', '`'), ('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+const LONGEST_SAMPLE: usize = 120;
 const MOST_CHOICES: usize = 24;
 const LONGEST_CHOICE: usize = 40;
 
@@ -42,6 +47,7 @@ pub(super) fn choices(description: &str) -> Vec<String> {
     if found.is_empty() {
         found = listed.map(bare).unwrap_or_default();
     }
+    found.extend(after(SAMPLE_CUES).and_then(sample).filter(|sample| !found.contains(sample)));
     found.into_iter().take(MOST_CHOICES).map(str::to_owned).collect()
 }
 
@@ -54,9 +60,9 @@ fn is_choice(text: &str) -> bool {
 fn quoted(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     let mut rest = text;
-    while let Some(start) = rest.find(['`', '"', '\'']) {
-        let (quote, inside) = rest[start..].split_at(1);
-        rest = match inside.split_once(quote) {
+    while let Some((inside, closing)) = rest.find(QUOTES.map(|(opening, _)| opening)).and_then(|at| opened(&rest[at..]))
+    {
+        rest = match inside.split_once(closing) {
             Some((choice, after)) if is_choice(choice) => {
                 found.push(choice);
                 after
@@ -65,6 +71,26 @@ fn quoted(text: &str) -> Vec<&str> {
         };
     }
     found
+}
+
+/// What follows the quotation mark that `text` starts with, and the mark that closes it.
+fn opened(text: &str) -> Option<(&str, char)> {
+    QUOTES.iter().find_map(|(opening, closing)| Some((text.strip_prefix(*opening)?, *closing)))
+}
+
+/// The value at the start of `text`.
+fn sample(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches([' ', ':', ',', '\n']);
+    let sample = match opened(text) {
+        Some((inside, closing)) => inside.split_once(closing)?.0,
+        None => {
+            let word = text.split(|it: char| it.is_whitespace() || ",;)".contains(it)).next()?.trim_end_matches('.');
+            Some(word).filter(|word| word.contains(|it: char| !it.is_alphabetic()))?
+        }
+    };
+    // It may stand anywhere in the text, and only a whole address is known for one.
+    let hides_an_address = super::samples::kind_of(sample).is_none() && (sample.contains("//") || sample.contains('@'));
+    ((1..=LONGEST_SAMPLE).contains(&sample.len()) && !hides_an_address).then_some(sample)
 }
 
 /// A list such as `red, green or blue`, up to the end of its sentence.

@@ -3,7 +3,8 @@
 use heck::ToSnakeCase;
 use restest_schema::JsonType;
 
-use super::{Kind, named};
+use super::catalogue::named;
+use super::kind::ValueKind;
 use crate::Slot;
 
 /// A kind, and the endings of names that imply it. The first row that matches wins.
@@ -43,11 +44,13 @@ const TEXT_NAMES: Rules = &[
     ("hex", "hex md5 hash"),
     ("ssh-key", "ssh_key ssh_public_key authorized_key"),
     ("pem", "pem public_key pubkey"),
+    ("algorithm", "algorithm algo alg"),
     ("jwt", "jwt id_token"),
     ("json", "json"),
     ("yaml", "yaml"),
     ("xml", "xml"),
     ("html", "html"),
+    ("sql", "sql sql_query sql_statement"),
     ("regex", "regex regexp"),
     ("file-name", "filename file_name filepath file_path"),
     ("media-type", "content_type mime_type mimetype media_type mime"),
@@ -82,6 +85,7 @@ const TELLING_PHRASES: &[(&str, &[&str])] = &[
     ("date", &["yyyy-mm-dd"]),
     ("ssh-key", &["ssh key", "ssh public key", "openssh"]),
     ("cron", &["cron expression", "cron string", "cron format", "cron syntax"]),
+    ("absolute-hostname", &["trailing dot", "end with a dot", "ends with a dot"]),
     ("hex", &["hex-encoded", "hex encoded"]),
     ("json", &["json-encoded", "json encoded", "json string", "json-formatted"]),
 ];
@@ -100,6 +104,8 @@ const SUGGESTIVE_PHRASES: &[(&str, &[&str])] = &[
     ("language", &["iso 639", "language code"]),
     ("timezone", &["time zone", "timezone"]),
     ("semver", &["semantic version", "semver"]),
+    ("sql", &["sql query", "sql statement"]),
+    ("json", &["json object", "json format"]),
     ("regex", &["regular expression"]),
     ("uri", &["the url", "a url", "url of", "url to", "url for"]),
 ];
@@ -112,7 +118,7 @@ pub(crate) fn words_of(name: &str) -> String {
     name.to_snake_case()
 }
 
-pub(super) fn kind(slot: &Slot<'_>, words: &str) -> Option<&'static Kind> {
+pub(super) fn kind(slot: &Slot<'_>, words: &str) -> Option<&'static ValueKind> {
     if matches!(slot.shape.likely_type(), Some(JsonType::Integer | JsonType::Number)) {
         return named(by_name(NUMBER_NAMES, words)?);
     }
@@ -141,7 +147,7 @@ fn ends_with(words: &str, ending: &str) -> bool {
 }
 
 /// A start lies in the past and an end in the future, so that the two are in order.
-pub(super) fn in_its_tense(kind: &'static Kind, words: &str) -> &'static Kind {
+pub(super) fn in_its_tense(kind: &'static ValueKind, words: &str) -> &'static ValueKind {
     let mentions = |list: &str| words.split('_').any(|word| list.split(' ').any(|listed| listed == word));
     let name = match kind.name {
         "date" if mentions("birth birthday birthdate dob") => "birth-date",

@@ -101,6 +101,7 @@ pub(super) fn with_keys(text: &str, identity: Identity) -> String {
 fn query(spot: &Spot) -> Option<String> {
     match spot {
         Spot::ReplyBody(pointer) => Some(syntax::json_query(&format!("${}", syntax::selectors(pointer)))),
+        Spot::ReplyBodySegment(pointer) => Some(query(&Spot::ReplyBody(pointer.clone()))? + r#" regex "([^/]+)/?$""#),
         Spot::ReplyLocation => Some(r#"header "Location" regex "([^/?#]+)/?(?:[?#]|$)""#.to_owned()),
         Spot::ReplyHeader(name) => Some(format!("header {}", syntax::quoted(name))),
         Spot::Request(_) | Spot::NextPage(_) => None,

@@ -22,7 +22,7 @@ pub(super) struct Walk {
 
 /// A place that the operation's schemas declare.
 struct Node {
-    link: Link,
+    link: Edge,
     path: String,
     name: String,
     schema: SchemaId,
@@ -38,7 +38,7 @@ impl Node {
 
 /// How a node is reached. The numbers are those of parent nodes.
 #[derive(Clone, Copy)]
-enum Link {
+enum Edge {
     Parameter(Location),
     Body,
     Property(usize),
@@ -46,7 +46,7 @@ enum Link {
     Branch(usize),
 }
 
-impl Link {
+impl Edge {
     fn parent(self) -> Option<usize> {
         match self {
             Self::Parameter(_) | Self::Body => None,
@@ -120,17 +120,17 @@ impl Walk {
         let children: Vec<_> = if shape.alternatives.is_empty() {
             let properties = shape.properties.iter().map(|(name, schema)| Node {
                 required: shape.required.contains(name),
-                ..node(Link::Property(index), format!("{path}.{name}"), name, *schema, depth + 1)
+                ..node(Edge::Property(index), format!("{path}.{name}"), name, *schema, depth + 1)
             });
             let items = shape.items.filter(|_| shape.prefix_items.is_empty());
             properties
-                .chain(items.map(|schema| node(Link::Item(index), format!("{path}[]"), name, schema, depth + 1)))
+                .chain(items.map(|schema| node(Edge::Item(index), format!("{path}[]"), name, schema, depth + 1)))
                 .collect()
         } else {
             shape
                 .alternatives
                 .iter()
-                .map(|branch| node(Link::Branch(index), path.clone(), name, branch.schema, *depth))
+                .map(|branch| node(Edge::Branch(index), path.clone(), name, branch.schema, *depth))
                 .collect()
         };
         let room = MOST_NODES.saturating_sub(self.nodes.len());
@@ -143,7 +143,7 @@ impl Walk {
         if (run.settings.generation.omit_hal_properties && node.is_hal()) || self.ancestors(index).any(Node::is_hal) {
             return;
         }
-        if !node.required || matches!(node.link, Link::Branch(_)) {
+        if !node.required || matches!(node.link, Edge::Branch(_)) {
             self.steps.push(Step::Alone(index));
         }
         let is_nested = matches!(node.link, Link::Property(_)) && node.depth > 1;
@@ -158,7 +158,7 @@ impl Walk {
         if !shape.alternatives.is_empty() {
             return;
         }
-        let names_a_thing = matches!(node.link, Link::Parameter(Location::Path)) && !operation.method.is_safe();
+        let names_a_thing = matches!(node.link, Edge::Parameter(Location::Path)) && !operation.method.is_safe();
         if names_a_thing && run.settings.memory.change_only_what_the_run_made {
             return;
         }
@@ -219,9 +219,9 @@ fn roots(operation: &Operation) -> Vec<Node> {
     };
     let parameters = operation.parameters.iter();
     let parameters = parameters.map(|parameter| {
-        root(Link::Parameter(parameter.location), &parameter.name, parameter.schema, parameter.required)
+        root(Edge::Parameter(parameter.location), &parameter.name, parameter.schema, parameter.required)
     });
     let body = operation.body.as_ref().filter(|body| body.required || !operation.method.is_safe());
     let schema = body.and_then(|body| body.contents.first()?.schema);
-    parameters.chain(schema.map(|schema| root(Link::Body, "body", schema, true))).collect()
+    parameters.chain(schema.map(|schema| root(Edge::Body, "body", schema, true))).collect()
 }

@@ -6,7 +6,7 @@ use restest_run::Pcg;
 use restest_schema::Direction;
 use serde_json::Value;
 
-use super::{Link, Node, Step, Walk};
+use super::{Edge, Node, Step, Walk};
 use crate::Slot;
 use crate::changes::edit::{Change, Edit, remove};
 use crate::changes::operators::{Form, Limit, Operator};
@@ -148,9 +148,9 @@ impl Walker<'_> {
     /// Reaches the node only if the request is already in the branch that has it.
     fn reach_without_branching(&mut self, index: usize) -> Option<Place> {
         let node = &self.nodes[index];
-        let branch = node.link.parent().filter(|parent| matches!(self.nodes[*parent].link, Link::Branch(_)));
+        let branch = node.link.parent().filter(|parent| matches!(self.nodes[*parent].link, Edge::Branch(_)));
         let is_in_it = |branch| self.case.body.as_ref().is_some_and(|body| self.fits(branch, &body.value));
-        if matches!(node.link, Link::Branch(_)) || !branch.is_none_or(is_in_it) { None } else { self.reach(index) }
+        if matches!(node.link, Edge::Branch(_)) || !branch.is_none_or(is_in_it) { None } else { self.reach(index) }
     }
 
     /// The node's place, if its value may be replaced.
@@ -166,20 +166,20 @@ impl Walker<'_> {
     fn reach(&mut self, index: usize) -> Option<Place> {
         let node = &self.nodes[index];
         let place = match node.link {
-            Link::Parameter(location) => Place::parameter(location, &node.name),
-            Link::Body => {
+            Edge::Parameter(location) => Place::parameter(location, &node.name),
+            Edge::Body => {
                 let operation = self.changes.values.run.api.operation(self.case.operation);
                 if content_of(operation, &self.case)?.schema != Some(node.schema) {
                     remove(&mut self.case, &Place::in_body(""));
                 }
                 Place::in_body("")
             }
-            Link::Property(parent) => self.reach(parent)?.child(&node.name),
-            Link::Item(parent) => self.reach(parent)?.child("0"),
-            Link::Branch(parent) => self.reach(parent)?,
+            Edge::Property(parent) => self.reach(parent)?.child(&node.name),
+            Edge::Item(parent) => self.reach(parent)?.child("0"),
+            Edge::Branch(parent) => self.reach(parent)?,
         };
         let will_do = |value: &Value| {
-            if matches!(node.link, Link::Branch(_)) { self.fits(index, value) } else { !value.is_null() }
+            if matches!(node.link, Edge::Branch(_)) { self.fits(index, value) } else { !value.is_null() }
         };
         if !self.case.value_at(&place).is_some_and(will_do) {
             // At the root, the value is never null.
