@@ -45,7 +45,7 @@ impl Judge {
     pub(crate) fn record(&mut self, ruling: &Ruling) {
         let case = &ruling.judged.interaction.case;
         for sighting in &ruling.sightings {
-            self.problems.record(sighting.problem, case.operation, sighting.kind, sighting.standing);
+            self.problems.record(sighting, case.operation);
             if let Some(trigger) = case.trigger.as_deref().filter(|_| sighting.is_vague && !sighting.is_unexplained) {
                 self.triggers.learn(sighting.family, trigger);
             }
@@ -66,7 +66,7 @@ impl Judge {
         let operation = self.run.api.operation(interaction.case.operation);
         let is_known = |kind: &FaultKind, signature: &str| {
             let problem = ProblemId::of(&operation.name, kind, signature);
-            self.problems.times_reported(problem) > 0 || self.triggers.knows(problem)
+            self.problems.times_reported(problem) > 0 || self.problems.has_the_family(problem)
         };
         let mut subject = Subject {
             run: &self.run,
@@ -127,12 +127,15 @@ impl Judge {
         let most_write_ups = self.run.settings.report.write_ups_per_operation_and_kind.max(1) as u64;
         let may_be_read = self.problems.times_reported(problem) < most_write_ups
             || matches!(purpose, Purpose::Confirm | Purpose::Shrink);
-        let WriteUp { summary, details, evidence } = if may_be_read { (fault.write_up)() } else { WriteUp::default() };
+        let WriteUp { summary, details, mut evidence } =
+            if may_be_read { (fault.write_up)() } else { WriteUp::default() };
+        evidence.cause.take_if(|_| fault.signature.starts_with(OVERFLOW_SIGNATURE));
         let context = may_be_read.then(|| fault.signature.clone());
-        let Fault { kind, severity, signature, .. } = fault;
+        let Fault { kind, severity, harm, signature, .. } = fault;
         Finding {
             kind,
             severity,
+            harm,
             problem,
             family,
             trigger,

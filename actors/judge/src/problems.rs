@@ -2,9 +2,9 @@
 
 use restest_case::Purpose;
 use restest_checks::Proof;
-use restest_messages::{FaultKind, ProblemId, Standing};
+use restest_messages::{FaultKind, ProblemId, Sighting, Standing};
 use restest_openapi::OperationId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const MOST_FOR_ONE_OPERATION_AND_KIND: u32 = 24;
 const MOST_IN_TOTAL: usize = 20_000;
@@ -17,11 +17,16 @@ pub(crate) struct Problems {
     /// A problem that is only suspected has a count of zero.
     reported: FxHashMap<ProblemId, u64>,
     distinct: FxHashMap<(OperationId, u16), u32>,
+    families: FxHashSet<ProblemId>,
 }
 
 impl Problems {
     pub fn times_reported(&self, problem: ProblemId) -> u64 {
         self.reported.get(&problem).copied().unwrap_or(0)
+    }
+
+    pub fn has_the_family(&self, family: ProblemId) -> bool {
+        self.families.contains(&family)
     }
 
     pub fn has_room_for(&self, problem: ProblemId, operation: OperationId, kind: &FaultKind) -> bool {
@@ -44,9 +49,11 @@ impl Problems {
         }
     }
 
-    pub fn record(&mut self, problem: ProblemId, operation: OperationId, kind: &FaultKind, standing: Standing) {
+    pub fn record(&mut self, sighting: &Sighting, operation: OperationId) {
+        let Sighting { problem, family, kind, standing, .. } = *sighting;
         let count = self.reported.entry(problem).or_insert_with(|| {
             *self.distinct.entry((operation, kind.code)).or_default() += 1;
+            self.families.insert(family);
             0
         });
         *count += u64::from(standing != Standing::Suspected);

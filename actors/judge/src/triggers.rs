@@ -20,10 +20,6 @@ impl Triggers {
         }
     }
 
-    pub fn knows(&self, family: ProblemId) -> bool {
-        self.0.contains_key(&family)
-    }
-
     /// Whether the family has crashes that no value explains, so that any request may join them.
     pub fn has_one_of_no_value(&self, family: ProblemId) -> bool {
         self.0.get(&family).is_some_and(|known| known.iter().any(|trigger| trigger.place.is_empty()))

@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
+use restest_case::{TestCase, Trigger, TriggerClass};
+use restest_checks::has_trigger;
+use restest_messages::Finding;
+use restest_openapi::Api;
 use restest_report::{BaselineEntry, BaselineFacts, Problem, Report};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -81,8 +85,21 @@ impl Baseline {
         self.entries.entry(entry.id.clone()).or_insert(entry);
     }
 
-    pub(crate) fn lists(&self, id: &str) -> bool {
-        self.entries.contains_key(id)
+    pub(crate) fn covers(&self, finding: &Finding) -> bool {
+        let (id, family) = (finding.problem.to_string(), finding.family.to_string());
+        [&id, &family].into_iter().filter_map(|it| self.entries.get(it)).any(|entry| entry.covers(&id, Some(&family)))
+    }
+
+    /// Whether a crash that the run had no time to look into has the message and the trigger of an entry.
+    pub(crate) fn explains(&self, api: &Api, finding: &Finding, case: &TestCase) -> bool {
+        let operation = &api.operation(case.operation).name;
+        let is_it = |entry: &BaselineEntry, trigger: &Trigger| {
+            entry.signature == format!("{}, on {trigger}", finding.signature) && has_trigger(api, case, trigger, true)
+        };
+        let mut entries = self.entries.values().filter(|entry| entry.operation == *operation);
+        finding.kind.code == 100
+            && finding.trigger.is_none()
+            && entries.any(|entry| entry.trigger.as_ref().is_some_and(|trigger| is_it(entry, trigger)))
     }
 
     /// Whether it lists any problem that this check found in this operation.
@@ -92,15 +109,14 @@ impl Baseline {
 
     /// False if it was listed already; its entry then stays as it is.
     pub fn accept(&mut self, problem: &Problem, reason: &str) -> bool {
-        let is_new = !self.lists(&problem.id);
+        let is_new = !self.entries.contains_key(&problem.id);
         self.insert(BaselineEntry { reason: reason.to_owned(), ..entry(problem) });
         is_new
     }
 
     /// The entries that none of `problems` is.
     pub fn not_among(&self, problems: &[Problem]) -> Vec<BaselineEntry> {
-        let seen: BTreeSet<_> = problems.iter().map(|problem| &problem.id).collect();
-        self.sorted().into_iter().filter(|entry| !seen.contains(&entry.id)).collect()
+        self.sorted().into_iter().filter(|entry| !entry.is_among(problems)).collect()
     }
 
     pub(crate) fn facts(&self, problems: &[Problem]) -> BaselineFacts {
@@ -120,11 +136,15 @@ impl Baseline {
 }
 
 fn entry(problem: &Problem) -> BaselineEntry {
+    // A report without evidence is of release 0.1.0, whose problems were whole families.
+    let is_a_server_error = matches!(problem.kind.code, 100 | 121) && problem.evidence.is_some();
+    let unknown = is_a_server_error.then(|| Trigger::of_no_value(TriggerClass::Unknown));
     BaselineEntry {
         id: problem.id.clone(),
         operation: problem.operation.clone(),
         check: problem.check.clone(),
         signature: problem.signature.clone(),
+        trigger: problem.set_off_by.clone().or(unknown),
         reason: String::new(),
     }
 }

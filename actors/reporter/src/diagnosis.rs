@@ -47,10 +47,11 @@ fn login_was_refused(report: &Report) -> bool {
     report.unauthorized.as_ref().is_some_and(|unauthorized| unauthorized.lap_requests == 0)
 }
 
-/// `2 errors, 1 warning, 3 known problems`, counted as distinct problems.
+/// `2 errors, 1 warning, 3 known problems`. Errors and warnings are counted by cause.
 fn found(report: &Report) -> String {
-    let count = |standing| report.problems.iter().filter(|problem| words::standing(problem) == standing).count();
-    let counts = [(count("error"), "error"), (count("warning"), "warning"), (count("known"), "known problem")];
+    let count = |standing| report.causes.iter().filter(|cause| words::standing_of(cause) == standing).count();
+    let known = report.problems.iter().filter(|problem| problem.known).count();
+    let counts = [(count("error"), "error"), (count("warning"), "warning"), (known, "known problem")];
     let parts: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| counted(*count, it)).collect();
     if parts.is_empty() { "no problem found".to_owned() } else { parts.join(", ") }
 }
@@ -213,7 +214,8 @@ fn lap(report: &Report) -> Option<String> {
 fn faults(report: &Report) -> Option<String> {
     let totals = Some(&report.totals).filter(|totals| totals.faults > 0)?;
     let (all, problems) = (words::number(totals.faults), counted(report.problems.len(), "distinct problem"));
-    let mut line = format!("{all}, in {problems}; {} written in full", words::number(totals.faults_written_in_full));
+    let (causes, written) = (counted(report.causes.len(), "cause"), words::number(totals.faults_written_in_full));
+    let mut line = format!("{all}, in {problems} of {causes}; {written} written in full");
     if totals.faults_of_unlisted_problems > 0 {
         let unlisted = words::number(totals.faults_of_unlisted_problems);
         line += &format!("; the list of problems is full, and {unlisted} belong to others");

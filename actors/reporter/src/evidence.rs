@@ -104,7 +104,8 @@ impl Evidence {
         let message = match interaction.reply() {
             Some(reply) => {
                 let start = reply.body.get(..8 * LONGEST_REFUSAL).unwrap_or(&reply.body);
-                String::from_utf8_lossy(mask.reply(start).as_deref().unwrap_or(start)).into_owned()
+                let text = String::from_utf8_lossy(mask.reply(start).as_deref().unwrap_or(start)).into_owned();
+                if text.trim_start().starts_with('<') { restest_checks::without_markup(&text) } else { text }
             }
             None => self.record(interaction).outcome.reason.unwrap_or_default().into_owned(),
         };

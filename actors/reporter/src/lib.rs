@@ -16,6 +16,7 @@ mod learned;
 mod options;
 mod publish;
 mod tally;
+mod unreached;
 mod words;
 
 pub use actor::{Closing, start};
@@ -23,7 +24,7 @@ pub use baseline::{Baseline, BaselineError};
 pub use ci_commands::without_ci_commands;
 pub use console::Screen;
 pub use console::stdout::{stdout_failure, write_to_stdout};
-pub use explain::{UnknownSubject, explain, problem_named};
+pub use explain::{UnknownSubject, explain, problems_named};
 pub use files::{LoadError, file_names, files_written, load};
 pub use learned::save_learned;
 pub use options::Options;

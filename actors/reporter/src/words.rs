@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use restest_messages::Severity;
-use restest_report::{ByClass, InteractionRecord, KeyPlace, OperationState, Problem, Refusal};
+use restest_case::MASK;
+use restest_messages::{Harm, Severity};
+use restest_report::{ByClass, Cause, InteractionRecord, KeyPlace, OperationState, Problem, Refusal};
 
 /// The text with everything that could steer a terminal, or reorder a line, spelt out as an escape.
 pub fn plain(text: &str) -> Cow<'_, str> {
@@ -119,10 +120,36 @@ pub(crate) fn reply_text<'a>(interaction: &'a InteractionRecord) -> &'a str {
     interaction.outcome.body.as_ref().and_then(|body| body.text.as_deref()).unwrap_or_default()
 }
 
-/// What sets a problem apart in a list.
-pub(crate) fn headline(problem: &Problem) -> String {
-    let headline = problem.evidence().headline.unwrap_or_else(|| problem.summary.clone());
-    problem.set_off_by.as_ref().map_or_else(|| headline.clone(), |trigger| format!("On {trigger}, {headline}"))
+/// As [`standing`].
+pub(crate) fn standing_of(cause: &Cause) -> &'static str {
+    if cause.known { "known" } else { severity(cause.severity) }
+}
+
+pub(crate) fn harm(harm: Harm) -> &'static str {
+    match harm {
+        Harm::OtherUsersData => "Another user's data",
+        Harm::WrongData => "Lost or wrong data",
+        Harm::Crash => "Crashes on ordinary requests",
+        Harm::CrashOnOddInput => "Crashes on odd input",
+        Harm::StaleDocument => "Differences from the document or from HTTP",
+        Harm::Environment => "Caused by the run's load or by the network",
+    }
+}
+
+/// Its one operation, or how many it has.
+pub(crate) fn extent(cause: &Cause) -> String {
+    match cause.operations.as_slice() {
+        [only] => only.clone(),
+        several => counted(several.len(), "operation"),
+    }
+}
+
+/// The id to ask about: a cause of one problem goes by that problem's.
+pub(crate) fn handle(cause: &Cause) -> &str {
+    match cause.problems.as_slice() {
+        [only] => only,
+        _ => &cause.id,
+    }
 }
 
 /// `F100 Server error`.
@@ -132,7 +159,7 @@ pub(crate) fn kind(problem: &Problem) -> String {
 
 /// The summary, the details, and what confirming and shrinking showed.
 pub(crate) fn description(problem: &Problem, most_details: usize) -> Vec<String> {
-    let details = problem.details.iter().take(most_details).cloned();
+    let details = problem.details.iter().take(most_details).chain(&problem.graded_because).cloned();
     let trigger = trigger(problem).map(|trigger| format!("Set off by {trigger}"));
     let doubt = (problem.reproduced == Some(false)).then(|| "It did not come back when sent again".to_owned());
     let state = problem.needs_other_state.then(|| "Its steps alone did not bring it back".to_owned());
@@ -142,7 +169,8 @@ pub(crate) fn description(problem: &Problem, most_details: usize) -> Vec<String>
 pub(crate) fn reproduction(problem: &Problem) -> &'static str {
     match problem.reproduced {
         Some(true) if problem.needs_other_state => "it came back, but not on things made anew",
-        Some(true) => "it came back",
+        Some(true) if problem.replay_tries.is_some() => "it came back, from these steps alone",
+        Some(true) => "it came back; the run did not get to try these steps from nothing",
         Some(false) => "it did not come back",
         None => "not tried",
     }
@@ -156,6 +184,15 @@ pub(crate) fn account(problem: &Problem) -> String {
         format!("{} {}", outcome(&problem.interaction.unpack()), brief(reply_text(&problem.interaction.unpack()), 500));
     let lines = [heading].into_iter().chain(description(problem, usize::MAX)).chain(steps).chain([reply]);
     lines.map(|line| plain(&line).into_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// What to put for a masked key, if the steps have one.
+pub(crate) fn key_advice(problem: &Problem) -> Option<String> {
+    let advice = format!(
+        "{MASK} and $KEY stand for the key that the run was given, without any word that the command has before it, \
+         such as Bearer. replay needs the run's --auth or --auth-file."
+    );
+    problem.steps.mentions(MASK).then_some(advice)
 }
 
 /// `404: no such pet`.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use restest_report::Problem;
-use restest_reporter::{Baseline, plain, problem_named};
+use restest_reporter::{Baseline, plain, problems_named};
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -12,7 +12,7 @@ use crate::failure::Failure;
 pub struct Arguments {
     /// The output directory of a run
     dir: PathBuf,
-    /// The problems to add; without any, all of them
+    /// The problems or causes to add; without any, all of them
     #[arg(value_name = "ID")]
     ids: Vec<String>,
     /// The baseline file to add to; it is made if it does not exist
@@ -28,7 +28,10 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let mut baseline = Baseline::read_to_extend(&arguments.baseline).map_err(Failure::mistake)?;
     let chosen: Vec<&Problem> = match arguments.ids.as_slice() {
         [] => report.problems.iter().collect(),
-        ids => ids.iter().map(|id| problem_named(&report, id)).collect::<Result<_, _>>().map_err(Failure::mistake)?,
+        ids => {
+            let named: Result<Vec<_>, _> = ids.iter().map(|id| problems_named(&report, id)).collect();
+            named.map_err(Failure::mistake)?.concat()
+        }
     };
     let reason = arguments.reason.unwrap_or_default();
     let added: Vec<_> = chosen.into_iter().filter(|problem| baseline.accept(problem, &reason)).collect();

@@ -15,6 +15,20 @@ fn a_problem_is_told_step_by_step_with_the_source_of_its_values() {
 }
 
 #[test]
+fn its_script_takes_new_identifiers_and_so_shows_the_problem_again() {
+    let (scratch, api) = (scratch(), pets_that_stay("cannot delete"));
+    let more = format!("{SMALL} --set schedule.requestsBeforeStopping=300 --auth header:X-Key=sesame-1234");
+    scratch.test(documents::PETS, &api.url(), &more).exits(1);
+    let told = scratch.run(&["explain", "restest-out", text(&scratch.report()["problems"][0]["id"])]).exits(0).stdout;
+    let script = told.split_once("curl and jq)\n").unwrap().1.split("\n\n").next().unwrap();
+    for _ in 0..2 {
+        let output = std::process::Command::new("sh").args(["-c", script]).env("KEY", "other-key").output().unwrap();
+        assert!(output.stdout.ends_with(b"cannot delete"), "{script}\n{output:?}");
+        assert_eq!(api.received().last().unwrap().header("x-key"), Some("other-key"));
+    }
+}
+
+#[test]
 fn the_dictionary_that_it_offers_works_once_filled_in() {
     let api = Server::start(|it| {
         if it.path == "/orders/918273645" { Reply::status(200) } else { Reply::text(404, "no such order") }

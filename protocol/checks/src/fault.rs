@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use restest_case::Interaction;
-use restest_messages::{Assertion, Evidence, FaultKind, Severity};
+use restest_messages::{Assertion, Evidence, FaultKind, Harm, Severity};
 use restest_run::Run;
 
 pub struct Fault<'a> {
     pub kind: &'static FaultKind,
     pub severity: Severity,
+    pub harm: Harm,
     /// What sets its problem apart from the operation's others. It is part of the problem's id.
     pub signature: String,
     /// The coarser signature that it shares with its family, where that is another.
@@ -28,6 +29,7 @@ impl<'a> Fault<'a> {
         Self {
             kind,
             severity: Severity::Error,
+            harm: kind.harm,
             signature: signature.into(),
             family: None,
             is_vague: false,
@@ -45,6 +47,11 @@ impl<'a> Fault<'a> {
 
     pub(crate) fn an_error_if(self, is_proven: bool) -> Self {
         Self { severity: if is_proven { Severity::Error } else { Severity::Warning }, ..self }
+    }
+
+    /// A warning that does less harm than its kind can.
+    pub(crate) fn lowered_to(self, harm: Harm) -> Self {
+        Self { harm, ..self.an_error_if(false) }
     }
 
     /// A fault of access fails a run only when the run was given its users in a file.
@@ -82,6 +89,12 @@ impl WriteUp {
     /// What stands for the problem in a list, where the summary is the same for many.
     pub(crate) fn headed(mut self, headline: impl AsRef<str>) -> Self {
         self.evidence.headline = Some(shortened(headline.as_ref()));
+        self
+    }
+
+    /// Joins it with the problems of other operations that name the same cause. Without this it is a cause of its own.
+    pub(crate) fn caused_by(mut self, title: impl Into<Option<String>>) -> Self {
+        self.evidence.cause = title.into();
         self
     }
 

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use restest_case::{Reply, TestCase};
 use serde_json::Value;
 
+use crate::sent::Sent;
+
 const MOST_BYTES_READ: usize = 4096;
 const MOST_MESSAGE_BYTES: usize = 1024;
 const MOST_WORDS: usize = 20;
@@ -32,7 +34,13 @@ const STOCK_WORDS: &str = "internal server error errors internalservererror some
     failure fatal exception problem issue oops whoops looks like encountered either overloaded check logs log see more \
     information details status code http developers informed programmatic notified team working persists message \
     available whitelabel explicit mapping seeing fallback type general generic condition prevented from fulfilling \
-    got itself trouble crash crashed boom broken bad panic";
+    got itself trouble crash crashed boom broken bad panic unavailable temporarily gateway timeout nginx";
+/// After one of these words, quotes hold a name from the server's code or schema rather than somebody's data.
+const NAMING_WORDS: &str = "column table relation constraint index field property attribute key keyerror method function \
+    class type variable module parameter argument reading setting option template member symbol operator enum path";
+const BANNERS: &[&str] = &["internal server error", "an error occurred"];
+/// A word that ends so is a host name.
+const DOMAINS: &[&str] = &[".com", ".org", ".net", ".test", ".invalid", ".example", ".local"];
 
 /// Lines from one of these on list calls, which differ with the route to the same fault.
 const TRACE_STARTS: &[&str] = &["\n\tat ", "\n    at ", "\n   at ", "\ngoroutine ", "\nStack trace:"];
@@ -51,6 +59,11 @@ pub(crate) fn message_of(reply: &Reply) -> String {
         append(&text, &mut message);
     }
     message
+}
+
+/// Whether there is anything to read in it. A version number or a request's id is no message.
+pub(crate) fn has_words(message: &str) -> bool {
+    message.split_whitespace().any(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric))
 }
 
 fn gather(value: &Value, depth: usize, only_telling: bool, message: &mut String) {
@@ -97,7 +110,7 @@ fn end_of_first_complaint(text: &str) -> usize {
     end
 }
 
-fn without_markup(page: &str) -> String {
+pub fn without_markup(page: &str) -> String {
     let pieces = page.split('<').filter_map(|piece| piece.split_once('>'));
     let shown = pieces.filter(|(tag, _)| !tag.starts_with("style") && !tag.starts_with("script"));
     let text = shown.map(|(_, text)| text.trim()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ");
@@ -144,12 +157,47 @@ fn blank_out(mut message: String, input: &str) -> String {
     message
 }
 
-/// The first plain words of `message`, without quoted text, numbers, ids, times and addresses.
+/// The first plain words of `message`, without quoted text, numbers, ids, times and addresses. The baselines of
+/// release 0.1.0 hold ids that are made from these, so they must never change.
 pub(crate) fn steady_words(message: &str) -> String {
-    let unquoted = without_quotes(message).replace("://", "/").replace(" errors ", " error ");
+    first_words(&without_quotes(message, |_, _| false), |_| true)
+}
+
+/// The same with the quoted names that were not `sent`, and without host names.
+pub(crate) fn telling_words(message: &str, sent: &Sent) -> String {
+    let is_a_host = |word: &str| {
+        DOMAINS.iter().any(|it| word.ends_with(it)) || sent.hosts().any(|it| it.eq_ignore_ascii_case(word))
+    };
+    let unquoted = without_quotes(message, |before, quoted| is_a_name(before, quoted) && !sent.holds(quoted));
+    first_words(&unquoted, |word| !is_a_host(word.trim_matches('"')))
+}
+
+fn first_words(unquoted: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+    let unquoted = unquoted.replace("://", "/").replace(" errors ", " error ");
     let is_separator = |letter: char| letter.is_whitespace() || ",;:=()[]{}<>".contains(letter);
     let words = unquoted.split(is_separator).map(|word| word.trim_end_matches(['.', '!', '?']));
-    words.filter(|word| is_steady(word)).take(MOST_WORDS).collect::<Vec<_>>().join(" ")
+    let words = words.filter(|word| (word.starts_with('"') || is_steady(word)) && is_wanted(word));
+    words.take(MOST_WORDS).collect::<Vec<_>>().join(" ")
+}
+
+/// Other requests of the run have left random values on the server, so the words `before` it or its form must show
+/// that `quoted` is a name.
+fn is_a_name(before: &str, quoted: &str) -> bool {
+    let is_naming = |word: &str| NAMING_WORDS.split_whitespace().any(|it| it.eq_ignore_ascii_case(word));
+    let words = before.rsplit(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_snake_case = quoted.contains('_') && !quoted.contains(char::is_uppercase);
+    (SHORTEST_WORD..=LONGEST_WORD).contains(&quoted.len())
+        && quoted.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
+        && quoted.bytes().all(|it| it.is_ascii_alphabetic() || b"_.".contains(&it))
+        && (before.is_empty() || is_snake_case || words.take(2).any(is_naming))
+}
+
+/// `text` without the banner that an error page puts before its message.
+pub(crate) fn gist(text: &str) -> &str {
+    let lower = text.to_ascii_lowercase();
+    let ends = BANNERS.iter().filter_map(|banner| Some(lower.rfind(banner)? + banner.len()));
+    let rest = ends.max().map(|end| text[end..].trim_start_matches([':', '.', '-', ' ']));
+    rest.filter(|rest| !is_vague(rest)).unwrap_or(text)
 }
 
 /// Whether a signature could stand for any crash at all. One stranger among many stock words does not tell much.
@@ -168,18 +216,25 @@ fn is_steady(word: &str) -> bool {
         && !CALENDAR_WORDS.contains(&word)
 }
 
-/// A quote opens at the start of a word and closes at the end of one, so `can't` holds none.
-fn without_quotes(message: &str) -> String {
-    let mut kept = String::with_capacity(message.len());
+/// A quote opens at the start of a word and closes at the end of one, so `can't` holds none. `stays` is given the
+/// text before a quote, and what it holds.
+fn without_quotes(message: &str, stays: impl Fn(&str, &str) -> bool) -> String {
+    let (mut kept, mut quoted) = (String::with_capacity(message.len()), String::new());
     let (mut awaited, mut previous) = (None, ' ');
     let mut letters = message.chars().peekable();
     while let Some(letter) = letters.next() {
         let ends_a_word = letters.peek().is_none_or(|next| !next.is_alphanumeric() && *next != letter);
+        // Some servers open with a backtick and close with an apostrophe.
+        let closes = |closing| (letter == closing && previous != '\\') || (closing, letter) == ('`', '\'');
         match (awaited, letter) {
-            (Some(closing), _) if letter == closing && previous != '\\' && ends_a_word => awaited = None,
-            // Some servers open with a backtick and close with an apostrophe.
-            (Some('`'), '\'') if ends_a_word => awaited = None,
-            (Some(_), _) => {}
+            (Some(closing), _) if closes(closing) && ends_a_word => {
+                if stays(kept.trim(), &quoted) {
+                    kept.extend(["\"", &quoted, "\" "]);
+                }
+                awaited = None;
+                quoted.clear();
+            }
+            (Some(_), _) => quoted.push(letter),
             (None, '"' | '\'' | '`' | '“' | '‘' | '«') if !previous.is_alphanumeric() => {
                 awaited = Some(closing_quote(letter));
                 kept.push(' ');

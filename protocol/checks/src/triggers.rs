@@ -26,17 +26,30 @@ pub fn classify(api: &Api, case: &TestCase) -> Vec<Classified> {
     for place in roots.chain(case.body.as_ref().map(|_| Place::in_body(""))) {
         let schemas = Vec::from_iter(schema_of(api, case, &place));
         match unreadable_body(api, case).filter(|_| place.location == Location::Body) {
-            Some(class) => found.push(Classified { place, classes: vec![class] }),
+            Some(class) => {
+                found.push(Classified { place: place.clone(), classes: vec![class] });
+                let mut inside = Vec::new();
+                as_read(case).iter().for_each(|case| add(api, case, place.clone(), &schemas, &mut inside));
+                found.extend(inside.into_iter().skip(1));
+            }
             None => add(api, case, place, &schemas, &mut found),
         }
     }
     found
 }
 
+/// The case as a server reads its bytes, which may spell a value in another way: `-0` is zero.
+fn as_read(case: &TestCase) -> Option<TestCase> {
+    let mut read = case.clone();
+    let body = read.body.as_mut().filter(|body| MediaKind::of(&body.media_type) == MediaKind::Json)?;
+    body.value = serde_json::from_slice::<Value>(&body.sent_as.take()?).ok()?.into();
+    Some(read)
+}
+
 /// The trigger that says "a value of `class` at `place`", for any item of a list and any key of a map.
 pub fn trigger_at(api: &Api, case: &TestCase, place: &Place, class: TriggerClass) -> Trigger {
     let is_wide = matches!(class, TriggerClass::Large | TriggerClass::Unusual);
-    let witness = case.value_at(place).filter(|_| is_wide).cloned();
+    let witness = case.value_at(place).filter(|value| is_wide && !value.is_object()).cloned();
     Trigger { place: name_of(api, case, place).into(), class, witness }
 }
 

@@ -9,6 +9,9 @@ pub struct Evidence {
     /// What stands for the problem in a list, where that is not its summary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub headline: Option<String>,
+    /// The title of its cause, where the reply tells that. Problems that agree in it are one bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// What holds of the last step's reply once the problem is gone. Empty where only the check can tell.
     pub fixed_when: Vec<Assertion>,
 }

@@ -51,9 +51,13 @@ pub struct FaultKind {
 pub struct ProblemId(pub u64);
 
 impl ProblemId {
-    /// FNV-1a, cut to the 48 bits that are printed. Baselines store these ids, so the function must never change.
     pub fn of(operation: &str, kind: &FaultKind, signature: &str) -> Self {
-        let bytes = [operation, kind.id, signature].into_iter().flat_map(|part| part.bytes().chain([0]));
+        Self::of_parts([operation, kind.id, signature])
+    }
+
+    /// FNV-1a, cut to the 48 bits that are printed. Baselines store these ids, so the function must never change.
+    pub fn of_parts<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let bytes = parts.into_iter().flat_map(|part| part.bytes().chain([0]));
         let hash =
             bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         Self((hash ^ (hash >> 48)) & 0xffff_ffff_ffff)
@@ -70,6 +74,7 @@ impl fmt::Display for ProblemId {
 pub struct Finding {
     pub kind: &'static FaultKind,
     pub severity: Severity,
+    pub harm: Harm,
     pub problem: ProblemId,
     /// As [`Sighting::family`].
     pub family: ProblemId,
@@ -141,4 +146,12 @@ pub enum Standing {
     /// Reported for the first time.
     New,
     Known,
+}
+
+/// How grave a problem is, as an experiment has shown. It replaces what single replies suggested.
+#[derive(Clone, Copy, Debug)]
+pub struct Grade {
+    pub severity: Severity,
+    pub harm: Harm,
+    pub reason: Option<&'static str>,
 }

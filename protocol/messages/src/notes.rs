@@ -20,6 +20,7 @@ pub enum Note {
     /// From the generator, likewise.
     Generation(GenerationFigures),
     Reproduction(Reproduction),
+    Grade(ProblemId, crate::Grade),
     Comparing(Comparing),
     /// From the generator, at its end.
     Learned(Box<restest_learned::Learned>),

@@ -3,6 +3,7 @@
 mod answer;
 mod availability;
 mod case;
+mod causes;
 mod comparison;
 mod counts;
 mod faults;
@@ -20,6 +21,7 @@ mod verdict;
 pub use answer::*;
 pub use availability::*;
 pub use case::*;
+pub use causes::Cause;
 pub use comparison::*;
 pub use counts::*;
 pub use faults::*;

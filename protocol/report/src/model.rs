@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use restest_case::Trigger;
 use restest_openapi::{DocumentIssue, Location};
 use restest_run::ToolFailure;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    CategoryCount, Classes, NotCheckedRow, OperationFaults, OperationRow, Packed, Problem, Replies, ServerErrors,
-    SkippedOperation, Span, StatusFaults, StoppedBy, Timeline, Totals, Verdict, WriteUp,
+    CategoryCount, Cause, Classes, NotCheckedRow, OperationFaults, OperationRow, Packed, Problem, Replies,
+    ServerErrors, SkippedOperation, Span, StatusFaults, StoppedBy, Timeline, Totals, Verdict, WriteUp,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -48,6 +49,9 @@ pub struct Report {
     pub format_version: u32,
     pub tool_failures: Vec<ToolFailure>,
     pub problems: Vec<Problem>,
+    /// They follow from the problems, so reading a report works them out anew.
+    #[serde(skip_deserializing)]
+    pub causes: Vec<Cause>,
     pub stopped_by: StoppedBy,
     pub baseline: Option<BaselineFacts>,
     pub outages: Vec<OutageRow>,
@@ -228,7 +232,7 @@ pub struct BaselineFacts {
 }
 
 /// A problem that somebody has accepted.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BaselineEntry {
     pub id: String,
@@ -238,8 +242,22 @@ pub struct BaselineEntry {
     pub check: String,
     #[serde(default)]
     pub signature: String,
+    /// Every server error has one, of the class `unknown` if none was found. The entries of release 0.1.0 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Trigger>,
     #[serde(default)]
     pub reason: String,
+}
+
+impl BaselineEntry {
+    /// An entry that names no trigger stands for a whole family, as it did when it was written.
+    pub fn covers(&self, id: &str, family: Option<&str>) -> bool {
+        self.id == id || (self.trigger.is_none() && family == Some(&self.id))
+    }
+
+    pub fn is_among(&self, problems: &[Problem]) -> bool {
+        problems.iter().any(|problem| self.covers(&problem.id, problem.family.as_deref()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,6 +33,9 @@ pub struct OperationRow {
     /// Of the requests that were meant to be accepted, until the first that was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commonest_refusal: Option<Refusal>,
+    /// It never answered 2xx, and neither did this operation, which creates what its path names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<String>,
     /// Another shard gives it turns.
     #[serde(default, skip_serializing_if = "is_default")]
     pub in_another_shard: bool,

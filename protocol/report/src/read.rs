@@ -22,7 +22,11 @@ impl Report {
     pub fn from_json(text: &str) -> Result<Self, NotAReport> {
         let text = text.trim_start_matches('\u{feff}');
         match serde_json::from_str::<Versioned>(text)?.format_version {
-            FORMAT_VERSION => Ok(serde_json::from_str(text)?),
+            FORMAT_VERSION => {
+                let mut report: Self = serde_json::from_str(text)?;
+                report.find_causes();
+                Ok(report)
+            }
             other => Err(NotAReport::OtherVersion(other)),
         }
     }

@@ -68,6 +68,10 @@ impl Report {
     /// Sorts the tables, and fills in every figure that follows from them, the verdict included.
     pub fn add_up(&mut self) {
         self.problems.sort_by_cached_key(Problem::rank);
+        for problem in &mut self.problems {
+            problem.harm = problem.harm.map(|_| problem.harm());
+        }
+        self.find_causes();
         self.faults_by_category.sort_by(|a, b| a.category.kind.cmp(&b.category.kind));
         self.faults_by_status.sort_by(|a, b| (&a.kind, &a.status_class).cmp(&(&b.kind, &b.status_class)));
         self.faults_by_operation.sort_by(|a, b| (&a.operation, &a.kind).cmp(&(&b.operation, &b.kind)));

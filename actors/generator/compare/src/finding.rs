@@ -78,6 +78,7 @@ pub fn finding(operation: &str, difference: &Difference, first: &Difference) -> 
     Finding {
         kind: kind_of(*change),
         severity: Severity::Error,
+        harm: kind_of(*change).harm,
         problem: problem_of(operation, difference),
         family: ProblemId::of("", kind_of(first.change), name),
         trigger: None,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use restest_case::Place;
-use restest_messages::Finding;
+use restest_messages::{Finding, Harm, Severity};
 use serde_json::json;
 
 use crate::bench::{Draft, call, judge};
@@ -41,6 +41,37 @@ fn ids_numbers_times_addresses_and_quoted_text_are_ignored() {
     ] {
         assert_eq!(signature("text/plain", body), expected);
     }
+}
+
+#[test]
+fn a_quoted_name_tells_problems_apart_unless_it_was_sent() {
+    let found = |sent, said: &str| finding(call("create", 500).sending(sent).body("text/plain", said));
+    let [title, text] = ["title", "text"].map(|it| found(json!({"text": null}), &format!("null in column \"{it}\"")));
+    assert_eq!(
+        [&*title.signature, &*text.signature],
+        [r#"500 null in column "title""#, r#"500 null in column "text""#]
+    );
+    assert!(title.problem != text.problem && title.family == text.family);
+    for sent in [json!({"text": "-walrus"}), json!({"labels": {"walrus": "x"}})] {
+        assert_eq!(&*found(sent, "no column 'walrus'").signature, "500 no column");
+    }
+    assert_eq!(&*found(json!({}), "cannot render 'qzxwv'").signature, "500 cannot render");
+}
+
+#[test]
+fn only_a_host_that_the_run_named_is_the_networks_fault() {
+    let found = |text| {
+        let said = "dial tcp: lookup qzxwv: no such host";
+        finding(call("put", 500).sending(json!({"text": text})).body("text/plain", said))
+    };
+    let (named, own) = (found("https://qzxwv/feed"), found("plain"));
+    assert_eq!((&*named.signature, named.harm), ("500 dial tcp lookup no such host", Harm::Environment));
+    assert_eq!((named.severity, own.severity), (Severity::Warning, Severity::Error));
+}
+
+#[test]
+fn a_version_number_is_no_message() {
+    assert_eq!(finding(call("read", 500).json(json!({"version": "1.23.2"}))).details, [""; 0]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod progress;
 pub(crate) mod stdout;
 mod summary;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -57,6 +58,8 @@ pub(crate) struct Console {
     run: Option<Arc<Run>>,
     /// Problems not yet printed, and since when.
     awaited: Vec<(ProblemId, Duration)>,
+    /// Only the first problem of each is printed, and its first error.
+    causes_shown: BTreeSet<(String, bool)>,
     shown: usize,
     warnings_shown: usize,
     not_shown: usize,
@@ -72,6 +75,7 @@ impl Console {
             settings: settings.clone(),
             run: None,
             awaited: Vec::new(),
+            causes_shown: BTreeSet::new(),
             shown: 0,
             warnings_shown: 0,
             not_shown: 0,
@@ -137,7 +141,7 @@ impl Console {
     fn show(&mut self, problem: &Problem) {
         let has_room = self.shown < self.settings.faults_shown_on_the_console
             && (problem.is_error() || self.warnings_shown < self.settings.warnings_shown_on_the_console);
-        if has_room {
+        if has_room && self.causes_shown.insert((problem.likely_cause(), problem.is_error())) {
             self.shown += 1;
             self.warnings_shown += usize::from(!problem.is_error());
             self.print(|page| problem::write(page, problem, self.settings.details_shown_per_fault));

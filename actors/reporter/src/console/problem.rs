@@ -1,6 +1,6 @@
 //! One problem on the screen.
 
-use restest_report::Problem;
+use restest_report::{Cause, Problem};
 
 use super::page::{Page, Tone};
 use crate::words::{self, brief, counted};
@@ -8,35 +8,68 @@ use crate::words::{self, brief, counted};
 /// A longer command is left to `explain`: cut short, it would send another request.
 const LONGEST_CURL: usize = 700;
 const LONGEST_LINE: usize = 200;
-const WIDEST_NAME_COLUMN: usize = 44;
-const SHORTEST_GIST: usize = 16;
+const WIDEST_NAME_COLUMN: usize = 26;
+const SHORTEST_GIST: usize = 48;
 /// What a row of 100 columns has left for them.
 const NAME_AND_GIST: usize = 74;
 
-fn tone(problem: &Problem) -> Tone {
-    match (problem.known, problem.is_error()) {
-        (true, _) => Tone::Faint,
-        (false, true) => Tone::Error,
-        (false, false) => Tone::Warning,
+/// A problem or a cause, in one line.
+struct Row<'a> {
+    standing: &'static str,
+    id: &'a str,
+    name: String,
+    gist: String,
+}
+
+impl<'a> Row<'a> {
+    fn of(problem: &'a Problem) -> Self {
+        Self {
+            standing: words::standing(problem),
+            id: &problem.id,
+            name: problem.operation.clone(),
+            gist: problem.headline(),
+        }
+    }
+
+    fn write_name(&self, page: &mut Page) {
+        let tone = match self.standing {
+            "error" => Tone::Error,
+            "warning" => Tone::Warning,
+            _ => Tone::Faint,
+        };
+        page.add(tone, format!("{:<8}", self.standing)).add(Tone::Faint, format!("{}  ", self.id));
+        page.add(Tone::Strong, brief(&self.name, 80));
     }
 }
 
 /// Its standing, id and operation, on a line that is left open.
 pub(crate) fn write_name(page: &mut Page, problem: &Problem) {
-    page.add(tone(problem), format!("{:<8}", words::standing(problem))).add(Tone::Faint, format!("{}  ", problem.id));
-    page.add(Tone::Strong, brief(&problem.operation, 80));
+    Row::of(problem).write_name(page);
 }
 
-/// Each problem in one line.
 pub(crate) fn write_rows(page: &mut Page, problems: &[&Problem]) {
-    let width_of = |problem: &Problem| problem.operation.chars().count();
-    let column = problems.iter().map(|it| width_of(it)).filter(|width| *width <= WIDEST_NAME_COLUMN).max().unwrap_or(0);
-    for problem in problems {
+    write_table(page, problems.iter().map(|problem| Row::of(problem)).collect());
+}
+
+pub(crate) fn write_causes(page: &mut Page, causes: &[&Cause]) {
+    let rows = causes.iter().map(|cause| Row {
+        standing: words::standing_of(cause),
+        id: words::handle(cause),
+        name: words::extent(cause),
+        gist: cause.title.clone(),
+    });
+    write_table(page, rows.collect());
+}
+
+fn write_table(page: &mut Page, rows: Vec<Row>) {
+    let width_of = |row: &Row| row.name.chars().count();
+    let column = rows.iter().map(width_of).filter(|width| *width <= WIDEST_NAME_COLUMN).max().unwrap_or(0);
+    for row in &rows {
         page.add(Tone::Normal, "  ");
-        write_name(page, problem);
-        let padding = " ".repeat(column.saturating_sub(width_of(problem)));
-        let room = NAME_AND_GIST.saturating_sub(column.max(width_of(problem))).max(SHORTEST_GIST);
-        page.line(Tone::Normal, format!("{padding}  {}", brief(&words::headline(problem), room)));
+        row.write_name(page);
+        let padding = " ".repeat(column.saturating_sub(width_of(row)));
+        let room = NAME_AND_GIST.saturating_sub(column.max(width_of(row))).max(SHORTEST_GIST);
+        page.line(Tone::Normal, format!("{padding}  {}", brief(&row.gist, room)));
     }
 }
 

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use restest_case::MASK;
 use restest_config::ReportSettings;
-use restest_report::{Report, Verdict};
+use restest_report::{Cause, Report, Verdict};
 
 use super::page::{Page, Tone};
 use super::problem;
-use crate::diagnosis;
 use crate::formats::JSON;
 use crate::words::{self, counted, shell_word};
+use crate::{diagnosis, unreached};
 
-const MOST_PROBLEMS_LISTED: usize = 6;
+const MOST_CAUSES_LISTED: usize = 6;
 
 pub(super) fn write(page: &mut Page, report: &Report, files: &[PathBuf], not_shown: usize, settings: &ReportSettings) {
     page.end_line();
@@ -27,7 +27,7 @@ pub(super) fn write(page: &mut Page, report: &Report, files: &[PathBuf], not_sho
     for alarm in diagnosis::alarms(report) {
         page.line(Tone::Error, alarm);
     }
-    write_problems(page, report, settings);
+    write_causes(page, report, settings);
     page.end_line();
     for (label, line) in diagnosis::facts(report) {
         page.labelled(label, line);
@@ -37,13 +37,17 @@ pub(super) fn write(page: &mut Page, report: &Report, files: &[PathBuf], not_sho
     write_next_steps(page, report, json.and_then(|file| file.parent()));
 }
 
-fn write_problems(page: &mut Page, report: &Report, settings: &ReportSettings) {
-    let mut warnings = 0..settings.warnings_shown_on_the_console;
-    let wanted = report.problems.iter().filter(|problem| problem.is_error() || warnings.next().is_some());
-    let listed: Vec<_> = wanted.take(MOST_PROBLEMS_LISTED.min(settings.faults_shown_on_the_console)).collect();
-    problem::write_rows(page, &listed);
-    if !listed.is_empty() && listed.len() < report.problems.len() {
-        page.line(Tone::Faint, format!("  and {} more", report.problems.len() - listed.len()));
+/// In the report's order. Where there is no room for all, those that fail the run get it.
+fn write_causes(page: &mut Page, report: &Report, settings: &ReportSettings) {
+    let room = MOST_CAUSES_LISTED.min(settings.faults_shown_on_the_console);
+    let is_an_error = |cause: &&Cause| words::standing_of(cause) == "error";
+    let spare = room.saturating_sub(report.causes.iter().filter(is_an_error).count());
+    let mut others = 0..spare.min(settings.warnings_shown_on_the_console);
+    let listed: Vec<_> =
+        report.causes.iter().filter(|it| is_an_error(it) || others.next().is_some()).take(room).collect();
+    problem::write_causes(page, &listed);
+    if !listed.is_empty() && listed.len() < report.causes.len() {
+        page.line(Tone::Faint, format!("  and {} more", report.causes.len() - listed.len()));
     }
 }
 
@@ -59,8 +63,8 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     let Some(out) = out.map(Path::to_string_lossy) else { return };
     let out = shell_word(&out);
     let mut steps = Vec::new();
-    if let Some(problem) = report.problems.first().filter(|problem| !problem.known) {
-        steps.push((format!("restest explain {out} {}", problem.id), "how a problem came about"));
+    if let Some(cause) = report.first_to_fix() {
+        steps.push((format!("restest explain {out} {}", words::handle(cause)), "how a problem came about"));
         let had_keys = report.problems.iter().any(|problem| problem.steps.mentions(MASK));
         let purpose =
             if had_keys { "after a fix; add the run's --auth or --auth-file" } else { "after a fix: is it gone?" };
@@ -70,7 +74,10 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
         let baseline = shell_word(baseline.unwrap_or("baseline.json"));
         steps.push((format!("restest accept {out} --baseline {baseline}"), "let known problems pass"));
     }
-    if let Some(row) = diagnosis::never_succeeded(report).next().filter(|_| report.replies.by_class.answered() > 0) {
+    let blocker = unreached::blockers(report).first().map(|blocker| blocker.creation);
+    if let Some(row) =
+        blocker.or_else(|| diagnosis::never_succeeded(report).next()).filter(|_| report.replies.by_class.answered() > 0)
+    {
         steps.push((format!("restest explain {out} {}", shell_word(&row.operation)), "why it never answered 2xx"));
     }
     if !report.run.stored && report.merged.is_none() {

@@ -3,12 +3,12 @@
 mod operation;
 mod problem;
 
-use restest_report::{OperationRow, Problem, Report};
+use restest_report::{Cause, OperationRow, Problem, Report};
 
 use crate::console::page::{Page, Tone};
 use crate::console::{self, print_page};
-use crate::words::{self, brief};
-use crate::{Screen, diagnosis};
+use crate::words::{self, brief, counted};
+use crate::{Screen, diagnosis, unreached};
 
 const SHORTEST_ID_PREFIX: usize = 4;
 
@@ -28,8 +28,15 @@ pub fn explain(report: &Report, subject: Option<&str>, screen: Screen) -> Result
     };
     if let Some(row) = operation_named(report, subject) {
         print_page(screen, |page| operation::write(page, report, row));
-    } else if let Ok(problem) = problem_named(report, subject) {
-        print_page(screen, |page| problem::write(page, report, problem));
+    } else if let Ok(problems) = problems_named(report, subject) {
+        print_page(screen, |page| {
+            if let Some(cause) = cause_named(report, subject).filter(|_| problems.len() > 1) {
+                page.line(Tone::Strong, format!("{}, in {}", cause.title, words::extent(cause)));
+                console::problem::write_rows(page, &problems);
+                page.heading("The one to start from");
+            }
+            problems.iter().take(1).for_each(|problem| problem::write(page, report, problem));
+        });
     } else {
         let ids = report.problems.iter().map(|problem| problem.id.clone());
         let names = report.operations.iter().flat_map(|row| [row.operation.clone(), row.route()]);
@@ -38,14 +45,22 @@ pub fn explain(report: &Report, subject: Option<&str>, screen: Screen) -> Result
     Ok(())
 }
 
-/// The one problem whose id is `id`, or starts with it.
-pub fn problem_named<'a>(report: &'a Report, id: &str) -> Result<&'a Problem, UnknownSubject> {
-    let start = id.to_ascii_lowercase();
-    let mut matching = report.problems.iter().filter(|problem| problem.id.starts_with(&start));
-    match (matching.next(), matching.next()) {
-        (Some(problem), None) if id.len() >= SHORTEST_ID_PREFIX => Ok(problem),
-        _ => Err(unknown("problem", id, report.problems.iter().map(|problem| problem.id.clone()))),
-    }
+/// The one problem, or the problems of the one cause, whose id is `id` or starts with it.
+pub fn problems_named<'a>(report: &'a Report, id: &str) -> Result<Vec<&'a Problem>, UnknownSubject> {
+    let problem = only_one(&report.problems, id, |problem| &problem.id).map(|problem| vec![problem]);
+    problem
+        .or_else(|| Some(report.problems_of(cause_named(report, id)?).collect()))
+        .ok_or_else(|| unknown("problem", id, report.problems.iter().map(|problem| problem.id.clone())))
+}
+
+fn cause_named<'a>(report: &'a Report, id: &str) -> Option<&'a Cause> {
+    only_one(&report.causes, id, |cause| &cause.id)
+}
+
+fn only_one<'a, T>(rows: &'a [T], start: &str, id_of: fn(&T) -> &str) -> Option<&'a T> {
+    let start = start.to_ascii_lowercase();
+    let mut matching = rows.iter().filter(|row| id_of(row).starts_with(&start));
+    matching.next().filter(|_| matching.next().is_none() && start.len() >= SHORTEST_ID_PREFIX)
 }
 
 fn operation_named<'a>(report: &'a Report, name: &str) -> Option<&'a OperationRow> {
@@ -62,14 +77,31 @@ fn unknown(wanted: &'static str, subject: &str, names: impl Iterator<Item = Stri
 fn overview(page: &mut Page, report: &Report) {
     page.line(Tone::Strong, diagnosis::headline(report));
     diagnosis::alarms(report).iter().for_each(|alarm| page.line(Tone::Error, alarm));
-    console::problem::write_rows(page, &Vec::from_iter(&report.problems));
+    for causes in report.causes.chunk_by(|one, other| (one.known, one.harm) == (other.known, other.harm)) {
+        page.heading(if causes[0].known {
+            format!("Known: {}", words::harm(causes[0].harm))
+        } else {
+            words::harm(causes[0].harm).to_owned()
+        });
+        console::problem::write_causes(page, &Vec::from_iter(causes));
+    }
+    for (number, blocker) in unreached::blockers(report).iter().enumerate() {
+        if number == 0 {
+            page.heading("Creations that never worked, and how many operations wait for each");
+        }
+        let (name, waiting) = (&blocker.creation.operation, counted(blocker.waiting.len(), "operation"));
+        page.add(Tone::Strong, format!("  {name}, {waiting}  "));
+        page.line(Tone::Normal, brief(&unreached::why(blocker.creation), 120));
+    }
 
     let unreached = report.operations.iter().filter(|row| !row.answered_2xx() && !row.in_another_shard);
     for (number, row) in unreached.enumerate() {
         if number == 0 {
             page.heading("Operations that never answered 2xx");
         }
-        page.add(Tone::Strong, format!("  {}  ", row.operation)).line(Tone::Normal, brief(&why_unreached(row), 120));
+        let waits = unreached::blocker_of(report, row).map(|creation| format!("waits for {}", creation.operation));
+        let why = waits.unwrap_or_else(|| unreached::why(row));
+        page.add(Tone::Strong, format!("  {}  ", row.operation)).line(Tone::Normal, brief(&why, 120));
     }
     for (number, entry) in report.baseline.iter().flat_map(|baseline| &baseline.not_seen_again).enumerate() {
         if number == 0 {
@@ -78,14 +110,5 @@ fn overview(page: &mut Page, report: &Report) {
         page.line(Tone::Normal, format!("  {}  {}  {}", entry.id, entry.operation, brief(&entry.signature, 80)));
     }
     page.end_line();
-    page.line(Tone::Faint, "Name a problem's id or an operation to learn more.");
-}
-
-pub(crate) fn why_unreached(row: &OperationRow) -> String {
-    match (&row.commonest_refusal, &row.reason) {
-        (Some(refusal), _) => words::refusal(refusal),
-        (None, Some(reason)) => format!("{}: {reason}", words::state(row.state)),
-        (None, None) if row.requests > 0 => words::classes(&row.replies.by_class),
-        (None, None) => words::state(row.state).to_owned(),
-    }
+    page.line(Tone::Faint, "Name an id or an operation to learn more.");
 }

@@ -1,11 +1,11 @@
 //! How an operation fared and, if it never succeeded, what could help.
 
-use restest_openapi::Location;
 use restest_report::{OperationRow, OperationState, Refusal, Report};
 use serde_json::Value;
 
 use crate::console::page::{Page, Tone};
 use crate::console::problem::write_rows;
+use crate::unreached;
 use crate::words::{self, counted};
 
 /// A longer value makes a poor example.
@@ -24,6 +24,9 @@ pub(super) fn write(page: &mut Page, report: &Report, row: &OperationRow) {
     } else if row.state == OperationState::NotReached && row.reason.is_none() {
         page.labelled("Why", "the run ended before it had a turn; give it a longer --budget, or name it with --only");
     }
+    if let Some(blocker) = unreached::blockers(report).iter().find(|it| it.creation.operation == row.operation) {
+        page.labelled("Holds up", words::some_of(blocker.waiting.iter().map(|row| &row.operation), 8));
+    }
     write_rows(page, &Vec::from_iter(report.problems.iter().filter(|problem| problem.operation == row.operation)));
 
     let Some(refusal) = &row.commonest_refusal else { return };
@@ -32,25 +35,8 @@ pub(super) fn write(page: &mut Page, report: &Report, row: &OperationRow) {
     page.line(Tone::Normal, format!("  {}", refusal.curl));
     if !row.answered_2xx() {
         page.heading("Likely cause");
-        page.line(Tone::Normal, format!("  {}", likely_cause(refusal)));
+        page.line(Tone::Normal, format!("  {}", unreached::advice(report, row).unwrap_or_default()));
         write_dictionary(page, row, refusal);
-    }
-}
-
-fn likely_cause(refusal: &Refusal) -> &'static str {
-    let names_a_thing = refusal.values.iter().any(|sent| sent.location == Location::Path);
-    match refusal.status {
-        None => "It did not answer. Look at the server's log, or raise engine.readTimeout.",
-        Some(300..=399) => "It redirects, and engine.followRedirects decides whether restest follows.",
-        Some(401) => "It wants a key that the run does not have. Give one with --auth.",
-        Some(403) => "The run's key may not do this, or not to the things that the run named.",
-        Some(404 | 410) if names_a_thing => "No reply supplied an identifier that exists. A dictionary can.",
-        Some(404 | 405 | 410 | 501) => "The server does not seem to have it. Check the address and the document.",
-        Some(406 | 415) => "The server does not take the media types that the document declares.",
-        Some(409 | 412 | 423 | 428) => "It needs a state that the run did not bring about.",
-        Some(429) => "The API limits the rate. Set engine.mostRequestsPerMinute.",
-        Some(500..=599) => "It fails on requests that follow the document.",
-        Some(_) => "The server has rules that the document does not state. A dictionary can supply values.",
     }
 }
 

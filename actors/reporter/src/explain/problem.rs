@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::console::page::{Page, Tone};
 use crate::console::problem::write_name;
+use crate::formats::shell::Scripts;
 use crate::words::{self, brief, counted};
 
 const MOST_REPLY_LINES: usize = 20;
@@ -37,6 +38,14 @@ fn write_reply(page: &mut Page, title: &str, exchange: &InteractionRecord) {
     page.heading(format!("{title}: {}", words::outcome(exchange)));
     for line in words::reply_text(exchange).lines().take(MOST_REPLY_LINES) {
         page.line(Tone::Normal, format!("  {}", brief(line, 1000)));
+    }
+    if let Some(script) = Scripts::of(report).script(problem) {
+        page.heading("All steps as one script, with new identifiers (needs curl and jq)");
+        script.lines().for_each(|line| page.line(Tone::Normal, line));
+    }
+    if let Some(advice) = words::key_advice(problem) {
+        page.end_line();
+        page.line(Tone::Faint, advice);
     }
 }
 

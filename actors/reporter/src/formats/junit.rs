@@ -66,10 +66,10 @@ fn test_of(report: &Report, row: &OperationRow, problems: &[&Problem]) -> Test {
     let accounts =
         |problems: &[&Problem]| problems.iter().map(|it| words::account(it)).collect::<Vec<_>>().join("\n\n");
     let result = if !failing.is_empty() {
-        let message = words::some_of(failing.iter().map(|problem| words::headline(problem)), 3);
+        let message = words::some_of(failing.iter().map(|problem| problem.headline()), 3);
         Some(Mark { element: "failure", message, text: accounts(&failing) })
     } else if row.requests == 0 {
-        Some(Mark { element: "skipped", message: crate::explain::why_unreached(row), text: String::new() })
+        Some(Mark { element: "skipped", message: crate::unreached::why(row), text: String::new() })
     } else {
         None
     };

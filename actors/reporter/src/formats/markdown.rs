@@ -27,7 +27,8 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "- **{label}:** {}", text(&line))?;
     }
     let mut room = ROOM_FOR_ACCOUNTS;
-    for problem in report.problems.iter().take(MOST_ROWS).filter(|problem| !problem.known) {
+    let causes = report.causes.iter().take(MOST_ROWS).filter(|cause| !cause.known);
+    for problem in causes.filter_map(|cause| report.problems_of(cause).next()) {
         let account = account(problem);
         if let Some(left) = room.checked_sub(account.len()) {
             room = left;
@@ -38,15 +39,14 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "| | Id | Operation | Problem | Seen |\n|---|---|---|---|--:|")?;
-    for problem in report.problems.iter().take(MOST_ROWS) {
-        let [operation, summary] =
-            [&problem.operation, &words::headline(problem)].map(|it| code(it).replace('|', "\\|"));
-        let (standing, count) = (words::standing(problem), words::number(problem.count));
-        writeln!(out, "| {standing} | {} | {operation} | {summary} | {count} |", code(&problem.id))?;
+    writeln!(out, "| | Id | Cause | Where | Harm |\n|---|---|---|---|---|")?;
+    for cause in report.causes.iter().take(MOST_ROWS) {
+        let [title, extent] = [&cause.title, &words::extent(cause)].map(|it| code(it).replace('|', "\\|"));
+        let (standing, id) = (words::standing_of(cause), code(words::handle(cause)));
+        writeln!(out, "| {standing} | {id} | {title} | {extent} | {} |", words::harm(cause.harm))?;
     }
-    if let more @ 1.. = report.problems.len().saturating_sub(MOST_ROWS) {
-        writeln!(out, "\n`report.html` has {}.", counted(more, "more problem"))?;
+    if let more @ 1.. = report.causes.len().saturating_sub(MOST_ROWS) {
+        writeln!(out, "\n`report.html` has {}.", counted(more, "more cause"))?;
     }
     writeln!(out)
 }

@@ -1,5 +1,6 @@
 //! The report formats. Each is one file here and one entry in [`FORMATS`].
 
+mod captures;
 mod har;
 mod html;
 mod hurl;
@@ -7,6 +8,7 @@ mod json;
 mod junit;
 mod markdown;
 mod sarif;
+pub(crate) mod shell;
 mod wfc;
 
 use std::io::{self, Write};

@@ -50,7 +50,7 @@ fn rule(row: &CategoryCount) -> Value {
 fn result(report: &Report, problem: &Problem) -> Value {
     // Brackets would make a link of the API's text.
     let account = words::account(problem).replace('[', "\\[").replace(']', "\\]");
-    let title = words::plain(&format!("{}: {}", problem.operation, words::headline(problem))).replace(['[', ']'], " ");
+    let title = words::plain(&format!("{}: {}", problem.operation, problem.headline())).replace(['[', ']'], " ");
     let declared_at = report.operation(&problem.operation).and_then(|it| it.declared_at.as_ref());
     let (file, line) = declared_at.map_or(("", 1), |Declaration { file, line }| (file.as_str(), *line));
     let mut result = json!({

@@ -9,7 +9,7 @@ use restest_report::*;
 use restest_run::Phase;
 use serde_json::Value;
 
-use super::{Tally, results};
+use super::{Tally, blockers, results};
 
 const CATALOGUE: (&str, &str) = ("Web Fuzzing Commons", "0.12.1");
 
@@ -28,6 +28,7 @@ impl Tally {
             Some(StopReason::LockedOut) => StoppedBy::LockedOut,
         };
         self.catch_up();
+        self.presume_load();
         let (excerpt, problems, findings) = (self.excerpt(), self.problems.take(), self.write_ups.take());
         Report { excerpt, ..self.assemble(elapsed, stopped_by, problems, findings) }
     }
@@ -166,6 +167,7 @@ impl Tally {
         for (id, count) in &self.generation.left_behind {
             rows[id.index()].left_behind = *count;
         }
+        blockers::name_them(&self.run, &mut rows);
         rows
     }
 
@@ -194,6 +196,7 @@ impl Tally {
             response_time: tally.response_time,
             first_2xx_after: tally.first_2xx.map(Span),
             commonest_refusal: tally.commonest_refusal().cloned(),
+            waits_for: None,
             in_another_shard,
             left_behind: 0,
             declared_at: tally.declared_at.clone(),

@@ -7,7 +7,8 @@ use restest_case::Interaction;
 use restest_messages::{FaultKind, Finding, NotChecked, Severity, Unjudgeable};
 use restest_openapi::OperationId;
 use restest_report::{
-    Category, CategoryCount, Kind, NotCheckedRow, OperationFaults, OperationReplies, Report, StatusFaults, status_class,
+    Category, CategoryCount, Kind, NotCheckedRow, OperationFaults, OperationReplies, Problem, Report, StatusFaults,
+    status_class,
 };
 use restest_run::Run;
 
@@ -27,6 +28,7 @@ struct OfKind {
     by_operation: BTreeMap<OperationId, Seen>,
 }
 
+#[derive(Clone, Copy)]
 struct Seen {
     count: u64,
     first: Duration,
@@ -35,13 +37,37 @@ struct Seen {
 
 impl Faults {
     pub fn count(&mut self, finding: &Finding, interaction: &Interaction) {
-        let empty = || OfKind { kind: finding.kind, by_class: BTreeMap::new(), by_operation: BTreeMap::new() };
-        let of_kind = self.by_kind.entry((finding.kind.code, finding.severity)).or_insert_with(empty);
-        *of_kind.by_class.entry(interaction.status().map(|status| status / 100 * 100)).or_default() += 1;
-        let sent = interaction.sent;
-        let never = Seen { count: 0, first: sent, last: sent };
-        let seen = of_kind.by_operation.entry(interaction.case.operation).or_insert(never);
-        *seen = Seen { count: seen.count + 1, first: seen.first.min(sent), last: seen.last.max(sent) };
+        let seen = Seen { count: 1, first: interaction.sent, last: interaction.sent };
+        self.add((finding.kind, finding.severity), interaction.status(), interaction.case.operation, seen);
+    }
+
+    fn add(
+        &mut self,
+        (kind, severity): (&'static FaultKind, Severity),
+        status: Option<u16>,
+        id: OperationId,
+        more: Seen,
+    ) {
+        let empty = || OfKind { kind, by_class: BTreeMap::new(), by_operation: BTreeMap::new() };
+        let of_kind = self.by_kind.entry((kind.code, severity)).or_insert_with(empty);
+        *of_kind.by_class.entry(class_of(status)).or_default() += more.count;
+        let seen = of_kind.by_operation.entry(id).or_insert(Seen { count: 0, ..more });
+        *seen =
+            Seen { count: seen.count + more.count, first: seen.first.min(more.first), last: seen.last.max(more.last) };
+    }
+
+    /// Counts the faults of `problem` under another severity.
+    pub fn move_to(&mut self, severity: Severity, problem: &Problem, operation: OperationId) {
+        let (status, count) = (problem.interaction.unpack().outcome.status, problem.count);
+        let Some(from) = self.by_kind.get_mut(&(problem.kind.code, problem.kind.severity)) else { return };
+        let Some(seen) = from.by_operation.get_mut(&operation) else { return };
+        let (kind, moved) = (from.kind, Seen { count, ..*seen });
+        seen.count = seen.count.saturating_sub(count);
+        from.by_class.entry(class_of(status)).and_modify(|left| *left = left.saturating_sub(count));
+        from.by_class.retain(|_, left| *left > 0);
+        from.by_operation.retain(|_, seen| seen.count > 0);
+        self.by_kind.retain(|_, of_kind| !of_kind.by_operation.is_empty());
+        self.add((kind, severity), status, operation, moved);
     }
 
     pub fn count_not_checked(&mut self, &NotChecked { kind, reason }: &NotChecked, operation: OperationId) {
@@ -77,4 +103,8 @@ impl Faults {
             report.not_checked.push(NotCheckedRow::of(kind, reason, operations.collect()));
         }
     }
+}
+
+fn class_of(status: Option<u16>) -> Option<u16> {
+    status.map(|status| status / 100 * 100)
 }

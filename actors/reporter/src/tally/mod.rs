@@ -1,8 +1,10 @@
 //! The run so far, as a plain state machine. An ordinary exchange costs a few additions.
 
 mod assemble;
+mod blockers;
 mod comparison;
 mod faults;
+mod grades;
 mod operation;
 mod problems;
 mod results;
@@ -18,11 +20,12 @@ use operation::OperationTally;
 use problems::Problems;
 use restest_case::Interaction;
 use restest_messages::{
-    Comparing, EngineFigures, Finding, GenerationFigures, Judged, Note, ProblemId, ScheduleFigures, Severity,
+    Comparing, EngineFigures, Finding, GenerationFigures, Grade, Judged, Note, ProblemId, ScheduleFigures, Severity,
 };
 use restest_openapi::OperationId;
 use restest_report::{Availability, ByClass, Declaration, Problem};
 use restest_run::Run;
+use rustc_hash::FxHashMap;
 use write_ups::WriteUps;
 
 use crate::Options;
@@ -41,6 +44,8 @@ pub struct Tally {
     timeline: Vec<ByClass>,
     faults: Faults,
     problems: Problems,
+    /// One may come before its problem does.
+    grades: FxHashMap<ProblemId, Grade>,
     write_ups: WriteUps,
     schedule: ScheduleFigures,
     engine: EngineFigures,
@@ -74,6 +79,7 @@ impl Tally {
             timeline: vec![ByClass::default(); run.settings.report.timeline_intervals.max(1)],
             faults: Faults::default(),
             problems: Problems::default(),
+            grades: FxHashMap::default(),
             write_ups: WriteUps::new(&run.settings.report),
             schedule: ScheduleFigures::default(),
             engine: EngineFigures::default(),
@@ -129,26 +135,28 @@ impl Tally {
 
     /// True if it is a new problem.
     fn count_fault(&mut self, finding: &Finding, interaction: &Interaction) -> bool {
+        let finding = &*self.graded(finding);
         self.faults.count(finding, interaction);
         let exhibit = LazyCell::new(|| self.evidence.exhibit(interaction));
-        let (known, new) = match self.problems.count_again(finding, interaction) {
-            Some(problem) => (problem.known, false),
-            None => {
-                let known = self.side_of(finding, interaction) == Side::Both || self.is_known(finding, interaction);
-                let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)?));
-                (known, self.problems.add(finding, known, proof))
-            }
+        let known = match self.problems.get(finding.problem) {
+            // One id may stand for crashes that nobody has told apart, of which a baseline explains only some.
+            Some(problem) => problem.known && (self.sides.is_some() || self.is_known(finding, interaction)),
+            None => self.side_of(finding, interaction) == Side::Both || self.is_known(finding, interaction),
         };
+        let was_known = self.problems.count_again(finding, known, interaction);
+        let proof = || Some((exhibit.as_ref()?, self.evidence.steps(interaction)?));
+        let new = was_known.is_none() && self.problems.add(finding, known, proof);
         let (known_faults, new_problems) = match finding.severity {
             Severity::Error => (&mut self.known_errors, &mut self.progress.errors),
             Severity::Warning => (&mut self.known_warnings, &mut self.progress.warnings),
         };
         *known_faults += u64::from(known);
-        *new_problems += usize::from(new && !known);
+        *new_problems += usize::from(was_known.unwrap_or(new) && !known);
         let write_up = || Some(self.evidence.write_up(finding, interaction, exhibit.as_ref()?));
         self.write_ups.offer(finding, interaction.case.operation, new, write_up);
         if new {
             self.locate(interaction.case.operation);
+            self.apply_its_grade(finding.problem);
         }
         new
     }
@@ -164,7 +172,8 @@ impl Tally {
         let operation = &self.run.api.operation(interaction.case.operation).name;
         let by_check = !self.run.settings.report.baseline_matches_signatures;
         self.options.baseline.as_ref().is_some_and(|baseline| {
-            baseline.lists(&finding.problem.to_string())
+            baseline.covers(finding)
+                || baseline.explains(&self.run.api, finding, &interaction.case)
                 || by_check && baseline.lists_any(operation, finding.kind.check)
         })
     }
@@ -176,6 +185,7 @@ impl Tally {
             Note::Generation(figures) => self.generation = figures,
             Note::Reproduction(reproduction) => self.problems.reproduce(reproduction, &self.evidence),
             Note::Comparing(note) => drop(self.compare(note)),
+            Note::Grade(problem, grade) => self.grade(problem, grade),
             Note::Remark(_) | Note::Learned(_) => {}
         }
     }

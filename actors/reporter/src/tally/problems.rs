@@ -37,9 +37,17 @@ impl Problems {
         self.listed.get(&id).map(Box::as_ref)
     }
 
+    pub fn get_mut(&mut self, id: ProblemId) -> Option<&mut Problem> {
+        self.listed.get_mut(&id).map(Box::as_mut)
+    }
+
     /// In no order.
     pub fn all(&self) -> impl Iterator<Item = &Problem> {
         self.listed.values().map(Box::as_ref)
+    }
+
+    pub fn with_ids(&self) -> impl Iterator<Item = (ProblemId, &Problem)> {
+        self.listed.iter().map(|(id, problem)| (*id, &**problem))
     }
 
     /// Those that any step goes to.
@@ -51,13 +59,15 @@ impl Problems {
         std::mem::take(self).listed.into_values().map(|problem| *problem).collect()
     }
 
-    pub fn count_again(&mut self, finding: &Finding, interaction: &Interaction) -> Option<&Problem> {
+    /// Whether the problem was known until now, if it is listed. It stays so only while each of its faults is.
+    pub fn count_again(&mut self, finding: &Finding, known: bool, interaction: &Interaction) -> Option<bool> {
         let problem = self.listed.get_mut(&finding.problem)?;
-        problem.count += 1;
+        let was_known = problem.known;
+        (problem.count, problem.known) = (problem.count + 1, was_known && known);
         if matches!(interaction.case.purpose, Purpose::Confirm | Purpose::Shrink) {
             self.found_again.insert(finding.problem, (interaction.case.id, finding.clone()));
         }
-        Some(problem)
+        Some(was_known)
     }
 
     /// False if there is no room for it.
@@ -78,6 +88,8 @@ impl Problems {
             id: finding.problem.to_string(),
             operation: operation.clone(),
             kind: Kind::of(finding.kind, finding.severity),
+            harm: Some(finding.harm),
+            graded_because: None,
             signature: mask.said(&finding.signature),
             count: 1,
             known,
@@ -137,8 +149,9 @@ impl Problems {
 
 /// A finding's summary and details.
 fn told(finding: &Finding, mask: &Mask) -> (String, Vec<String>, restest_messages::Evidence) {
-    let headline = finding.evidence.headline.as_deref().map(|headline| mask.said(headline));
-    let evidence = restest_messages::Evidence { headline, ..finding.evidence.clone() };
+    let [headline, cause] =
+        [&finding.evidence.headline, &finding.evidence.cause].map(|text| text.as_deref().map(|text| mask.said(text)));
+    let evidence = restest_messages::Evidence { headline, cause, ..finding.evidence.clone() };
     let summary = if finding.summary.is_empty() { finding.kind.title } else { &finding.summary };
     (mask.said(summary), finding.details.iter().map(|detail| mask.said(detail)).collect(), evidence)
 }

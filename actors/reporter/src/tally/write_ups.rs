@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use restest_config::ReportSettings;
-use restest_messages::Finding;
+use restest_messages::{Finding, Severity};
 use restest_openapi::OperationId;
 use restest_report::WriteUp;
 use rustc_hash::FxHashMap;
@@ -63,6 +63,12 @@ impl WriteUps {
         if let Some(write_up) = write_up() {
             *self.per_group.entry(group).or_default() += 1;
             self.kept.push(Kept { group, is_first, write_up: Arc::new(write_up) });
+        }
+    }
+
+    pub fn move_to(&mut self, severity: Severity, problem: &str) {
+        for kept in self.kept.iter_mut().filter(|kept| kept.write_up.problem == problem) {
+            Arc::make_mut(&mut kept.write_up).category.kind.severity = severity;
         }
     }
 

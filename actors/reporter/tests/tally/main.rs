@@ -26,7 +26,7 @@ static KIND: FaultKind = FaultKind {
     descriptive_name: "HTTP Status 500",
     test_case_label: "causes500_internalServerError",
     title: "Server error",
-    harm: restest_messages::Harm::Crash,
+    harm: Harm::Crash,
     advice: "Read the log.",
 };
 
@@ -54,6 +54,7 @@ fn fault(operation: u32, problem: u64, severity: Severity) -> Judged {
     let finding = Finding {
         kind: &KIND,
         severity,
+        harm: KIND.harm,
         problem: ProblemId(problem),
         signature: problem.to_string().into(),
         summary: "It broke".to_owned(),

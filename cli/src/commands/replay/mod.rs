@@ -9,6 +9,7 @@ mod verdict;
 
 use self::courier::Direct;
 use std::path::PathBuf;
+use std::slice;
 use std::sync::Arc;
 
 use restest_actor::Mailbox;
@@ -28,7 +29,7 @@ use crate::out_dir::OutDir;
 pub struct Arguments {
     /// The output directory of a run
     dir: PathBuf,
-    /// The problems to send again; without any, all of them
+    /// The problems or causes to send again; without any, all of them
     #[arg(value_name = "ID")]
     ids: Vec<String>,
     /// Where the API is; without it, where it was
@@ -79,10 +80,16 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
 
 /// An id may be cut short, as long as only one starts so.
 fn chosen<'a>(report: &'a Report, ids: &[String]) -> Result<Vec<&'a Problem>, Failure> {
-    let is_named = |problem: &Problem, id: &str| problem.id.starts_with(&id.to_ascii_lowercase());
+    let mut named = Vec::new();
     for (position, id) in (1..).zip(ids) {
-        match report.problems.iter().filter(|problem| is_named(problem, id)).count() {
-            1 => {}
+        let is_named = |whole: &str| whole.starts_with(&id.to_ascii_lowercase());
+        let mut found: Vec<_> =
+            report.problems.iter().filter(|it| is_named(&it.id)).map(|it| slice::from_ref(&it.id)).collect();
+        if found.is_empty() {
+            found.extend(report.causes.iter().filter(|it| is_named(&it.id)).map(|it| it.problems.as_slice()));
+        }
+        match found.len() {
+            1 => named.extend(found.concat()),
             // A stray word could be a mistyped key, so it is not repeated.
             0 => return Err(Failure::mistake(format!("id number {position} is that of no problem of this run"))),
             _ => {
@@ -92,7 +99,7 @@ fn chosen<'a>(report: &'a Report, ids: &[String]) -> Result<Vec<&'a Problem>, Fa
     }
     // What both sides of a comparison had is not what a change is asked to mend.
     let is_due = |problem: &Problem| ids.is_empty() && !(problem.known && report.comparison.is_some());
-    Ok(report.problems.iter().filter(|problem| is_due(problem) || ids.iter().any(|id| is_named(problem, id))).collect())
+    Ok(report.problems.iter().filter(|problem| is_due(problem) || named.contains(&problem.id)).collect())
 }
 
 async fn replay<'a>(

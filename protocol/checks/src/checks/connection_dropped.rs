@@ -21,7 +21,7 @@ pub(super) static CHECK: Check =
 fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     let Ending::Failed(failure) = &subject.interaction.ending else { return None };
     Verdict::passed_unless(failure.kind == FailureKind::Dropped && !may_have_outrun_a_refusal(subject), || {
-        Fault::warning(&KIND, "dropped", move || {
+        Fault::error(&KIND, "dropped", move || {
             WriteUp::new("The connection was closed without a reply, twice")
                 .with([shortened(&failure.reason)])
                 .fixed_when([Assertion::NO_SERVER_ERROR])

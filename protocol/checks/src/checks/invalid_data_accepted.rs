@@ -4,6 +4,7 @@ use restest_case::{HttpRequest, Intent, Mutation, Place, Text, pointer_to};
 use restest_openapi::Location;
 use restest_schema::{Direction, SchemaId};
 
+use crate::kept::keeps_the_invalid_value;
 use crate::places::{general_place, schema_of};
 use crate::prelude::*;
 
@@ -31,19 +32,28 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     {
         return None;
     }
-    let write_up = move || {
+    let is_kept = !mutation.coercible && keeps_the_invalid_value(subject.run, interaction, interaction) == Some(true);
+    let signature = if mutation.coercible {
+        "accepts values that can be coerced".to_owned()
+    } else {
+        signature_of(subject, mutation)
+    };
+    // A parameter is mostly read by code that operations share, and a body's field by its own.
+    let cause = match mutation.place.location {
+        _ if mutation.coercible => Some("Values of another type are converted, not refused".to_owned()),
+        Location::Body if !mutation.place.pointer.is_empty() => None,
+        _ => Some(format!("Not validated: {signature}")),
+    };
+    let fault = Fault::error(&KIND, signature, move || {
         let status = interaction.status().unwrap_or_default();
         WriteUp::new(format!("The API answered {status} to a request that its document forbids"))
             .with([shortened(&mutation.description)])
+            .with(is_kept.then(|| "The reply shows that the thing was stored so".to_owned()))
             .headed(format!("Accepted: {}", mutation.description))
+            .caused_by(cause)
             .fixed_when([Assertion::REFUSED])
-    };
-    if mutation.coercible {
-        Fault::warning(&KIND, "accepts values that can be coerced", write_up)
-    } else {
-        Fault::error(&KIND, signature_of(subject, mutation), write_up)
-    }
-    .into()
+    });
+    if is_kept { fault } else { fault.lowered_to(Harm::StaleDocument) }.into()
 }
 
 /// Whether a header that every request gets, such as `User-Agent`, took the place of the one that was left out.

@@ -87,9 +87,11 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     let [not_enforced, anonymous_write] = &KINDS;
     let is_anonymous_write = probe.case.identity == Identity::Nobody && !probe.request.method.is_safe();
     let kind = if is_anonymous_write { anonymous_write } else { not_enforced };
+    let is_a_public_read = probe.case.identity == Identity::Nobody && !is_anonymous_write;
     Fault::error(kind, format!("succeeds with {sent}"), move || {
         WriteUp::new(format!("The document says that the operation needs a key, and it succeeded with {sent}"))
             .with_steps(probe)
+            .caused_by(is_a_public_read.then(|| "Reads succeed without the key that the document demands".to_owned()))
             .fixed_when([Assertion::REFUSED])
     })
     .an_error_if(subject.run.roster.from_auth_file && !may_be_an_account)

@@ -32,6 +32,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     Fault::warning(&KIND, format!("{} {}", reply.status, first.name.to_ascii_lowercase()), move || {
         WriteUp::new(format!("The {} lacks a header that is declared as required", reply.status))
             .with(missing.map(|header| format!("Missing: {}", header.name)))
+            .caused_by(format!("Replies lack the required header {}", first.name))
             .fixed_when([Assertion::status(reply.status), Assertion::HeaderPresent { name: first.name.clone() }])
     })
     .into()

@@ -20,6 +20,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     Verdict::passed_unless(subject.interaction.status()? == 501, || {
         Fault::warning(&KIND, "501", || {
             WriteUp::new("The document declares the operation, and the API answered 501")
+                .caused_by("Declared operations answer 501".to_owned())
                 .fixed_when([Assertion::NO_SERVER_ERROR])
         })
     })

@@ -118,6 +118,8 @@ fn fault_in<'a>(
     broken.dedup_by(|one, other| one.0 == other.0);
     let (first_rule, first) = broken.first().ok_or(Unjudgeable::ShapeUnusable)?;
     let headline = format!("Off its schema: {root}{}: {}", first.pointer, first.message);
+    // A list, a single thing and a thing inside another come from the same code.
+    let cause = format!("Replies break their schema at {}", first_rule.rsplit('.').next().unwrap_or_default());
     let rule = Assertion::RuleKept {
         pointer: first.pointer.clone(),
         keyword: first.keyword.clone(),
@@ -129,6 +131,7 @@ fn fault_in<'a>(
             .with(places)
             .headed(headline)
             .fixed_when([Assertion::status(reply.status), rule].into_iter().filter(|_| root == BODY))
+            .caused_by(cause)
     })))
 }
 

@@ -51,6 +51,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
         let around = &body[frame.start().saturating_sub(80)..body.len().min(frame.end() + 80)];
         WriteUp::new(format!("The body of the {} holds a stack trace", reply.status))
             .with([shortened(&String::from_utf8_lossy(around))])
+            .caused_by("Error replies show stack traces".to_owned())
             .fixed_when([Assertion::NoStackTrace])
     })
     .into()

@@ -41,6 +41,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
         let declared: Vec<_> = response.contents.iter().map(|content| content.media_type.as_str()).collect();
         WriteUp::new(format!("The API answered {} with {sent}, which is not declared for it", reply.status))
             .with([format!("Declared: {}", declared.join(", "))])
+            .caused_by(format!("Replies come with {sent}, which is not declared"))
             .fixed_when([other_type])
     })
     .into()

@@ -32,6 +32,7 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     Fault::warning(&KIND, status.to_string(), move || {
         WriteUp::new(format!("The API answered {status}, which the operation does not declare"))
             .with([format!("Declared: {}", declared(operation))])
+            .caused_by(format!("The status {status} is not declared"))
             .fixed_when([Assertion::StatusOtherThan { status }, Assertion::NO_SERVER_ERROR])
     })
     .into()

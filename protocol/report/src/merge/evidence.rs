@@ -25,7 +25,13 @@ fn add_problem(problem: &mut Problem, mut other: Problem) {
     let weakness = |it: &Problem| {
         let doubt = it.reproduced.map_or(1, |reproduced| if reproduced { 0 } else { 2 });
         let steps = it.steps.unpack();
-        (doubt, it.needs_other_state, steps.len(), steps.iter().map(|step| step.curl.len()).sum::<usize>())
+        (
+            it.kind.severity,
+            doubt,
+            it.needs_other_state,
+            steps.len(),
+            steps.iter().map(|step| step.curl.len()).sum::<usize>(),
+        )
     };
     if weakness(&other) < weakness(problem) {
         swap(problem, &mut other);
@@ -62,7 +68,6 @@ pub(super) fn keep_within_limits(whole: &mut Report) {
     whole.findings = within_limit.take(whole.limits.write_ups_in_total).collect();
 
     if let Some(baseline) = &mut whole.baseline {
-        let seen: BTreeSet<_> = whole.problems.iter().map(|problem| &problem.id).collect();
-        baseline.not_seen_again.retain(|entry| !seen.contains(&entry.id));
+        baseline.not_seen_again.retain(|entry| !entry.is_among(&whole.problems));
     }
 }

@@ -73,6 +73,7 @@ fn add_operation(row: &mut OperationRow, more: OperationRow) {
     row.first_2xx_after = row.first_2xx_after.into_iter().chain(more.first_2xx_after).min();
     row.in_another_shard &= more.in_another_shard;
     row.left_behind += more.left_behind;
+    row.waits_for = row.waits_for.take().or(more.waits_for);
     row.declared_at = row.declared_at.take().or(more.declared_at);
     match (&mut row.commonest_refusal, more.commonest_refusal) {
         (Some(one), Some(other)) if (one.status, &one.message) == (other.status, &other.message) => {

@@ -1,6 +1,6 @@
 //! The evidence of a problem from a report of release 0.1.0, which had only sentences.
 
-use restest_messages::{Assertion, Evidence};
+use restest_messages::{Assertion, Evidence, Harm};
 
 use super::Problem;
 
@@ -18,7 +18,17 @@ pub(crate) fn evidence_of(problem: &Problem) -> Evidence {
         200 => detail.map(|detail| format!("Off its schema: {detail}")),
         _ => None,
     };
-    Evidence { headline, fixed_when: assertions_of(problem).unwrap_or_default() }
+    let cause = (problem.kind.code == 920).then(|| format!("The status {} is not declared", problem.signature));
+    Evidence { headline, cause, fixed_when: assertions_of(problem).unwrap_or_default() }
+}
+
+pub(crate) fn harm_of(problem: &Problem) -> Harm {
+    match problem.kind.code {
+        306 | 308 | 311 => Harm::OtherUsersData,
+        113 | 114 | 118..=120 | 122 | 924 | 925 => Harm::WrongData,
+        100 | 121 | 312 | 923 => Harm::Crash,
+        _ => Harm::StaleDocument,
+    }
 }
 
 fn assertions_of(problem: &Problem) -> Option<Vec<Assertion>> {

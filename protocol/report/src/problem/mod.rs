@@ -5,8 +5,8 @@ mod first_release;
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use restest_case::{Place, Trigger};
-use restest_messages::{Evidence, Severity};
+use restest_case::{Intent, Place, Trigger, TriggerClass};
+use restest_messages::{Evidence, Harm, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::scalars::is_default;
@@ -21,6 +21,12 @@ pub struct Problem {
     pub operation: String,
     #[serde(flatten, with = "KindBesideAnId")]
     pub kind: Kind,
+    /// Read it through [`Self::harm`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harm: Option<Harm>,
+    /// What an experiment showed that decided its severity.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graded_because: Option<String>,
     pub signature: String,
     pub count: u64,
     /// It is in the baseline.
@@ -66,6 +72,33 @@ impl Problem {
 
     pub fn evidence(&self) -> Evidence {
         self.evidence.clone().unwrap_or_else(|| first_release::evidence_of(self))
+    }
+
+    pub fn harm(&self) -> Harm {
+        match self.harm.unwrap_or_else(|| first_release::harm_of(self)) {
+            Harm::Crash if self.needs_odd_input() => Harm::CrashOnOddInput,
+            harm => harm,
+        }
+    }
+
+    fn needs_odd_input(&self) -> bool {
+        use TriggerClass::*;
+        let case = self.interaction.unpack().test_case;
+        match self.set_off_by.as_ref().map(|trigger| &trigger.class) {
+            Some(UnknownId | Equal(_) | SecondTime | After(_) | AtOnce) => false,
+            Some(Missing) => case.mutation.is_some(),
+            Some(Present | Unknown) | None => case.mutation.is_some() || case.intent == Intent::Pushing,
+            Some(_) => true,
+        }
+    }
+
+    /// What sets it apart in a list.
+    pub fn headline(&self) -> String {
+        match (&self.set_off_by, self.evidence()) {
+            (Some(trigger), Evidence { cause: None, .. }) => format!("{} on {trigger}", self.kind.title),
+            (Some(trigger), Evidence { headline: Some(headline), .. }) => format!("On {trigger}, {headline}"),
+            (_, evidence) => evidence.headline.unwrap_or_else(|| self.summary.clone()),
+        }
     }
 
     /// Sorts what fails a run first.

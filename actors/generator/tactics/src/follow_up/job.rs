@@ -4,16 +4,15 @@
 use std::sync::Arc;
 
 use restest_case::{Place, TestCase, Trigger, TriggerClass};
-use restest_messages::{Note, Reproduction, Sighting, Standing};
+use restest_messages::{Harm, Note, Reproduction, Sighting, Standing};
 
 use super::reduction::Reduction;
 use super::subject::{Care, Outcome, Spent, Subject};
-use super::trigger;
+use super::{grade, trigger};
 use crate::jobs::{Class, Context, Job};
 use crate::trace::{Trace, Way};
 
-/// Kinds of fault that come in hundreds where a document is stale, so that they wait behind the others.
-const DOCUMENT_MISMATCHES: [u16; 5] = [200, 205, 920, 921, 922];
+const INVALID_DATA: u16 = 206;
 /// Tries of steps that need luck.
 const TRIES_OF_A_RACE: u32 = 24;
 /// A replay that misses it this many times as often as the run needed has less than one chance in 1,000 to be wrong.
@@ -27,13 +26,16 @@ pub(super) enum Stage {
     ReducingAll,
 }
 
+/// Mismatches with the document come in hundreds where that is stale, so they wait behind the other kinds.
 pub(super) fn rank_of(sighting: &Sighting, stage: Stage) -> usize {
-    match (stage, DOCUMENT_MISMATCHES.contains(&sighting.kind.code)) {
+    let is_invalid_data = sighting.kind.code == INVALID_DATA;
+    match (stage, is_invalid_data || sighting.kind.harm == Harm::StaleDocument) {
         // This decides whether it is reported at all, or as what.
         _ if sighting.standing == Standing::Suspected || sighting.is_unexplained => 0,
         (Stage::Confirming, false) => 1,
         (Stage::ReducingTheLast, false) => 2,
         (Stage::Rebuilding, false) if sighting.standing == Standing::New => 3,
+        (Stage::Confirming, true) if is_invalid_data => 3,
         (Stage::Confirming, true) => 4,
         (_, false) => 5,
         (Stage::ReducingTheLast | Stage::Rebuilding, true) => 6,
@@ -45,6 +47,7 @@ pub(super) fn rank_of(sighting: &Sighting, stage: Stage) -> usize {
 pub(crate) struct FollowUp {
     pub(super) sighting: Sighting,
     pub(super) status: Option<u16>,
+    pub(super) may_be_of_load: bool,
     pub(super) trace: Trace,
     /// Other requests that had gone to its things.
     pub(super) writes: Vec<Arc<TestCase>>,
@@ -61,6 +64,7 @@ impl Job for FollowUp {
             subject,
             reduction: Reduction::default(),
             writes: self.writes,
+            may_be_of_load: self.may_be_of_load,
             place: None,
             trigger: None,
             tries: None,
@@ -79,6 +83,7 @@ struct Stages {
     subject: Subject,
     reduction: Reduction,
     writes: Vec<Arc<TestCase>>,
+    may_be_of_load: bool,
     place: Option<Place>,
     trigger: Option<Trigger>,
     /// Set once the steps have shown it on things of their own.
@@ -117,6 +122,11 @@ impl Stages {
         if standing == Standing::Known && !is_unexplained {
             return Ok(true);
         }
+        self.enter(Stage::Confirming);
+        if standing == Standing::New && self.may_be_of_load && grade::is_of_load(&mut self.subject).await? {
+            self.publish(false, false);
+            return Ok(false);
+        }
         let came_back = self.confirm().await?;
         // The confirmation makes a suspected problem new, and another job then goes on with it.
         if standing == Standing::Suspected {
@@ -132,6 +142,9 @@ impl Stages {
                 self.publish(false, false);
             }
             return Ok(false);
+        }
+        if let Some(write) = self.subject.smallest.clone().filter(|_| self.subject.sighting.kind.code == INVALID_DATA) {
+            grade::read_back(&self.subject, &write).await;
         }
         // A lone request has no steps to rebuild. Only a server error may still have been luck.
         let Subject { trace, run, way, status, .. } = &self.subject;
@@ -162,7 +175,6 @@ impl Stages {
 
     /// Whether it comes back. None if no attempt got to its thing.
     async fn confirm(&mut self) -> Result<Option<bool>, Spent> {
-        self.enter(Stage::Confirming);
         let (trace, mut came_back) = (self.subject.trace.clone(), None);
         let rebuilt = (!trace.earlier.is_empty()).then_some(Way::Rebuilt);
         // What an earlier request left on a connection cannot explain a success, so that needs no new one.

@@ -1,5 +1,6 @@
 //! What is done about a problem once it is sighted: confirm it, find its trigger, and make its steps small and whole.
 
+mod grade;
 mod job;
 mod plain;
 mod queue;

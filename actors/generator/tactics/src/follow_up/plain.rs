@@ -58,8 +58,8 @@ pub(super) fn value_for(run: &Arc<Run>, case: &TestCase, part: &Part, rng: &mut 
     }
 }
 
-/// Any value that the part's schema takes, other than zero or nothing.
-pub(super) fn ordinary(run: &Arc<Run>, part: &Part, rng: &mut Pcg) -> Option<Value> {
+/// Any value that the part's schema takes, other than zero, nothing, or the one that it has.
+pub(super) fn ordinary(run: &Arc<Run>, case: &TestCase, part: &Part, rng: &mut Pcg) -> Option<Value> {
     let (values, shape) = (Values::new(Arc::clone(run)), run.api.schemas.shape(part.schema));
     let slot = Slot {
         path: &part.name,
@@ -76,7 +76,8 @@ pub(super) fn ordinary(run: &Arc<Run>, part: &Part, rng: &mut Pcg) -> Option<Val
     });
     let is_nothing =
         |value: &Value| value.is_null() || *value == 0 || *value == "" || value.as_array().is_some_and(Vec::is_empty);
-    small.chain((0..4).filter_map(|_| values.invent(&slot, rng).ok())).find(|value| !is_nothing(value))
+    let mut candidates = small.chain((0..8).filter_map(|_| values.invent(&slot, rng).ok()));
+    candidates.find(|value| !is_nothing(value) && case.value_at(&part.place) != Some(value))
 }
 
 /// Where only a few values are allowed, another of them.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use restest_case::{Interaction, Purpose, TriggerClass};
-use restest_checks::classify;
-use restest_messages::{Lesson, Note, ProblemId, Reproduction, Sighting, Standing};
+use restest_checks::{classify, may_be_of_load};
+use restest_messages::{Harm, Lesson, Note, ProblemId, Reproduction, Sighting, Standing};
 use restest_run::Run;
 use rustc_hash::FxHashMap;
 
@@ -65,7 +65,9 @@ impl FollowUps {
             if is_due {
                 let (trace, writes) =
                     (Trace::of(run, &exchange.case, sighting.kind.check), knowledge.history.before(&exchange.case));
-                let job = FollowUp { sighting: *sighting, status: exchange.status(), trace, writes, ticket };
+                let may_be_of_load = sighting.kind.harm == Harm::Crash && may_be_of_load(exchange);
+                let job =
+                    FollowUp { sighting: *sighting, status: exchange.status(), may_be_of_load, trace, writes, ticket };
                 jobs.push((job, rank_of(sighting, Stage::Confirming)));
             }
         }

@@ -33,7 +33,9 @@ pub(super) async fn find(subject: &mut Subject, needed: &[Place]) -> Result<Opti
         let outcome = subject.try_instead(neutral.clone()).await?;
         // An ordinary value that is swapped may only get the request refused before it can crash.
         let is_odd = value.classes.iter().any(|class| class.is_odd() && *class != TriggerClass::UnknownId);
-        if matches!(outcome, Outcome::Accepted) || (is_odd && outcome.is_normal()) {
+        // Where the request is accepted without the value, or differs only in its spelling, that is ruled out.
+        let is_proven = needed.contains(&value.place) || value.place == Place::in_body("");
+        if matches!(outcome, Outcome::Accepted) || ((is_odd || is_proven) && outcome.is_normal()) {
             return class_of(subject, value, &neutral).await.map(Some);
         }
     }
@@ -108,7 +110,7 @@ fn neutral(subject: &mut Subject, value: &Classified, working: Option<&TestCase>
         return Some(candidate);
     }
     let part = parts_of(run, last).into_iter().find(|part| part.place == *place)?;
-    let plain = plain::other_choice(run, last, &part).or_else(|| plain::ordinary(run, &part, &mut subject.rng));
+    let plain = plain::other_choice(run, last, &part).or_else(|| plain::ordinary(run, last, &part, &mut subject.rng));
     let plain =
         plain.or_else(|| working?.value_at(place).cloned()).filter(|plain| last.value_at(place) != Some(plain))?;
     Some(Scope { run, trace: &subject.trace, reaches_back: false }.with_valid(&(last.id, place.clone()), &plain))
@@ -132,8 +134,9 @@ async fn class_of(subject: &mut Subject, value: Classified, neutral: &Trace) -> 
     let plain = neutral.last.value_at(&place).cloned().unwrap_or(Value::Null);
     let is_usual = !classes.iter().any(TriggerClass::is_odd);
     // The value may be ordinary, and only taken.
+    let may_be_taken = matches!(place.location, Location::Body | Location::Query);
     if is_usual
-        && place.location != Location::Path
+        && may_be_taken
         && let Some(twice) = neutral.renewing(&place).twice(&subject.run)
     {
         let outcome = subject.attempt(&twice, Way::Rebuilt, Care::Thorough).await?;

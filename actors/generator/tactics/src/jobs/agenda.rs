@@ -18,6 +18,9 @@ use crate::trace::Unsent;
 
 /// Follow-ups get at most one turn in this many, and a third of that in a flood.
 const FOLLOW_UP_ONE_IN: u64 = 10;
+/// They get this share while problems of the first ranks wait, as those cannot be told apart or graded yet.
+const CRASH_WORK_ONE_IN: u64 = 5;
+const CRASH_RANKS: usize = 3;
 const MOST_FOLLOW_UPS_AT_ONCE: usize = 4;
 const MOST_WAITING_IN_A_RANK: usize = 512;
 const URGENT_RANKS: usize = 4;
@@ -149,7 +152,9 @@ impl Agenda {
             return self.ready.pop_front();
         }
         let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
-        if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(FOLLOW_UP_ONE_IN) && !self.is_flooded()) {
+        let has_a_backlog = self.queued[..CRASH_RANKS].iter().any(|queue| !queue.is_empty());
+        let one_in = if has_a_backlog { CRASH_WORK_ONE_IN } else { FOLLOW_UP_ONE_IN };
+        if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(one_in) && !self.is_flooded()) {
             let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE && !is_pressed;
             let queued = may_begin.then(|| self.queued.iter_mut().find_map(VecDeque::pop_front)).flatten();
             if let Some(id) = queued.or_else(|| self.continuing.pop_front()) {

@@ -3,7 +3,7 @@
 use restest_report::Report;
 
 use super::markup::{Html, code, html, table, text};
-use crate::explain::why_unreached;
+use crate::unreached::{self, Blocker};
 use crate::words;
 
 /// A table that is folded away under its title and its number of rows; nothing if it has none.
@@ -37,15 +37,24 @@ fn allowed(report: &Report) -> Html {
 }
 
 fn untested(report: &Report) -> Html {
+    let advice = |row| text(unreached::advice(report, row));
+    let blockers = unreached::blockers(report).into_iter().map(|Blocker { creation, waiting }| {
+        let names = words::some_of(waiting.iter().map(|row| &row.operation), 5);
+        let waiting = html!("<b>{}</b> <small>{}</small>", waiting.len(), names);
+        vec![code(&creation.operation), waiting, text(unreached::why(creation)), advice(creation)]
+    });
     let refused = crate::diagnosis::never_succeeded(report).map(|row| {
-        let request = row.commonest_refusal.as_ref().map(|refusal| code(&refusal.curl)).unwrap_or_default();
-        vec![code(&row.operation), text(why_unreached(row)), request]
+        let request = row.commonest_refusal.as_ref().map(|refusal| {
+            html!("<details class=aside><summary>One such request</summary><code>{}</code></details>", refusal.curl)
+        });
+        vec![code(&row.operation), html!("{}{}", unreached::why(row), request), advice(row)]
     });
     let unsent = report.operations.iter().filter(|row| row.requests == 0);
-    let unsent = unsent.map(|row| vec![code(&row.operation), text(why_unreached(row))]);
+    let unsent = unsent.map(|row| vec![code(&row.operation), text(unreached::why(row))]);
     html!(
-        "{}{}",
-        folded("Operations that never answered 2xx", &["Operation", "Commonest refusal", "One such request"], refused),
+        "{}{}{}",
+        folded("Creations that hold up other operations", &["Creation", "Waiting", "Why", "What to do"], blockers),
+        folded("Operations that never answered 2xx", &["Operation", "Commonest refusal", "What to do"], refused),
         folded("Operations that got no request", &["Operation", "Why"], unsent),
     )
 }

@@ -98,9 +98,10 @@ impl Render for f64 {
     }
 }
 
-/// A table that scrolls sideways on a narrow screen; nothing if it has no rows.
+/// A table whose cells stand below one another on a narrow screen; nothing if it has no rows.
 pub(super) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<Html>>) -> Html {
-    let cells = |row: Vec<Html>| row.iter().map(|cell| html!("<td>{}</td>", cell)).collect::<Html>();
+    let cell = |(cell, heading): (&Html, &&str)| html!("<td data-label=\"{}\">{}</td>", heading, cell);
+    let cells = |row: Vec<Html>| row.iter().zip(headings).map(cell).collect::<Html>();
     let rows: Html = rows.map(|row| html!("<tr>{}</tr>", cells(row))).collect();
     if rows.is_empty() {
         return rows;

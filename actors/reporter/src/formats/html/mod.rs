@@ -1,5 +1,6 @@
 //! One page that works offline. It is complete without its script, which only sorts, filters and copies.
 
+mod causes;
 mod charts;
 mod gaps;
 mod markup;
@@ -25,7 +26,7 @@ const SCRIPT: &str = include_str!("page.js");
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let sections: [(_, _, &dyn Display); _] = [
-        ("problems", "Problems", &problems::section(report)),
+        ("problems", "What to fix", &causes::section(report)),
         ("time", "Over time", &charts::section(report)),
         ("operations", "Operations", &operations::section(report)),
         ("gaps", "Not tested or checked", &gaps::section(report)),
@@ -62,13 +63,14 @@ fn header(report: &Report) -> Html {
     let alarms: Html = diagnosis::alarms(report).iter().map(|alarm| html!("<p>{}</p>", alarm)).collect();
     html!(
         "<header><p class=brand><b>restest</b> <span>{}</span></p><h1>{}</h1><p class=address><code>{}</code></p>\
-         <div class=\"verdict {}\"><strong>{}</strong>{}</div><dl class=tiles>{}</dl></header>",
+         <div class=\"verdict {}\"><strong>{}</strong>{}{}</div><dl class=tiles>{}</dl></header>",
         report.timeline.started_at.strftime("%F %R UTC").to_string(),
         report.api.title,
         report.api.base_url,
         mood,
         diagnosis::headline(report),
         alarms,
+        causes::first_to_fix(report),
         tiles(report),
     )
 }
@@ -78,20 +80,21 @@ fn tiles(report: &Report) -> Html {
     let tile = |label: &str, mood: &str, figure: String, note: String| {
         html!("<div><dt>{}</dt><dd><b class=\"{}\">{}</b><span>{}</span></dd></div>", label, mood, figure, note)
     };
-    let problems = |label, standing, faults| {
-        let count = report.problems.iter().filter(|problem| words::standing(problem) == standing).count() as u64;
-        let note = format!("seen {}", words::counted(faults, "time"));
-        tile(label, if count > 0 { standing } else { "" }, words::number(count), note)
+    let causes = |label, standing| {
+        let causes: Vec<_> = report.causes.iter().filter(|cause| words::standing_of(cause) == standing).collect();
+        let problems: usize = causes.iter().map(|cause| cause.problems.len()).sum();
+        let note = format!("from {}", words::counted(problems, "problem"));
+        tile(label, if causes.is_empty() { "" } else { standing }, words::number(causes.len() as u64), note)
     };
     let reached = format!("{} / {}", totals.operations_answering_2xx, totals.operations_in_scope);
     let mut tiles = vec![
-        problems("Errors", "error", totals.errors.saturating_sub(totals.known_errors)),
-        problems("Warnings", "warning", totals.warnings.saturating_sub(totals.known_warnings)),
+        causes("Bugs to fix", "error"),
+        causes("Warnings", "warning"),
         tile("Operations", "", reached, "answered 2xx".to_owned()),
         tile("Requests", "", words::number(totals.requests), format!("in {}", words::time(totals.elapsed.0))),
     ];
     if report.baseline.is_some() {
-        tiles.insert(2, problems("Known", "known", totals.known_errors + totals.known_warnings));
+        tiles.insert(2, causes("Known", "known"));
     }
     tiles.into_iter().collect()
 }

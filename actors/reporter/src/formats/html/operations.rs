@@ -3,14 +3,14 @@
 use restest_report::{ByClass, OperationRow, Problem, Report};
 
 use super::markup::{Html, filter, html};
-use crate::explain::why_unreached;
+use crate::unreached;
 use crate::{diagnosis, words};
 
 const MOST_PROBLEMS_LINKED: usize = 8;
 
 pub(super) fn section(report: &Report) -> Html {
     let problems = diagnosis::problems_by_operation(report);
-    let row = |it: &OperationRow| row(it, problems.get(&*it.operation).map_or(&[], Vec::as_slice));
+    let row = |it: &OperationRow| row(report, it, problems.get(&*it.operation).map_or(&[], Vec::as_slice));
     let numbers = ["Requests", "2xx", "3xx", "4xx", "5xx", "No reply", "Mean time"].map(|name| (name, "number"));
     let headings = ["Operation", "Problems", "Share of 2xx"].map(|name| (name, "text")).into_iter().chain(numbers);
     let heading = |(name, class)| html!("<th scope=col class={}><button type=button>{}</button></th>", class, name);
@@ -28,7 +28,7 @@ pub(super) fn method(method: &str) -> Html {
     html!("<b class=method>{}</b>", method)
 }
 
-fn row(row: &OperationRow, problems: &[&Problem]) -> Html {
+fn row(report: &Report, row: &OperationRow, problems: &[&Problem]) -> Html {
     let by_class = &row.replies.by_class;
     let counts =
         [row.requests, by_class.success, by_class.redirect, by_class.refusal, by_class.server_error, by_class.no_reply];
@@ -42,7 +42,7 @@ fn row(row: &OperationRow, problems: &[&Problem]) -> Html {
         "<tr{}><th scope=row>{}</th><td data-sort={}>{}</td><td data-sort={}>{}</td>{}\
          <td class=number data-sort={}>{}</td></tr>\n",
         (!row.answered_2xx()).then_some(" data-marked"),
-        name(row),
+        name(report, row),
         errors * 10_000 + problems.len(),
         dots(problems),
         100.0 * by_class.success as f64 / row.requests.max(1) as f64,
@@ -53,16 +53,18 @@ fn row(row: &OperationRow, problems: &[&Problem]) -> Html {
     )
 }
 
-fn name(row: &OperationRow) -> Html {
+fn name(report: &Report, row: &OperationRow) -> Html {
     let name = (row.operation != row.route()).then(|| html!(" <span class=name>{}</span>", row.operation));
-    let why = (!row.answered_2xx()).then(|| html!("<small>{}</small>", words::brief(&why_unreached(row), 200)));
+    let waits = unreached::blocker_of(report, row).map(|creation| format!("Waits for {}", creation.operation));
+    let why = (!row.answered_2xx()).then(|| waits.unwrap_or_else(|| unreached::why(row)));
+    let why = why.map(|why| html!(" <small>{}</small>", words::brief(&why, 200)));
     html!("<span class=route>{} {}</span>{}{}", method(&row.method), row.path, name, why)
 }
 
 fn dots(problems: &[&Problem]) -> Html {
     let dot = |problem: &&Problem| {
         let standing = words::standing(problem);
-        let label = format!("{standing}: {}", words::brief(&words::headline(problem), 120));
+        let label = format!("{standing}: {}", words::brief(&problem.headline(), 120));
         html!("<a class=\"dot {0}\" href=\"#p-{1}\" title=\"{2}\" aria-label=\"{2}\"></a>", standing, problem.id, label)
     };
     let more = problems.len().checked_sub(MOST_PROBLEMS_LINKED).filter(|more| *more > 0).map(|more| html!("+{}", more));

@@ -4,23 +4,48 @@
 /** @param {string} selector */
 const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
-/** @param {HTMLElement} field */
+/**
+ * Only what shows while the item is folded counts.
+ * @param {Element} item
+ */
+const shownText = (item) => ((item.querySelector(":scope > summary") ?? item).textContent ?? "").toLowerCase();
+
+/**
+ * @param {HTMLElement} field
+ * @returns {{apply: () => void, clear: () => void, list: Element | null}}
+ */
 function setUpFilter(field) {
-  const id = field.dataset.filters;
-  const items = all(`#${id} > *`).map((item) => ({ item, text: (item.textContent ?? "").toLowerCase() }));
-  const narrower = document.querySelector(`[data-narrows="${id}"]`);
+  const id = field.dataset.filters ?? "";
+  const items = all(`#${id} > *`).map((item) => ({
+    item,
+    text: shownText(item),
+    members: /** @type {HTMLElement[]} */ ([...item.querySelectorAll(".problem")]),
+  }));
+  const search = /** @type {HTMLInputElement} */ (field);
+  const narrower = /** @type {HTMLInputElement} */ (document.querySelector(`[data-narrows="${id}"]`));
   const tally = field.parentElement?.querySelector("output");
+  /** @type {Set<HTMLElement>} */
+  const opened = new Set();
   const apply = () => {
-    const words = field instanceof HTMLInputElement ? field.value.toLowerCase().split(/\s+/) : [];
-    const onlyMarked = narrower instanceof HTMLInputElement && narrower.checked;
-    for (const { item, text } of items) {
-      item.hidden = !words.every((word) => text.includes(word)) || (onlyMarked && !("marked" in item.dataset));
+    const words = search.value.toLowerCase().split(/\s+/);
+    const matches = (/** @type {string} */ text) => words.every((word) => text.includes(word));
+    for (const { item, text, members } of items) {
+      members.forEach((member) => (member.hidden = !matches(`${text} ${shownText(member)}`)));
+      const byMember = !matches(text) && members.some((member) => !member.hidden);
+      item.hidden = !(matches(text) || byMember) || (narrower.checked && !("marked" in item.dataset));
+      // A cause is open for as long as only its problems match, so that the match can be seen.
+      if (byMember && !item.hasAttribute("open")) opened.add(item);
+      if (opened.has(item) && !item.toggleAttribute("open", byMember)) opened.delete(item);
     }
     if (tally) tally.value = `${items.filter(({ item }) => !item.hidden).length} of ${items.length}`;
   };
-  field.addEventListener("input", apply);
-  narrower?.addEventListener("change", apply);
-  apply();
+  const clear = () => {
+    [search.value, narrower.checked] = ["", false];
+    apply();
+  };
+  search.addEventListener("input", apply);
+  narrower.addEventListener("change", apply);
+  return { apply, clear, list: document.getElementById(id) };
 }
 
 /** @param {HTMLElement} button */
@@ -45,31 +70,52 @@ function sortBy(button) {
   body.append(...rows.map(({ row }) => row));
 }
 
-/** @param {HTMLElement} button */
-async function copy(button) {
-  const source = button.nextElementSibling;
-  if (!source) return;
+/**
+ * A link copies its own address, and a button the element after it.
+ * @param {HTMLElement} control
+ */
+async function copy(control) {
+  const source = control.nextElementSibling;
+  const label = (control.dataset.label ??= control.textContent ?? "");
   try {
-    await navigator.clipboard.writeText(source.textContent ?? "");
-    button.textContent = "Copied";
+    await navigator.clipboard.writeText(control instanceof HTMLAnchorElement ? control.href : (source?.textContent ?? ""));
+    control.textContent = "Copied";
   } catch {
     // A page that is served over plain HTTP has no clipboard.
-    getSelection()?.selectAllChildren(source);
-    button.textContent = "Selected";
+    if (source) getSelection()?.selectAllChildren(source);
+    control.textContent = source ? "Selected" : "In the address bar";
   }
-  setTimeout(() => (button.textContent = "Copy"), 1500);
+  setTimeout(() => (control.textContent = label), 1500);
 }
+
+const filters = all("[data-filters]").map(setUpFilter);
 
 function revealLinkedProblem() {
   const problem = document.getElementById(location.hash.slice(1));
   if (!(problem instanceof HTMLDetailsElement)) return;
-  problem.hidden = false;
+  if (problem.closest("[hidden]")) filters.find(({ list }) => list?.contains(problem))?.clear();
   problem.open = true;
+  problem.closest(".cause")?.setAttribute("open", "");
   problem.querySelector("summary")?.focus();
 }
 
-all("[data-filters]").forEach(setUpFilter);
+/** Back and Forward put earlier values into the fields, late and without an event of theirs. */
+function catchUp() {
+  filters.forEach(({ apply }) => apply());
+  setTimeout(() => {
+    filters.forEach(({ apply }) => apply());
+    revealLinkedProblem();
+  });
+}
+
+function openForPrinting() {
+  const folded = all("details:not([open], .aside)");
+  folded.forEach((details) => details.setAttribute("open", ""));
+  addEventListener("afterprint", () => folded.forEach((details) => details.removeAttribute("open")), { once: true });
+}
+
 all(".sortable thead button").forEach((button) => button.addEventListener("click", () => sortBy(button)));
-all("[data-copies]").forEach((button) => button.addEventListener("click", () => copy(button)));
-addEventListener("hashchange", revealLinkedProblem);
-revealLinkedProblem();
+all("[data-copies]").forEach((control) => control.addEventListener("click", () => copy(control)));
+addEventListener("pageshow", catchUp);
+addEventListener("hashchange", catchUp);
+addEventListener("beforeprint", openForPrinting);

@@ -1,63 +1,86 @@
 //! Each problem with its smallest requests and the reply.
 
-use std::fmt;
-
 use restest_report::{BodyRecord, InteractionRecord, Problem, Report, StepRecord, describe_spot};
 use serde_json::Value;
 
-use super::markup::{Html, filter, html};
+use super::markup::{Html, html};
 use super::operations::method;
-use crate::words::{self, brief, counted};
+use crate::formats::shell::Scripts;
+use crate::words::{self, brief};
 
-const LONGEST_GIST: usize = 160;
+pub(super) const LONGEST_GIST: usize = 160;
 
-/// Each problem is unpacked and its card made as it is written, since a thousand of them take megabytes.
-pub(super) fn section(report: &Report) -> impl fmt::Display {
-    fmt::from_fn(|out| {
-        if report.problems.is_empty() {
-            return out.write_str("<p class=empty>No problem was found.</p>");
-        }
-        let tools = html!("<div class=tools>{}<output></output></div>", filter("problem-list", "Filter problems"));
-        write!(out, "{tools}<div id=problem-list class=panel>")?;
-        for (rank, problem) in report.problems.iter().cloned().enumerate() {
-            write!(out, "{}", card(report, &problem, rank == 0))?;
-        }
-        let unlisted = Some(report.totals.faults_of_unlisted_problems).filter(|count| *count > 0).map(|count| {
-            html!("<p class=note>The list is full: {} belong to problems that it lacks.</p>", counted(count, "fault"))
-        });
-        write!(out, "</div>{}", unlisted.unwrap_or_default())
-    })
+pub(super) struct Cards<'a> {
+    report: &'a Report,
+    scripts: Scripts<'a>,
 }
 
-fn card(report: &Report, problem: &Problem, open: bool) -> Html {
+impl<'a> Cards<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        Self { report, scripts: Scripts::of(report) }
+    }
+
+    /// One of a cause's several problems.
+    pub fn card(&self, problem: &Problem) -> Html {
+        html!(
+            "<details class=problem id=\"p-{0}\"><summary><span class=\"badge {1}\">{1}</span> <span class=what>{2} \
+             <span class=headline>{3}</span></span> <span class=count>{4}×</span> <code class=id>{0}</code></summary>\
+             {5}</details>\n",
+            problem.id,
+            words::standing(problem),
+            route(self.report, problem),
+            brief(&problem.headline(), LONGEST_GIST),
+            words::number(problem.count),
+            self.inside(problem),
+        )
+    }
+
+    pub fn inside(&self, problem: &Problem) -> Html {
+        html!(
+            "<div class=inside>{}<p><b>What to do:</b> {}</p><div class=exchange><div>{}</div><div>{}</div></div>{}{}{}</div>",
+            description(problem),
+            self.report.advice(problem.kind.code),
+            self.requests(problem),
+            replies(&problem.interaction.unpack()),
+            words::key_advice(problem).map(|advice| html!("<p class=note>{}</p>", advice)),
+            actions(&problem.id),
+            facts(problem),
+        )
+    }
+
+    /// The steps as they were sent hold the run's identifiers, so the script comes first.
+    fn requests(&self, problem: &Problem) -> Html {
+        let records = problem.steps.unpack();
+        let steps = (1..).zip(&records).map(|(number, it)| step(problem, number, it)).collect();
+        let Some(script) = self.scripts.script(problem) else { return steps };
+        html!(
+            "<div class=block><h3>{} steps <span>as a script, with curl and jq</span></h3>\
+             <button type=button data-copies>Copy</button><pre tabindex=0>{}</pre></div>\
+             <details class=aside><summary>The steps as the run sent them</summary>{}</details>",
+            records.len(),
+            script,
+            steps,
+        )
+    }
+}
+
+pub(super) fn route(report: &Report, problem: &Problem) -> Html {
     let route = report.operation(&problem.operation).map(|row| html!("{} {}", method(&row.method), row.path));
-    let headline = brief(&words::headline(problem), LONGEST_GIST);
-    let summary = html!(
-        "<summary><span class=\"badge {0}\">{0}</span><span class=what><span class=route>{1}</span> \
-         <span class=headline>{2}</span></span><span class=count>{3}×</span><code class=id>{4}</code></summary>",
-        words::standing(problem),
-        route,
-        headline,
-        words::number(problem.count),
-        problem.id,
-    );
-    let steps: Html = (1..).zip(problem.steps.unpack().iter()).map(|(number, it)| step(problem, number, it)).collect();
+    html!("<span class=route>{}</span>", route)
+}
+
+/// For a problem or a cause.
+pub(super) fn actions(id: &str) -> Html {
     html!(
-        "<details class=problem id=\"p-{}\"{}>{}<div class=inside>{}<div class=exchange><div>{}</div><div>{}</div></div>\
-         {}</div></details>\n",
-        problem.id,
-        open.then_some(" open"),
-        summary,
-        description(problem, &headline),
-        steps,
-        replies(&problem.interaction.unpack()),
-        facts(report, problem),
+        "<p class=actions><span>After a fix, in this page's folder:</span> <button type=button data-copies>Copy</button>\
+         <code>restest replay . {0}</code> <a href=\"#p-{0}\" data-copies>Copy link</a></p>",
+        id
     )
 }
 
-fn description(problem: &Problem, headline: &str) -> Html {
-    let is_news = |line: &String| *line != headline;
-    let lines = words::description(problem, usize::MAX).into_iter().filter(is_news);
+fn description(problem: &Problem) -> Html {
+    let headline = problem.headline();
+    let lines = words::description(problem, usize::MAX).into_iter().filter(|line| *line != headline);
     let lines: Html = lines.map(|line| html!("<li>{}</li>", line)).collect();
     if lines.is_empty() { lines } else { html!("<ul>{}</ul>", lines) }
 }
@@ -98,13 +121,15 @@ fn replies(new: &InteractionRecord) -> Html {
 fn reply(title: &str, interaction: &InteractionRecord) -> Html {
     let outcome = &interaction.outcome;
     let headers = outcome.headers.iter().flatten().map(|header| html!("{}: {}\n", header.name, header.value));
+    let headers = Some(headers.collect::<Html>()).filter(|headers| !headers.is_empty());
     html!(
-        "<div class=block><h3>{} <span>after {}</span></h3><pre tabindex=0><b>{}</b>\n<span class=headers>{}</span>{}</pre></div>",
+        "<div><div class=block><h3>{} <span>after {}</span></h3><pre tabindex=0><b>{}</b>{}</pre></div>{}</div>",
         title,
         words::time(interaction.elapsed.0),
         words::outcome(interaction),
-        headers.collect::<Html>(),
         outcome.body.as_ref().map(|body| html!("\n{}", body_text(body))),
+        headers
+            .map(|it| html!("<details class=aside><summary>Headers</summary><pre tabindex=0>{}</pre></details>", it)),
     )
 }
 
@@ -116,11 +141,10 @@ fn body_text(body: &BodyRecord) -> String {
     json.map_or_else(|| text.replace('\t', "    "), |json| format!("{json:#}")) + &cut
 }
 
-fn facts(report: &Report, problem: &Problem) -> Html {
+fn facts(problem: &Problem) -> Html {
     let first_run = problem.first_found_by.as_ref().map(|run| html!(" · first found by <code>{}</code>", run));
     html!(
-        "<p class=advice>{}</p><p class=note>{} · <code>checks.{}</code> · sent again: {}{}</p>",
-        report.advice(problem.kind.code),
+        "<p class=note>{} · <code>checks.{}</code> · sent again: {}{}</p>",
         problem.kind.label,
         problem.check,
         words::reproduction(problem),

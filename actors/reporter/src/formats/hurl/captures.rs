@@ -1,87 +1,22 @@
 //! Values that one step takes from the reply to another, and keys, as Hurl variables.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-use restest_case::{HttpRequest, Identity, MASK, Place, Spot};
-use restest_openapi::{Api, Location};
-use restest_report::{Id, Problem, RecordError, StepRecord};
-use serde_json::Value;
+use restest_case::{Identity, Spot};
 
 use super::syntax;
-use crate::evidence::copy_masked_keys;
+use crate::formats::captures::{Capture, MASKED_KEY};
 
-static MASKED_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"{MASK}(?:\.([\w-]+))?")).ok());
-
-pub(super) struct Captures<'a>(Vec<Capture<'a>>);
-
-struct Capture<'a> {
-    variable: String,
-    /// Stands for the value while the request is encoded, which leaves letters and digits as they are.
-    token: String,
-    from: Id,
-    query: String,
-    into: (Id, &'a Place),
-    is_text: bool,
+fn variable(capture: &Capture) -> String {
+    format!("p{}_{}", capture.problem, capture.number)
 }
 
-impl<'a> Captures<'a> {
-    pub fn of(problem: &Problem, steps: &'a [StepRecord]) -> Self {
-        let mut captures = Vec::new();
-        for case in steps.iter().map(|step| &step.test_case) {
-            for derivation in &case.derivations {
-                let value = case.value_at(&derivation.place).filter(|value| value.is_string() || value.is_number());
-                let has_source = steps.iter().any(|step| step.test_case.id == derivation.from);
-                let (Some(value), Some(query), true) = (value, query(&derivation.spot), has_source) else { continue };
-                let in_address = matches!(derivation.place.location, Location::Path | Location::Query);
-                let is_encoded = *derivation.spot == Spot::ReplyLocation;
-                let filter = if in_address && value.is_string() && !is_encoded { " urlEncode" } else { "" };
-                let number = captures.len() + 1;
-                captures.push(Capture {
-                    variable: format!("p{}_{number}", problem.id),
-                    token: format!("CAPTURE{}N{number}E", problem.id),
-                    from: derivation.from,
-                    query: query + filter,
-                    into: (case.id, &derivation.place),
-                    is_text: value.is_string(),
-                });
-            }
-        }
-        Self(captures)
-    }
+pub(super) fn placeholder(capture: &Capture) -> String {
+    format!("{{{{{}}}}}", variable(capture))
+}
 
-    pub fn taken_from(&self, step: &StepRecord) -> Vec<String> {
-        let taken = self.0.iter().filter(|capture| capture.from == step.test_case.id);
-        taken.map(|capture| format!("{}: {}", capture.variable, capture.query)).collect()
-    }
-
-    /// The step's request, with a token in place of each captured value.
-    pub fn request_of(&self, step: &StepRecord, api: &Api, base_url: &str) -> Result<HttpRequest, RecordError> {
-        let as_sent = step.request.to_request()?;
-        let mut case = step.test_case.to_case(api, &|_| None)?;
-        let mut changed = false;
-        for capture in self.0.iter().filter(|capture| capture.into.0 == step.test_case.id) {
-            changed |= case.replace(capture.into.1, Value::from(capture.token.as_str()));
-        }
-        let Some(mut request) = restest_wire::encode(api, base_url, &case).ok().filter(|_| changed) else {
-            return Ok(as_sent);
-        };
-        copy_masked_keys(&as_sent, &mut request);
-        Ok(request)
-    }
-
-    /// Puts variables in place of tokens.
-    pub fn fill(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for Capture { variable, token, is_text, .. } in &self.0 {
-            let placeholder = format!("{{{{{variable}}}}}");
-            if !is_text {
-                text = text.replace(&format!("\"{token}\""), &placeholder);
-            }
-            text = text.replace(token, &placeholder);
-        }
-        text
-    }
+/// Its line under `[Captures]`.
+pub(super) fn line(capture: &Capture) -> Option<String> {
+    let filter = if capture.needs_encoding { " urlEncode" } else { "" };
+    Some(format!("{}: {}{filter}", variable(capture), query(capture.spot)?))
 }
 
 /// Puts a variable in place of each masked key: `key`, with the key's name and any user but the first after it.

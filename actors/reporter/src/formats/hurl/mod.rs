@@ -14,7 +14,7 @@ use script::Script;
 
 use super::Format;
 use crate::diagnosis;
-use crate::words::{self, brief};
+use crate::words::brief;
 
 pub const FORMAT: Format = Format { file: "problems.hurl", switch: Some("report.hurl"), write };
 
@@ -34,7 +34,7 @@ fn tests(report: &Report) -> io::Result<String> {
     let api = restest_openapi::from_text(&report.excerpt.unpack().to_string()).map_err(io::Error::other)?;
     let mut script = Script::new(&api, &report.api.base_url);
     for problem in &report.problems {
-        script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, words::headline(problem)), 200));
+        script.comment(&brief(&format!("{} {}: {}", problem.id, problem.operation, problem.headline()), 200));
         match proof::of(&api, problem) {
             Some(proof) => script.add_test(problem, proof).map_err(io::Error::other)?,
             None => script.comment("Hurl has no assert for this one; `restest replay` can tell."),

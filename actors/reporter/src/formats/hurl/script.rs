@@ -8,9 +8,10 @@ use restest_case::{HttpRequest, Identity};
 use restest_openapi::Api;
 use restest_report::{Id, Problem, RecordError, StepRecord};
 
-use super::captures::{Captures, with_keys};
+use super::captures::{line, placeholder, with_keys};
 use super::proof::Proof;
 use super::syntax;
+use crate::formats::captures::Captures;
 
 /// Hurl works these out itself.
 const OWN_HEADERS: [&str; 3] = ["host", "content-length", "accept-encoding"];
@@ -51,7 +52,7 @@ impl<'a> Script<'a> {
         let sequence = last.test_case.sequence.as_ref().map_or(&[][..], |sequence| &sequence.follows);
         for step in earlier {
             let is_in_the_sequence = sequence.contains(&step.test_case.id);
-            let mut taken = captures.taken_from(step);
+            let mut taken: Vec<_> = captures.taken_from(step).into_iter().filter_map(line).collect();
             if is_in_the_sequence && proof.is_changed_by_the_deletion && step.request.method == "DELETE" {
                 self.add_step(last, &captures, take(&mut kept_for_later), Vec::new())?;
             } else if is_in_the_sequence
@@ -84,7 +85,8 @@ impl<'a> Script<'a> {
             self.creations.insert(key(step), self.entries.len());
         }
         let request = values.request_of(step, self.api, self.base_url)?;
-        let request = request_text(&request, |text| with_keys(&values.fill(text), step.test_case.identity));
+        let request =
+            request_text(&request, |text| with_keys(&values.fill(text, placeholder), step.test_case.identity));
         let may_lag = !asserts.is_empty() && step.request.method == "GET" && step.test_case.sequence.is_some();
         let request = request + if may_lag { PATIENCE } else { "" };
         self.entries.push(Entry::Exchange { request, captures, asserts });
