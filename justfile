@@ -8,11 +8,11 @@ shipped := builds / target / "dist/restest"
 default:
     @just --list
 
-# Run every test
+# Run every test (needs python3 and node)
 test:
     cargo test --workspace --locked
 
-# Check formatting, lints, scripts and licences (needs npm, shellcheck and cargo-deny)
+# Check formatting, lints, scripts and licences (needs the tools that .ci/run installs)
 lint:
     .ci/lint
 

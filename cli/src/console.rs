@@ -61,6 +61,11 @@ impl Console {
         self.write(Stream::Error, &harmless(&format!("restest: {text}")));
     }
 
+    /// Prints on stderr what another process printed.
+    pub fn relay(&self, text: &str) {
+        self.write(Stream::Error, &harmless(text));
+    }
+
     pub fn say_styled(&self, text: &clap::builder::StyledStr) {
         match self {
             Self::Terminal { colour: true } => self.write(Stream::Out, &text.ansi().to_string()),

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use restest_config::Settings;
-use restest_openapi::{Api, Fetch, Fetched, Limits, Source};
+use restest_openapi::{Api, Fetch, Fetched, Limits, LoadError, Overlay, Source};
 use restest_sender::{Client, FetchError};
 
 use crate::context::Context;
@@ -16,18 +16,20 @@ use crate::text_file::read_at_most;
 /// Keys go with a fetch only to the origin of `url`. Call it outside [`Context::block_on`].
 pub fn load(
     spec: &str,
+    overlays: &[Overlay],
     url: Option<&str>,
     settings: &Settings,
     client: &Client,
     context: &Context,
 ) -> Result<Api, Failure> {
-    load_with(Patience::NONE, spec, url, settings, client, context)
+    load_with(Patience::NONE, spec, overlays, url, settings, client, context)
 }
 
 /// [`load`], trying the document's address again for as long as `patience` lasts.
 pub fn load_with(
     patience: Patience,
     spec: &str,
+    overlays: &[Overlay],
     url: Option<&str>,
     settings: &Settings,
     client: &Client,
@@ -41,8 +43,11 @@ pub fn load_with(
     let limits =
         Limits { most_bytes: settings.document.most_bytes_read, fetch_references: settings.document.fetch_references };
     let mut fetcher = Fetcher { root: &root, url, client, context, patience, refused_login: None };
-    let loaded = restest_openapi::load(&root, &mut fetcher, limits);
-    loaded.map_err(|error| fetcher.refused_login.unwrap_or_else(|| Failure::unusable(error)))
+    let loaded = restest_openapi::load_with_overlays(&root, overlays, &mut fetcher, limits);
+    loaded.map_err(|error| match error {
+        LoadError::Overlay(_) => Failure::mistake(error),
+        _ => fetcher.refused_login.unwrap_or_else(|| Failure::unusable(error)),
+    })
 }
 
 struct Fetcher<'a> {

@@ -77,16 +77,17 @@ impl Judge {
         };
         let (mut findings, mut not_checked, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for check in self.checks_of(operation) {
-            match check.verdict(&subject) {
-                None => {}
-                Some(Verdict::Passed) => passed.push(check.name()),
-                Some(Verdict::NotChecked(reason)) => not_checked.push(NotChecked { kind: &check.kinds[0], reason }),
-                Some(Verdict::Fault(mut fault)) => {
-                    let (sighting, trigger) = self.file(&subject, &mut fault, check);
-                    if sighting.standing != Standing::Suspected {
-                        findings.push(self.finding(fault, &sighting, trigger, interaction.case.purpose));
+            for verdict in check.verdicts(&subject) {
+                match verdict {
+                    Verdict::Passed => passed.push(check.name()),
+                    Verdict::NotChecked(reason) => not_checked.push(NotChecked { kind: &check.kinds[0], reason }),
+                    Verdict::Fault(mut fault) => {
+                        let (sighting, trigger) = self.file(&subject, &mut fault, check);
+                        if sighting.standing != Standing::Suspected {
+                            findings.push(self.finding(fault, &sighting, trigger, interaction.case.purpose));
+                        }
+                        subject.sightings.push(sighting);
                     }
-                    subject.sightings.push(sighting);
                 }
             }
         }

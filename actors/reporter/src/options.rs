@@ -14,6 +14,7 @@ pub struct Options {
     /// The document's file or address, without a query.
     pub document: Option<String>,
     pub stored: bool,
+    pub has_hooks: bool,
     pub baseline: Option<Baseline>,
     /// The seed gives the identical series of requests.
     pub repeats_exactly: bool,

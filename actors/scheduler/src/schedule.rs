@@ -279,6 +279,8 @@ impl Schedule {
         let phase = self.run.phase.get();
         if phase >= Phase::Interrupted {
             Some(StopReason::Signal)
+        } else if phase == Phase::Draining && !self.run.failures.list().is_empty() {
+            Some(StopReason::Unfinished)
         } else if let Some(lap_requests) = self.lap.as_ref().and_then(Lap::refused).filter(|_| stops_if_refused) {
             Some(StopReason::Unauthorized { at: now, lap_requests })
         } else if !self.answered && self.ended >= self.most_out() {

@@ -36,7 +36,7 @@ pub struct AgainstOptions {
 pub struct Against {
     pub client: Client,
     pub base_url: String,
-    session: Session,
+    pub session: Session,
     has_other_keys: bool,
 }
 

@@ -109,7 +109,7 @@ fn stored_layers(stored: &StoredRun) -> Result<Vec<Layer>, Failure> {
 /// Fetched without the stored settings: their proxy and certificates belong to another time and place.
 fn named_document(spec: &str, layers: &[Layer], context: &Context) -> Result<Api, Failure> {
     let settings = Settings::layered(layers.to_vec())?;
-    document::load(spec, None, &settings, &AuthOptions::default().client(&settings, context)?, context)
+    document::load(spec, &[], None, &settings, &AuthOptions::default().client(&settings, context)?, context)
 }
 
 async fn stored_document(stored: &mut StoredRun, path: &Path) -> Result<Api, Failure> {

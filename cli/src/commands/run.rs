@@ -10,7 +10,7 @@ use restest_run::Shard;
 use crate::against::AgainstOptions;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
+use crate::options::{AuthOptions, HookOptions, OverlayOptions, PlanOptions, SettingsOptions};
 use crate::testing;
 
 #[derive(clap::Args)]
@@ -65,6 +65,10 @@ pub struct RunOptions {
     #[arg(long, value_name = "DIR|FILE")]
     pub learn_from: Vec<PathBuf>,
 
+    #[command(flatten)]
+    pub overlays: OverlayOptions,
+    #[command(flatten)]
+    pub hooks: HookOptions,
     /// Problems in this file, or in this earlier report.json, do not fail the run
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,

@@ -9,7 +9,9 @@ mod start;
 mod wiring;
 
 use restest_report::Report;
+use restest_sender::LoginError;
 
+use self::prepare::Prepared;
 use crate::commands::run::RunOptions;
 use crate::context::Context;
 use crate::failure::Failure;
@@ -18,13 +20,22 @@ use crate::failure::Failure;
 pub fn test(spec: &str, url: Option<&str>, options: &RunOptions, context: &Context) -> Result<Report, Failure> {
     let mut prepared = prepare::prepare(spec, url, options, context)?;
     context.block_on(async {
-        let refused = start::get_ready(&mut prepared, context).await?;
-        context.interruption.set_watch(prepared.watch());
-        let deleted = prepared.out.begin(context)?;
-        prepared.reporting.remarks.extend(deleted);
-        match refused {
+        let begun = begin(&mut prepared, context).await;
+        if !matches!(begun, Ok(None)) {
+            prepared.tear_down().await;
+        }
+        match begun? {
             Some(login) => refusal::report(prepared, login).await,
             None => wiring::run(prepared).await,
         }
     })
+}
+
+/// Gives the login that was refused, if one was.
+async fn begin(prepared: &mut Prepared, context: &Context) -> Result<Option<LoginError>, Failure> {
+    let refused = start::get_ready(prepared, context).await?;
+    context.interruption.set_watch(prepared.watch());
+    let deleted = prepared.out.begin(context)?;
+    prepared.reporting.remarks.extend(deleted);
+    Ok(refused)
 }

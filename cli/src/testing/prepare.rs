@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rand::TryRng;
 use rand::rngs::SysRng;
+use restest_hooks::Host;
 use restest_openapi::{Api, OperationSet, Source};
 use restest_reporter::{Baseline, Options};
 use restest_run::Run;
@@ -29,6 +30,7 @@ pub(super) struct Prepared {
     pub client: Client,
     pub session: Session,
     pub against: Option<Against>,
+    pub hooks: Option<Host>,
     pub patience: Patience,
     pub out: OutDir,
     pub store: Option<PathBuf>,
@@ -36,6 +38,13 @@ pub(super) struct Prepared {
 }
 
 impl Prepared {
+    /// For a run that ends before its actors start.
+    pub async fn tear_down(&mut self) {
+        if let Some(hooks) = &mut self.hooks {
+            hooks.tear_down(&self.run).await;
+        }
+    }
+
     pub fn watch(&self) -> Watch {
         let reports = restest_reporter::files_written(&self.run.settings).into_iter();
         let files = reports.map(|name| self.out.path().join(name)).chain(self.store.clone());
@@ -51,18 +60,19 @@ pub(super) fn prepare(
 ) -> Result<Prepared, Failure> {
     let plan = options.plan.read()?;
     let settings = options.read_settings(context)?.under(&plan);
+    let overlays = options.overlays.read()?;
     let baseline = options.baseline.as_deref().map(Baseline::read).transpose().map_err(Failure::mistake)?;
     let client = options.auth.client(&settings, context)?;
     let budget = options.budget.unwrap_or(BUDGET);
     let patience = Patience::until(context.started.checked_add(budget).filter(|_| settings.schedule.wait_for_start));
 
-    let api = Arc::new(document::load_with(patience, spec, url, &settings, &client, context)?);
+    let api = Arc::new(document::load_with(patience, spec, &overlays, url, &settings, &client, context)?);
     let plan = plan.typed_for(&api)?;
     let allowed = options.plan.allowed(&plan, &api)?;
     // A mistake in a key outranks an unusable address.
     client.check_keys(&api)?;
     let base_url = restest_openapi::base_url(&api, url).map_err(Failure::unusable)?;
-    let session = client.session(Arc::clone(&api), &base_url)?;
+    let mut session = client.session(Arc::clone(&api), &base_url)?;
     refuse_if_untestable(&api, &allowed)?;
     let out = OutDir::check(options.out.as_deref().unwrap_or(Path::new(OUT)))?;
 
@@ -80,21 +90,24 @@ pub(super) fn prepare(
         settings,
         ..Run::new(api, &base_url)
     };
-    let against = options.against.prepare(&mut run, &options.auth, context)?;
+    let mut against = options.against.prepare(&mut run, &options.auth, context)?;
     let (learned, on_learning) = crate::learning::read(&options.learn_from, &run, &context.masker)?;
     run.learned = learned;
     let reporting = Options {
         out: Some(out.path().to_owned()),
         document: Some(Source::named(spec).to_string()),
         stored: options.store,
+        has_hooks: options.hooks.hooks.is_some(),
         baseline,
         repeats_exactly: run.settings.repeats_exactly(&run.plan),
-        remarks: [remarks::on(&run, &context.masker), on_learning].concat(),
+        remarks: [remarks::on(&run, &overlays, &context.masker), on_learning].concat(),
         screen: context.console.screen(),
         ..Options::default()
     };
     let store = options.store.then(|| out.path().join(restest_store::FILE_NAMES[0]));
-    Ok(Prepared { run, client, session, against, patience, out, store, reporting })
+    let hooks = context.block_on(options.hooks.load(&run, &mut session, against.as_mut(), context))?;
+    hooks.iter().try_for_each(|hooks| hooks.check_names(&run)).map_err(Failure::mistake)?;
+    Ok(Prepared { run, client, session, against, hooks, patience, out, store, reporting })
 }
 
 /// Small enough to survive a JSON reader that has only doubles.

@@ -1,12 +1,16 @@
 //! What the first lines say about inputs that will not do what the user may expect.
 
 use restest_config::Settings;
+use restest_openapi::Overlay;
 use restest_run::Run;
 use restest_sender::Masker;
 
-pub(super) fn on(run: &Run, masker: &Masker) -> Vec<String> {
+pub(super) fn on(run: &Run, overlays: &[Overlay], masker: &Masker) -> Vec<String> {
     let mut remarks = run.dictionaries.warnings(&run.api, &run.plan);
     remarks.extend(run.plan.warnings(&run.api));
+    // The first of all issues is shown anyway.
+    let unmatched = run.api.issues.iter().skip(1).filter(|issue| overlays.iter().any(|overlay| overlay.has(issue)));
+    remarks.extend(unmatched.map(|issue| format!("The {}", issue.message)));
     remarks.extend(unused_rate(&run.settings));
     remarks.extend(keys_on_show(run, masker));
     remarks

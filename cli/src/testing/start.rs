@@ -1,4 +1,4 @@
-//! What is sent before testing begins: the wait for the API's start, and the logins.
+//! What is sent before testing begins: the wait for the API's start, the user's setup, and the logins.
 
 use restest_sender::{Client, LoginError};
 
@@ -20,7 +20,13 @@ pub(super) async fn get_ready(prepared: &mut Prepared, context: &Context) -> Res
             wait_for_the_api(&old.client, &old.base_url, prepared.patience).await?;
         }
     }
-    let Prepared { run, session, against, patience, reporting, .. } = prepared;
+    let Prepared { run, session, against, hooks, patience, reporting, .. } = prepared;
+    if let Some(hooks) = hooks {
+        // After a failure the run is over at once, and its report says why.
+        let Some(supplied) = hooks.set_up(run).await else { return Ok(None) };
+        run.plan.supply(supplied);
+        run.plan.check_supplied(&run.api)?;
+    }
     let attempts = patience.keep_trying(async || session.sign_in(&run.allowed).await, LoginError::is_unreachable);
     let signed_in = Patience::until(run.started.checked_add(run.budget)).bound(attempts).await;
     match signed_in {

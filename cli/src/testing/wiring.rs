@@ -11,7 +11,7 @@ use super::prepare::Prepared;
 use crate::failure::Failure;
 
 pub(super) async fn run(prepared: Prepared) -> Result<Report, Failure> {
-    let Prepared { run, session, out: _locked, store: store_path, reporting, .. } = prepared;
+    let Prepared { run, session, hooks, out: _locked, store: store_path, reporting, .. } = prepared;
     let run = Arc::new(run);
     let ring = ring_capacity(&run.settings);
     let pile = run.settings.schedule.announcements_allowed_to_pile_up;
@@ -27,6 +27,10 @@ pub(super) async fn run(prepared: Prepared) -> Result<Report, Failure> {
     let (reporting, closing) = restest_reporter::start(Arc::clone(&run), &reporter, reporting).await?;
     let to_store = storing.is_some().then(|| store.clone());
     let judging = restest_judge::start(Arc::clone(&run), &judge, generator.clone(), reporter.clone(), to_store).await?;
+    let hooking = match hooks {
+        Some(host) => Some(restest_hooks::start(Arc::clone(&run), host).await?),
+        None => None,
+    };
     let neighbours =
         Neighbours { judge, generator: generator.clone(), scheduler: scheduler.clone(), reporter: reporter.clone() };
     let sending = restest_sender::start(Arc::clone(&run), &sender, neighbours, session).await?;
@@ -34,7 +38,8 @@ pub(super) async fn run(prepared: Prepared) -> Result<Report, Failure> {
     let scheduling = restest_scheduler::start(Arc::clone(&run), &scheduler, generator, reporter).await?;
 
     // The scheduler decides when the run ends, and the drain follows the last message from there.
-    supervise([scheduling, generating, sending, judging, reporting].into_iter().chain(storing), &run.failures).await?;
+    let chain = [scheduling, generating, sending].into_iter().chain(hooking).chain([judging, reporting]);
+    supervise(chain.chain(storing), &run.failures).await?;
     Ok(closing.finish().await)
 }
 

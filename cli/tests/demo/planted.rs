@@ -50,7 +50,8 @@ fn the_fixed_api_gives_no_finding_and_every_operation_works() {
 
 #[test]
 fn every_check_has_a_planted_fault() {
-    for kind in restest_checks::kinds() {
+    // The user's own checks need hooks, which the demo does not have.
+    for kind in restest_checks::kinds().filter(|kind| kind.check != restest_case::UserCheck::SWITCH) {
         let of_its_check = |code| restest_checks::kinds().any(|other| other.code == code && other.check == kind.check);
         assert!(PLANTED.iter().any(|fault| of_its_check(fault.code)), "{}", kind.check);
     }

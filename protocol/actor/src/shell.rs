@@ -37,6 +37,12 @@ impl Running {
         }
     }
 
+    /// Lets it finish what it holds, and waits for that.
+    pub async fn finish(self) {
+        (self.drain)();
+        self.ended().await;
+    }
+
     /// Ends it in the middle of whatever it does.
     pub fn kill(&self) {
         self.cell.kill();

@@ -167,8 +167,27 @@ pub struct Reply {
     pub extent: Extent,
     /// It echoed a key, so it is no longer what the API sent.
     pub key_hidden: bool,
+    /// None if no check of the user's hooks is for its operation.
+    pub user_checks: Option<Vec<UserCheck>>,
     /// Filled by [`Reply::json`].
     pub parsed: OnceLock<Option<Value>>,
+}
+
+/// What one of the user's checks made of a reply.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UserCheck {
+    pub name: String,
+    /// None if it passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    /// The file and the line of the assertion that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+}
+
+impl UserCheck {
+    /// What they all go by, among the `checks` settings and in a problem.
+    pub const SWITCH: &str = "userCheck";
 }
 
 impl Reply {

@@ -21,9 +21,12 @@ pub struct Check {
     pub expectation: Option<&'static str>,
     pub(crate) scripts: fn(&Relatives) -> Vec<Script>,
     verdict: VerdictOf,
+    /// For a check that can find several problems in one exchange.
+    further: VerdictsOf,
 }
 
 type VerdictOf = for<'a> fn(&Subject<'a>) -> Option<Verdict<'a>>;
+type VerdictsOf = for<'a> fn(&Subject<'a>) -> Vec<Verdict<'a>>;
 
 /// What it takes before a fault is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +61,12 @@ impl Check {
         retest: Retest,
         verdict: VerdictOf,
     ) -> Self {
-        Self { kinds, proof, retest, expectation: None, scripts: |_| Vec::new(), verdict }
+        Self { kinds, proof, retest, expectation: None, scripts: |_| Vec::new(), verdict, further: |_| Vec::new() }
+    }
+
+    /// The user's own checks, each of which has a verdict.
+    pub(crate) const fn of_the_user(kinds: &'static [FaultKind], further: VerdictsOf) -> Self {
+        Self { further, ..Self::of_replies(kinds, Proof::OneSighting, Retest::SameClass, |_| None) }
     }
 
     /// A check of the steps that its `scripts` send. A fault counts once the same steps show it on fresh things.
@@ -75,6 +83,7 @@ impl Check {
             expectation: Some(expectation),
             scripts,
             verdict,
+            further: |_| Vec::new(),
         }
     }
 
@@ -84,9 +93,10 @@ impl Check {
     }
 
     /// None where it has nothing to say: the exchange is not for it, or the steps did not go as it needs.
-    pub fn verdict<'a>(&self, subject: &Subject<'a>) -> Option<Verdict<'a>> {
+    pub fn verdicts<'a>(&self, subject: &Subject<'a>) -> impl Iterator<Item = Verdict<'a>> + use<'a> {
         let expected = subject.interaction.case.expectation().map(|expectation| expectation.name.as_str());
-        (self.expectation.is_none() || self.expectation == expected).then(|| (self.verdict)(subject))?
+        let verdict = (self.expectation.is_none() || self.expectation == expected).then(|| (self.verdict)(subject));
+        verdict.flatten().into_iter().chain((self.further)(subject))
     }
 }
 

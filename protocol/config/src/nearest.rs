@@ -12,7 +12,7 @@ pub(crate) fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<
 }
 
 /// The name or the `METHOD /path` of the operation that is spelt most like `typed`.
-pub(crate) fn nearest_operation(api: &Api, typed: &str) -> Option<String> {
+pub fn nearest_operation(api: &Api, typed: &str) -> Option<String> {
     nearest(typed, api.operations.iter().flat_map(names_of))
 }
 

@@ -3,11 +3,13 @@
 mod credit;
 mod evidence;
 mod finding;
+mod hooks;
 mod notes;
 mod ring;
 
 pub use credit::*;
 pub use evidence::*;
 pub use finding::*;
+pub use hooks::*;
 pub use notes::*;
 pub use ring::*;

@@ -50,7 +50,7 @@ pub enum StopReason {
     /// `schedule.stopAfterRequests`, or every operation has had its `mostRequests`.
     RequestCount,
     Signal,
-    /// The run is a stored one that never came to its end.
+    /// The run is a stored one that never came to its end, or its hooks failed.
     Unfinished,
     NothingAnswered,
     Unauthorized {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::files::{File, Files, pointers_to};
 use crate::lines::Origins;
 use crate::read::read_api;
-use crate::{Api, DecodeError, Fetch, Fetched, Limits, Source};
+use crate::{Api, DecodeError, Fetch, Fetched, Limits, Overlay, OverlayError, Source};
 
 /// Nothing of the document can be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,6 +20,8 @@ pub enum LoadError {
     Undecodable { name: String, cause: DecodeError },
     #[error("{name} is no API document: {why}")]
     NoApiDocument { name: String, why: &'static str },
+    #[error(transparent)]
+    Overlay(#[from] OverlayError),
 }
 
 impl LoadError {
@@ -33,11 +35,27 @@ const MARKUP: &str = "it is an HTML or XML page, perhaps a login page or a viewe
 
 /// Reads the document at `source` and the files that it refers to. It blocks for as long as `fetch` does.
 pub fn load(source: &Source, fetch: &mut dyn Fetch, limits: Limits) -> Result<Api, LoadError> {
-    let entry = File::fetch(source.clone(), fetch, limits.most_bytes)?;
+    load_with_overlays(source, &[], fetch, limits)
+}
+
+/// The overlays apply, in their order, to the file at `source` alone.
+pub fn load_with_overlays(
+    source: &Source,
+    overlays: &[Overlay],
+    fetch: &mut dyn Fetch,
+    limits: Limits,
+) -> Result<Api, LoadError> {
+    let mut entry = File::fetch(source.clone(), fetch, limits.most_bytes)?;
+    let mut unmatched = Vec::new();
+    for overlay in overlays.iter().filter(|_| !is_markup(&entry.text)) {
+        unmatched.extend(overlay.apply(&mut entry.decoded.value)?);
+    }
     let (named, last) = (source.public_address(), entry.source.public_address());
     // A redirect to where the document is stored must not turn the run on a machine that the user never named.
     let fetched_from = last.filter(|last| named.as_ref().is_some_and(|named| named.host() == last.host())).or(named);
-    Ok(Api { fetched_from, ..assemble(entry, fetch, limits)? })
+    let mut api = assemble(entry, fetch, limits)?;
+    api.issues.extend(unmatched);
+    Ok(Api { fetched_from, ..api })
 }
 
 /// Reads a document that refers to no other file.

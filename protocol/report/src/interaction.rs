@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Version, header};
 use jiff::Timestamp;
-use restest_case::{Ending, Extent, Failure, FailureKind, HttpRequest, Interaction, Reply};
+use restest_case::{Ending, Extent, Failure, FailureKind, HttpRequest, Interaction, Reply, UserCheck};
 use restest_openapi::Api;
 use restest_secrets::Mask;
 use serde::{Deserialize, Serialize};
@@ -109,6 +109,8 @@ pub struct OutcomeRecord<'a> {
     pub read_in_part: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub key_hidden: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_checks: Option<Vec<UserCheck>>,
 }
 
 impl<'a> InteractionRecord<'a> {
@@ -271,6 +273,7 @@ impl<'a> OutcomeRecord<'a> {
             body: has_body.then(|| BodyRecord { wire_length, ..BodyRecord::of(&reply.headers, &reply.body) }),
             read_in_part: reply.extent == Extent::ReadInPart,
             key_hidden: reply.key_hidden,
+            user_checks: reply.user_checks.clone(),
             ..Self::default()
         }
     }
@@ -303,6 +306,7 @@ impl<'a> OutcomeRecord<'a> {
                 None => Extent::Whole,
             },
             key_hidden: self.key_hidden,
+            user_checks: self.user_checks.clone(),
             ..Reply::default()
         })
     }

@@ -101,6 +101,8 @@ pub struct RunFacts {
     pub stored: bool,
     #[serde(default)]
     pub had_keys: bool,
+    #[serde(default)]
+    pub had_hooks: bool,
     /// None in a merged report whose runs had different ones.
     pub seed: Option<i64>,
     pub shard: Option<ShardFacts>,

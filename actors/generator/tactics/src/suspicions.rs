@@ -1,8 +1,8 @@
 //! What the run has seen of each problem, which decides how much more it spends on it.
 
-use restest_case::{Identity, Interaction};
+use restest_case::{Identity, Interaction, UserCheck};
 use restest_messages::{ProblemId, Sighting};
-use restest_openapi::OperationId;
+use restest_openapi::{Location, OperationId};
 use restest_run::Run;
 use rustc_hash::FxHashMap;
 
@@ -71,6 +71,9 @@ impl Suspicions {
         let was_absent =
             self.first_success.get(&trace.last.operation).is_some_and(|first| !first.contains(&sighting.family));
         let is_of_a_status = matches!(sighting.kind.code, 920..=922 | 101..=111) && trace.last.body.is_some();
-        was_absent && !has_a_cause && !is_of_a_status && !trace.makes_something(run)
+        // A business rule tends to break on certain values, which need not look odd.
+        let is_of_values = sighting.kind.check == UserCheck::SWITCH
+            && (trace.last.body.is_some() || trace.last.parameters.iter().any(|it| it.location != Location::Path));
+        was_absent && !has_a_cause && !is_of_a_status && !is_of_values && !trace.makes_something(run)
     }
 }

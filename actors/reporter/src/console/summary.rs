@@ -66,8 +66,11 @@ fn write_next_steps(page: &mut Page, report: &Report, out: Option<&Path>) {
     if let Some(cause) = report.first_to_fix() {
         steps.push((format!("restest explain {out} {}", words::handle(cause)), "how a problem came about"));
         let had_keys = report.problems.iter().any(|problem| problem.steps.mentions(MASK));
-        let purpose =
-            if had_keys { "after a fix; add the run's --auth or --auth-file" } else { "after a fix: is it gone?" };
+        let purpose = match had_keys {
+            _ if report.run.had_hooks => "after a fix; add the run's --hooks, and its keys",
+            true => "after a fix; add the run's --auth or --auth-file",
+            false => "after a fix: is it gone?",
+        };
         let against = report.comparison.as_ref().map(|it| format!(" --against {}", shell_word(&it.against)));
         steps.push((format!("restest replay {out}{}", against.unwrap_or_default()), purpose));
         let baseline = report.baseline.as_ref().map(|it| it.file.as_str()).filter(|it| !it.ends_with(JSON.file));

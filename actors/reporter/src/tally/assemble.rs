@@ -107,6 +107,7 @@ impl Tally {
                 settings_file: settings.file.clone(),
                 stored: self.options.stored,
                 had_keys: !run.roster.users.is_empty(),
+                had_hooks: self.options.has_hooks,
                 seed: Some(run.seed),
                 shard: run.shard.map(|shard| ShardFacts { index: shard.index, count: shard.count }),
             },

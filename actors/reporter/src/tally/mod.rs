@@ -170,7 +170,9 @@ impl Tally {
 
     fn is_known(&self, finding: &Finding, interaction: &Interaction) -> bool {
         let operation = &self.run.api.operation(interaction.case.operation).name;
-        let by_check = !self.run.settings.report.baseline_matches_signatures;
+        // Each of the user's checks is a check of its own, and only the signature names it.
+        let by_check = !self.run.settings.report.baseline_matches_signatures
+            && finding.kind.check != restest_case::UserCheck::SWITCH;
         self.options.baseline.as_ref().is_some_and(|baseline| {
             baseline.covers(finding)
                 || baseline.explains(&self.run.api, finding, &interaction.case)

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use patterns::Patterns;
-pub(crate) use spellings::{SHORTEST_SECRET, basic_credentials};
+pub(crate) use spellings::{SHORTEST_SECRET, basic_credentials, secrets_in};
 
 /// Each user's latest sign-ins stay masked; a token older than that was replaced long ago.
 const SIGN_INS_REMEMBERED: usize = 16;

@@ -18,7 +18,7 @@ pub(crate) fn basic_credentials(value: &str) -> Option<(String, String)> {
 }
 
 /// `value`, and each part of it that a server may take out and show alone.
-pub(super) fn secrets_in(value: &str) -> Vec<String> {
+pub(crate) fn secrets_in(value: &str) -> Vec<String> {
     let mut secrets = vec![value.to_owned()];
     if let Some((scheme, token)) = value.split_once(' ')
         && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')

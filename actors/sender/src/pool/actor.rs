@@ -95,6 +95,10 @@ impl Actor for Pool {
             all_ended().await;
         }
         self.report(gave_up);
+        if let skipped @ 1.. = self.shared.session.skipped_by_hooks() {
+            let remark = format!("Requests that a hook skipped: {skipped}.");
+            self.shared.neighbours.reporter.post(ToReporter::Note(Note::Remark(remark)));
+        }
     }
 }
 

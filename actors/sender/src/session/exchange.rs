@@ -38,6 +38,10 @@ pub enum NotSent {
     UnknownUser,
     #[error("it would sign the run's user out again")]
     SignsOut,
+    #[error("a hook skipped it")]
+    Skipped,
+    #[error("a hook failed")]
+    HookFailed,
     #[error("the run is stopping")]
     Stopping,
 }
@@ -75,10 +79,12 @@ impl Session {
         }
         let grant = account.or(self.accounts.first().map(Arc::as_ref)).map(Account::grant);
         let edits = self.key_edits(&case, grant.as_deref());
-        self.client.0.transport.complete(&mut request);
-        // Only TLS can lead to HTTP/2, which has no such header. The client would spell it anew for each request.
-        request.headers.extend(self.host.clone().filter(|_| self.base.scheme() == "http").map(|host| (HOST, host)));
-        let (outgoing, url) = self.with_keys(&request, &edits)?;
+        self.complete(&mut request);
+        let (mut outgoing, mut url) = self.with_keys(&request, &edits)?;
+        let hooked = match self.hooks_for(case.operation) {
+            Some(hooks) => Some(Box::pin(self.prepare(hooks, run, &case, &edits, (&mut outgoing, &mut url))).await?),
+            None => None,
+        };
         if run.phase.get() != Phase::Running {
             return Err(NotSent::Stopping);
         }
@@ -110,8 +116,11 @@ impl Session {
             let answer = Answer::of(self.api.operation(case.operation), reply);
             account.note_answer(grant, &case, role, (reply.status, answer), began);
         }
+        let mut request = hooked.as_ref().and_then(|hooked| hooked.record(&edits)).unwrap_or(request);
         note_host(&mut request, self.host.as_ref(), &ending);
-        let case = without_undone_mutation(case, &edits);
+        let case = without_undone_mutation(case, |place| {
+            edits.overrides(place) || hooked.as_ref().is_some_and(|hooked| hooked.may_have_changed(place))
+        });
         let mut interaction = Interaction {
             twin: None,
             case,
@@ -120,8 +129,20 @@ impl Session {
             request,
             ending,
         };
+        let unmasked = hooked.as_ref().and_then(|hooked| hooked.reply_to_check(&interaction));
+        hooked.iter().for_each(|hooked| hooked.hide_added_keys(&mut interaction.ending));
         self.mask_interaction(run, &mut interaction, &edits, role);
+        if let Some((hooked, unmasked)) = hooked.zip(unmasked) {
+            Box::pin(hooked.check(unmasked, &mut interaction, self, run)).await;
+        }
         Ok(interaction)
+    }
+
+    /// Sets the headers that the sender decides.
+    pub(super) fn complete(&self, request: &mut HttpRequest) {
+        self.client.0.transport.complete(request);
+        // Only TLS can lead to HTTP/2, which has no such header. The client would spell it anew for each request.
+        request.headers.extend(self.host.clone().filter(|_| self.base.scheme() == "http").map(|host| (HOST, host)));
     }
 
     /// The identity's account, with a token that is as fresh as can be had.
@@ -137,7 +158,7 @@ impl Session {
     }
 
     /// The request with its keys, unless it would leave the API's origin.
-    fn with_keys(&self, request: &HttpRequest, edits: &KeyEdits) -> Result<(HttpRequest, Url), NotSent> {
+    pub(super) fn with_keys(&self, request: &HttpRequest, edits: &KeyEdits) -> Result<(HttpRequest, Url), NotSent> {
         let mut outgoing = request.clone();
         edits.attach(&mut outgoing);
         let mut url = self.parse(&outgoing.url).map_err(|_| NotSent::Uncarriable)?;

@@ -1,6 +1,7 @@
 //! A client bound to one API: who the run can be there, and sending a case as one of them.
 
 mod exchange;
+mod hooks;
 mod identities;
 mod mirror;
 mod record;
@@ -31,6 +32,7 @@ pub struct Session {
     accounts: Vec<Arc<Account>>,
     /// One for each operation.
     roles: Vec<Role>,
+    hooks: Option<hooks::Hooks>,
     remarks: Vec<String>,
     sign_in_operations: Vec<OperationId>,
     /// For requests that are sent singly; the pool keeps its own.
@@ -65,6 +67,7 @@ impl Session {
             roles: api.operations.iter().map(|operation| Role::of(operation, &accounts)).collect(),
             host: HeaderValue::from_str(base.authority()).ok(),
             remarks: client.0.remarks.iter().cloned().chain(warning).collect(),
+            hooks: None,
             sign_in_operations: Vec::new(),
             rate: Mutex::default(),
             cases_sent: AtomicU64::new(0),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use http::header::HOST;
 use http::{HeaderValue, Version};
-use restest_case::{Ending, HttpRequest, Intent, Interaction, Reply, TestCase};
+use restest_case::{Ending, HttpRequest, Intent, Interaction, Place, Reply, TestCase};
 use restest_openapi::Location;
 use restest_run::Run;
 
@@ -28,13 +28,13 @@ pub(super) fn note_host(request: &mut HttpRequest, host: Option<&HeaderValue>, e
     }
 }
 
-/// A broken value that the sender replaced was never sent, so accepting the request is no fault.
-pub(super) fn without_undone_mutation(case: Arc<TestCase>, edits: &KeyEdits) -> Arc<TestCase> {
+/// A broken value that the sender or a hook replaced was never sent, so accepting the request is no fault.
+pub(super) fn without_undone_mutation(case: Arc<TestCase>, is_replaced: impl Fn(&Place) -> bool) -> Arc<TestCase> {
     let Some(place) = case.mutation.as_ref().map(|mutation| &mutation.place) else { return case };
     let is_among = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(&place.name));
     let left_out = || case.parameter(place.location, &place.name).is_none();
     let is_ours = place.location == Location::Header && (is_among(&FRAMING) || (is_among(&DEFAULTED) && left_out()));
-    if is_ours || edits.overrides(place) {
+    if is_ours || is_replaced(place) {
         Arc::new(TestCase { mutation: None, intent: Intent::Unknown, ..TestCase::clone(&case) })
     } else {
         case

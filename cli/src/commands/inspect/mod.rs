@@ -12,7 +12,7 @@ use restest_run::Run;
 use crate::context::Context;
 use crate::document;
 use crate::failure::Failure;
-use crate::options::{AuthOptions, SettingsOptions};
+use crate::options::{AuthOptions, OverlayOptions, SettingsOptions};
 
 /// Stands in the samples when neither the document nor `--url` names a machine.
 const PLACEHOLDER: &str = "http://localhost";
@@ -28,6 +28,8 @@ pub struct Arguments {
     #[arg(long, value_name = "BASE")]
     url: Option<String>,
     #[command(flatten)]
+    overlays: OverlayOptions,
+    #[command(flatten)]
     auth: AuthOptions,
     #[command(flatten)]
     settings: SettingsOptions,
@@ -37,7 +39,7 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let mut settings = arguments.settings.read(context)?;
     let client = arguments.auth.client(&settings, context)?;
     let url = arguments.url.as_deref();
-    let api = document::load(&arguments.spec, url, &settings, &client, context)?;
+    let api = document::load(&arguments.spec, &arguments.overlays.read()?, url, &settings, &client, context)?;
     let address = match base_url(&api, url) {
         Err(AddressError::NoneDeclared) => None,
         found => Some(found.map_err(Failure::unusable)?),

@@ -1,7 +1,7 @@
 //! What it means that a problem did not show. *Fixed* needs steps that are known to bring it about and that worked,
 //! and an answer of the API's own that the check passes.
 
-use restest_case::{Identity, Interaction, Place, TestCase};
+use restest_case::{Identity, Interaction, Place, TestCase, UserCheck};
 use restest_checks::{Retest, check_named};
 use restest_generator::{Played, Trace};
 use restest_messages::Assertion;
@@ -89,7 +89,11 @@ impl Absence<'_> {
             matches!((assertion, last.json()), (Assertion::RuleKept { pointer, .. }, Some(body)) if ends_in_an_empty_list(body, pointer))
         });
         let is_of_another_class = before.is_some_and(|before| before / 100 != status / 100);
+        let mut user_checks = last.reply().into_iter().flat_map(|reply| reply.user_checks.iter().flatten());
+        let is_unchecked = self.problem.check == UserCheck::SWITCH
+            && !user_checks.any(|it| it.name == self.problem.signature && it.failure.is_none());
         match retest {
+            _ if is_unchecked => Some(", but no check of that name passed it"),
             _ if matches!(status, 404 | 405 | 410) && !may_be_missing => Some(", so it may not have reached the fault"),
             Retest::Refusal if status == 409 || !last.is_refused() => Some(", which may have another cause"),
             Retest::SameClass | Retest::SameStatus if is_of_another_class => {

@@ -3,6 +3,7 @@
 mod absence;
 mod courier;
 mod difference;
+mod hooks;
 mod player;
 mod setup;
 mod verdict;
@@ -22,7 +23,7 @@ use self::player::{Player, may_spoil_others};
 use crate::against::AgainstOptions;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::options::{AuthOptions, PlanOptions, SettingsOptions};
+use crate::options::{AuthOptions, HookOptions, PlanOptions, SettingsOptions};
 use crate::out_dir::OutDir;
 
 #[derive(clap::Args)]
@@ -48,6 +49,8 @@ pub struct Arguments {
     #[command(flatten)]
     against: AgainstOptions,
     #[command(flatten)]
+    hooks: HookOptions,
+    #[command(flatten)]
     plan: PlanOptions,
     #[command(flatten)]
     settings: SettingsOptions,
@@ -66,15 +69,23 @@ pub fn execute(arguments: Arguments, context: &Context) -> Result<u8, Failure> {
     let mut run = setup::run_of(&report, &arguments, settings, context)?;
     problems.sort_by_cached_key(|problem| may_spoil_others(&run.api, problem));
     let mut session = client.session(Arc::clone(&run.api), &run.base_url)?;
-    let against = arguments.against.prepare(&mut run, &arguments.auth, context)?;
+    let mut against = arguments.against.prepare(&mut run, &arguments.auth, context)?;
     context.block_on(async {
-        run.roster = session.sign_in(&run.allowed).await?;
+        let host = arguments.hooks.load(&run, &mut session, against.as_mut(), context).await?;
+        let (run, hooking) = hooks::get_ready(run, &mut session, host).await?;
         session.take_remarks().iter().for_each(|remark| context.console.say(remark));
-        if let Some(old) = against {
-            old.join(&run, &mut session, true).await?;
+        let code = async {
+            if let Some(old) = against {
+                old.join(&run, &mut session, true).await?;
+            }
+            let player = Player::new(Direct::new(&run, &session), &report, hooking.is_some());
+            replay(&run, player, &problems, out, context).await
         }
-        let run = Arc::new(run);
-        replay(&run, Player::new(Direct::new(&run, &session), &report), &problems, out, context).await
+        .await;
+        if let Some(hooking) = hooking {
+            hooking.finish().await;
+        }
+        hooks::outcome(&run).and(code)
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use restest_case::{Ending, HttpRequest, Interaction, Purpose};
+use restest_case::{Ending, HttpRequest, Interaction, Purpose, UserCheck};
 use restest_generator::{Attempt, Courier, DIFFERENCES, Played, Preview, Stop, Trace, Unsent, Way};
 use restest_messages::ProblemId;
 use restest_openapi::Api;
@@ -24,16 +24,23 @@ const PASSES_FOR_THE_GATE: usize = 3;
 pub(super) struct Player<'a> {
     pub courier: Direct<'a>,
     report: &'a Report,
+    has_hooks: bool,
     passes: Cell<u64>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(courier: Direct<'a>, report: &'a Report) -> Self {
-        Self { courier, report, passes: Cell::new(0) }
+    pub fn new(courier: Direct<'a>, report: &'a Report, has_hooks: bool) -> Self {
+        Self { courier, report, has_hooks, passes: Cell::new(0) }
     }
 
     pub async fn play(&self, problem: &Problem) -> Verdict {
-        self.try_to_play(problem).await.unwrap_or_else(Verdict::CouldNotTell)
+        let needs_hooks = self.report.run.had_hooks || problem.check == UserCheck::SWITCH;
+        match self.try_to_play(problem).await.unwrap_or_else(Verdict::CouldNotTell) {
+            Verdict::Fixed(_) | Verdict::CouldNotTell(_) if needs_hooks && !self.has_hooks => {
+                Verdict::CouldNotTell("the run had hooks; give them with --hooks".to_owned())
+            }
+            verdict => verdict,
+        }
     }
 
     async fn try_to_play(&self, problem: &Problem) -> Result<Verdict, String> {

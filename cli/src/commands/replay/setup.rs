@@ -15,10 +15,11 @@ use crate::options::PROTECTION;
 
 /// The run's own settings that decide what counts as a problem, or what may be sent. Its files and proxy are not
 /// taken over: a report may come from anywhere.
-const INHERITED: [&str; 8] = [
+const INHERITED: [&str; 9] = [
     "checks.",
     "engine.readTimeout",
     "engine.callTimeout",
+    "engine.hookTimeout",
     "engine.followRedirects",
     "engine.maxConcurrency",
     "engine.limitTheRate",

@@ -35,6 +35,7 @@ mod undeclared_status_code;
 mod unique_value_twice;
 mod write_not_kept;
 mod write_only_shown;
+mod user_check;
 mod written_under_deleted;
 
 /// In the order in which they run: a check keeps quiet about a cause that the one before it has found.
@@ -71,6 +72,7 @@ pub static CHECKS: &[&Check] = &[
     &stale_condition::CHECK,
     &unique_value_twice::CHECK,
     &lost_update::CHECK,
+    &user_check::CHECK,
 ];
 
 /// Every kind of fault that can be found.

@@ -10,12 +10,17 @@ pub(super) struct Entry(pub String);
 
 impl Entry {
     pub fn matches(&self, operation: &Operation) -> bool {
-        let pattern = self.0.trim();
-        let by_route = |(method, path): (&str, &str)| {
-            fits(&method.to_ascii_uppercase(), operation.method.as_str()) && fits(path.trim_start(), &operation.path)
-        };
-        fits(pattern, &operation.name) || pattern.split_once(' ').is_some_and(by_route)
+        names_operation(&self.0, operation)
     }
+}
+
+/// Whether `pattern`, written as in a plan, names the operation.
+pub fn names_operation(pattern: &str, operation: &Operation) -> bool {
+    let pattern = pattern.trim();
+    let by_route = |(method, path): (&str, &str)| {
+        fits(&method.to_ascii_uppercase(), operation.method.as_str()) && fits(path.trim_start(), &operation.path)
+    };
+    fits(pattern, &operation.name) || pattern.split_once(' ').is_some_and(by_route)
 }
 
 pub(super) fn fits(pattern: &str, text: &str) -> bool {

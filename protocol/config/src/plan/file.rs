@@ -61,6 +61,7 @@ pub(super) fn read(name: &str, text: &str) -> Result<Plan, String> {
     known_checks(written.ignore_checks.values().flatten())?;
     let fixed = if let Some(Node::Map(fixed)) = root.swap_remove("fixed") { fixed } else { IndexMap::new() };
     Ok(Plan {
+        supplied: IndexMap::new(),
         name: name.to_owned(),
         strategies: written.strategies.map_or_else(|| Ok(built_in_strategies()), completed)?,
         fixed: fixed.iter().map(|(place, node)| (place.clone(), node.clone().into_json())).collect(),

@@ -9,6 +9,7 @@ use crate::place;
 use crate::typing::typed;
 use crate::yaml::Node;
 use entry::Entry;
+pub use entry::names_operation;
 use indexmap::IndexMap;
 use restest_openapi::Api;
 use restest_openapi::Operation;
@@ -28,6 +29,8 @@ pub struct Plan {
     pub strategies: Vec<Strategy>,
     /// Values that nothing changes or omits, by dotted place.
     pub fixed: IndexMap<String, Value>,
+    /// Those of `fixed` that `setup` hooks gave. They are new in each run, and in each replay.
+    pub supplied: IndexMap<String, Value>,
     fixed_as_written: IndexMap<String, Node>,
     scope: Scope,
     most_requests: IndexMap<Entry, u64>,
@@ -77,6 +80,7 @@ impl Default for Plan {
             name: "built-in".to_owned(),
             strategies: file::built_in_strategies(),
             fixed: IndexMap::new(),
+            supplied: IndexMap::new(),
             fixed_as_written: IndexMap::new(),
             scope: Scope::default(),
             most_requests: IndexMap::new(),
@@ -101,6 +105,12 @@ impl Plan {
             self.fixed.insert(place.clone(), value);
         }
         Ok(self)
+    }
+
+    /// Fixes the values that `setup` hooks gave, in place of the plan's own.
+    pub fn supply(&mut self, values: impl IntoIterator<Item = (String, Value)>) {
+        self.supplied.extend(values);
+        self.fixed.extend(self.supplied.clone());
     }
 
     /// The smallest cap of the entries that match.

@@ -76,10 +76,15 @@ impl Plan {
         all_match(api, "--only", narrower.only.iter().flatten())?;
         all_match(api, "--except", &narrower.except)?;
         all_are_tags(api, self.scope.tags.iter().flatten())?;
-        all_are_places(api, self.fixed.keys())?;
+        all_are_places(api, "the plan's fixed", self.fixed.keys())?;
         let allows = |operation: &&Operation| self.allows(operation) && narrower.allows(operation);
         let allowed: OperationSet = api.operations.iter().filter(allows).map(|operation| operation.id).collect();
         if allowed.is_empty() && !api.operations.is_empty() { Err(PlanError::NothingLeft) } else { Ok(allowed) }
+    }
+
+    /// Refuses a supplied value whose place no operation has.
+    pub fn check_supplied(&self, api: &Api) -> Result<(), PlanError> {
+        all_are_places(api, "the values of a setup hook", self.supplied.keys())
     }
 
     /// A sentence for each entry of `only` that the document lacks. Such an entry allows nothing, so the run goes on.
@@ -123,12 +128,16 @@ fn all_are_tags<'a>(api: &Api, mut tags: impl Iterator<Item = &'a String>) -> Re
     Err(PlanError::MatchesNothing { entry: tag.clone(), list: "the plan's operations.tags", what: "tag", nearest })
 }
 
-fn all_are_places<'a>(api: &Api, mut places: impl Iterator<Item = &'a String>) -> Result<(), PlanError> {
+fn all_are_places<'a>(
+    api: &Api,
+    list: &'static str,
+    mut places: impl Iterator<Item = &'a String>,
+) -> Result<(), PlanError> {
     let exists = |place: &str| api.operations.iter().any(|operation| place::exists(api, operation, place));
     let Some(missing) = places.find(|place| !exists(place)) else { return Ok(()) };
     let parameters = api.operations.iter().flat_map(|operation| &operation.parameters);
     let in_the_body = Some(format!("body.{missing}")).filter(|place| exists(place));
     let nearest = in_the_body.or_else(|| nearest(missing, parameters.map(|parameter| &parameter.name)).cloned());
     let what = "parameter or property";
-    Err(PlanError::MatchesNothing { entry: missing.clone(), list: "the plan's fixed", what, nearest })
+    Err(PlanError::MatchesNothing { entry: missing.clone(), list, what, nearest })
 }

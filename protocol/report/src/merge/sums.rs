@@ -31,6 +31,7 @@ pub(super) fn add(whole: &mut Report, mut part: Report) {
     whole.created_at = whole.created_at.max(part.created_at);
     whole.run.seed = whole.run.seed.filter(|seed| part.run.seed == Some(*seed));
     whole.run.had_keys |= part.run.had_keys;
+    whole.run.had_hooks |= part.run.had_hooks;
     whole.replies.with_nothing_wrong += part.replies.with_nothing_wrong;
     whole.phases.extend(part.phases);
     whole.outages.extend(part.outages);

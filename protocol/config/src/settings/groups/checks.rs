@@ -67,6 +67,8 @@ group! {
         unique_value_twice: bool = true;
         /// A patch that a simultaneous patch of another field undoes is an error.
         lost_update: bool = true;
+        /// A failed check of `--hooks` is an error.
+        user_check: bool = true;
         /// How long a store may take to show a write. A repeat waits this long before it calls something missing.
         patience: Duration = seconds(2);
         /// Warnings give exit code 1, as errors do.

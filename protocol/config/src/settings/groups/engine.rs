@@ -45,5 +45,7 @@ group! {
         break_convoys: bool = true, is ReplyDriven;
         /// How long a reply of unstated length may stay open before it is taken for a stream, and left.
         stream_patience: Duration = seconds(2), in WAIT;
+        /// The longest time for one call of a hook. Loading and `setup` may also take the rest of the budget.
+        hook_timeout: Duration = seconds(10), in WAIT;
     }
 }
