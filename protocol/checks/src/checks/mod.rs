@@ -33,9 +33,9 @@ mod stale_condition;
 mod undeclared_content_type;
 mod undeclared_status_code;
 mod unique_value_twice;
+mod user_check;
 mod write_not_kept;
 mod write_only_shown;
-mod user_check;
 mod written_under_deleted;
 
 /// In the order in which they run: a check keeps quiet about a cause that the one before it has found.
