@@ -68,7 +68,7 @@ fn case_after(creation: &Arc<Interaction>) -> TestCase {
             description: "read".into(),
             earlier: vec![Arc::clone(creation)],
             expectation: Some(Expectation { name: "gone".into(), about: json!({"field": "/a"}) }),
-            role: "control".into(),
+            is_needed: true,
             is_patient: true,
             ..Step::default()
         })),

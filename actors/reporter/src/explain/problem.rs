@@ -32,13 +32,6 @@ pub(super) fn write(page: &mut Page, report: &Report, problem: &Problem) {
     let last = problem.interaction.unpack();
     write_reply(page, "Reply", &last);
     last.against.iter().for_each(|old| write_reply(page, "The old side's reply", old));
-}
-
-fn write_reply(page: &mut Page, title: &str, exchange: &InteractionRecord) {
-    page.heading(format!("{title}: {}", words::outcome(exchange)));
-    for line in words::reply_text(exchange).lines().take(MOST_REPLY_LINES) {
-        page.line(Tone::Normal, format!("  {}", brief(line, 1000)));
-    }
     if let Some(script) = Scripts::of(report).script(problem) {
         page.heading("All steps as one script, with new identifiers (needs curl and jq)");
         script.lines().for_each(|line| page.line(Tone::Normal, line));
@@ -46,6 +39,13 @@ fn write_reply(page: &mut Page, title: &str, exchange: &InteractionRecord) {
     if let Some(advice) = words::key_advice(problem) {
         page.end_line();
         page.line(Tone::Faint, advice);
+    }
+}
+
+fn write_reply(page: &mut Page, title: &str, exchange: &InteractionRecord) {
+    page.heading(format!("{title}: {}", words::outcome(exchange)));
+    for line in words::reply_text(exchange).lines().take(MOST_REPLY_LINES) {
+        page.line(Tone::Normal, format!("  {}", brief(line, 1000)));
     }
 }
 

@@ -14,6 +14,7 @@ use crate::plain;
 const SHORTEST_RENEWED: usize = 6;
 /// Variables of four new characters, and what they are drawn from.
 const RANDOM_ENDS: [(&str, &str); 2] = [("letters", "a-z"), ("digits", "0-9")];
+const LAST_SEGMENT: &str = r#" | sub("/?([?#].*)?$"; "") | split("/")[-1]"#;
 
 pub(crate) struct Scripts<'a> {
     api: Option<Api>,
@@ -71,9 +72,17 @@ fn extraction(capture: &Capture) -> String {
     };
     match capture.spot {
         Spot::ReplyBody(pointer) => format!("sed '1,/^$/d' | jq -r {}", quoted(&(path(pointer) + encoded))),
+        Spot::ReplyBodySegment(pointer) => {
+            format!("sed '1,/^$/d' | jq -r {}", quoted(&(path(pointer) + LAST_SEGMENT)))
+        }
+        Spot::NextPage(name) => {
+            let pattern = Value::from(format!("[?&]{}=([^&>\"#]*)", regex::escape(name)));
+            let links = r#"inputs | splits("[,{}]") | select(test("next"; "i"))"#;
+            format!("jq -nRr {}", quoted(&format!("first({links} | match({pattern}).captures[0].string)")))
+        }
         Spot::ReplyHeader(name) => format!("jq -nRr {}", quoted(&(header(name) + encoded))),
         Spot::ReplyLocation | Spot::Request(_) => {
-            format!("jq -nRr {}", quoted(&(header("location") + r#" | sub("/?([?#].*)?$"; "") | split("/")[-1]"#)))
+            format!("jq -nRr {}", quoted(&(header("location") + LAST_SEGMENT)))
         }
     }
 }

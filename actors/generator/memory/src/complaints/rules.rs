@@ -33,7 +33,7 @@ pub enum Hint {
 impl Hint {
     /// None for a format that no refusal could have asked for.
     pub fn format_named(name: &str) -> Option<Self> {
-        KINDS.iter().find(|(_, kind)| *kind == name).map(|(_, kind)| Self::Kind(kind))
+        KINDS.iter().find(|(_, kind)| *kind == name).map(|(_, kind)| Self::Format(kind))
     }
 }
 

@@ -8,13 +8,11 @@ use restest_values::Resending;
 use crate::trace::{Trace, ancestry};
 
 const SHAPE: &str = "againstTheOldSide";
-/// Shrinking leaves a step that has a role.
-const ROLE: &str = "sibling";
 
 /// `trace` with `count` things like that of `creation`, made just before its last request and under the same parents.
 pub(super) fn added_to(run: &Run, trace: &Trace, creation: &TestCase, count: usize, rng: &mut Pcg) -> Trace {
-    let step = |role: &str, description: &str| {
-        Box::new(Step { shape: SHAPE.into(), role: role.into(), description: description.into(), ..Step::default() })
+    let step = |is_needed: bool, description: &str| {
+        Box::new(Step { shape: SHAPE.into(), is_needed, description: description.into(), ..Step::default() })
     };
     let (mut trace, mut model) = (trace.clone(), ancestry::shortened(run, creation).again(Purpose::Prerequisite));
     for parent in trace.last.derivations.iter().filter(|it| it.place.location == Location::Path) {
@@ -31,15 +29,15 @@ pub(super) fn added_to(run: &Run, trace: &Trace, creation: &TestCase, count: usi
     let missing: Vec<_> = missing.map(|case| case.again(Purpose::Prerequisite)).collect();
     trace.earlier.extend(missing);
     for number in 0..count as u64 {
-        let step = Some(step(ROLE, "make a fresh thing"));
+        let step = Some(step(true, "make a fresh thing"));
         let mut sibling = TestCase { id: CaseId(u64::MAX - number), step, ..model.clone() };
         Resending::default().update(run, &mut sibling, rng);
         trace.earlier.push(sibling);
     }
-    trace.last.step.get_or_insert_with(|| step("", "see how the two sides show it"));
+    trace.last.step.get_or_insert_with(|| step(false, "see how the two sides show it"));
     trace
 }
 
 pub(super) fn are_in(trace: &Trace) -> bool {
-    trace.earlier.iter().filter_map(|case| case.step.as_ref()).any(|step| step.role == ROLE)
+    trace.earlier.iter().filter_map(|case| case.step.as_ref()).any(|step| step.is_needed && step.shape == SHAPE)
 }

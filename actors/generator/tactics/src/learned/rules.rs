@@ -60,7 +60,7 @@ pub(super) fn of(operation: &str, profile: &Profile) -> impl Iterator<Item = Inp
         ];
         let hints = slot.hints.iter().cloned().map(|hint| match hint {
             Hint::OneOf(values) => Demand::OneOf(values),
-            Hint::Kind(name) => Demand::Format(name.to_owned()),
+            Hint::Format(name) => Demand::Format(name.to_owned()),
             Hint::Pattern(pattern) => Demand::Pattern(pattern),
             Hint::Between(least, most) => Demand::Between(least, most),
         });

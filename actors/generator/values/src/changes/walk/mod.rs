@@ -146,7 +146,7 @@ impl Walk {
         if !node.required || matches!(node.link, Edge::Branch(_)) {
             self.steps.push(Step::Alone(index));
         }
-        let is_nested = matches!(node.link, Link::Property(_)) && node.depth > 1;
+        let is_nested = matches!(node.link, Edge::Property(_)) && node.depth > 1;
         if is_nested && !node.required {
             self.steps.push(Step::Without(index));
         } else if is_nested {
@@ -186,8 +186,8 @@ impl Walk {
     /// Whether the node is a property or an item of a JSON body.
     fn can_carry_null(&self, operation: &Operation, index: usize) -> bool {
         let content = operation.body.as_ref().and_then(|body| body.contents.first());
-        matches!(self.nodes[index].link, Link::Property(_) | Link::Item(_))
-            && self.ancestors(index).any(|ancestor| matches!(ancestor.link, Link::Body))
+        matches!(self.nodes[index].link, Edge::Property(_) | Edge::Item(_))
+            && self.ancestors(index).any(|ancestor| matches!(ancestor.link, Edge::Body))
             && content.is_some_and(|content| MediaKind::of(&content.media_type) == MediaKind::Json)
     }
 }

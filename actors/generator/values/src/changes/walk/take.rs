@@ -114,7 +114,7 @@ impl Walker<'_> {
 
     /// Of what is optional, keeps the node and the way to it. A branch keeps only what makes it that branch.
     fn isolate(&mut self, index: usize) -> Option<Place> {
-        let (place, is_a_branch) = (self.reach(index)?, matches!(self.nodes[index].link, Link::Branch(_)));
+        let (place, is_a_branch) = (self.reach(index)?, matches!(self.nodes[index].link, Edge::Branch(_)));
         self.drop_optional(|other| other.holds(&place) || (place.holds(other) && !is_a_branch));
         self.reach(index)
     }
