@@ -159,7 +159,7 @@ fn a_parent_gets_a_name_that_is_special_in_patterns_and_others_things_are_left_a
         let simulation = Simulation::new(1);
         let api = simulation.serve(buckets());
         simulation.write("plan.yaml", format!("version: 2\nstrategies: {strategies}"));
-        let options = format!("--campaign ./plan.yaml --set sequences.oddParentName={is_on} {}", requests(400));
+        let options = format!("--campaign ./plan.yaml --set sequences.oddParentName={is_on} {}", requests(1200));
         simulation.test(BUCKETS, &api.url(), &options).exits(wanted);
         let is_on_others =
             |it: &&Received| it.method != "GET" && ["/payroll", "/old"].iter().any(|name| it.path.contains(name));

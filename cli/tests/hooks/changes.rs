@@ -38,7 +38,7 @@ fn invalid_data_is_still_found_under_a_signature() {
     let javascript = "before('*', (request) => { request.headers['X-Signature'] = `${request.body.length}`; });";
     in_both(python, javascript, |scratch, hooks| {
         let api = Server::start(|_| Reply::json(201, &json!({"id": 1, "name": "Rex"})));
-        test(scratch, &api, &format!("{hooks} --only createPet")).exits(1);
+        test(scratch, &api, &format!("{hooks} --only createPet --set checks.failOnWarnings=true")).exits(1);
         assert_holds(&scratch.report()["problems"].to_string(), "invalidDataAccepted");
     });
 }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures_util::future::BoxFuture;
 use rand::RngExt;
-use restest_case::{Interaction, Purpose, TestCase};
+use restest_case::{Interaction, Place, Purpose, TestCase};
 use restest_checks::{Driver, Script};
 use restest_config::{Strategy, StrategyKind};
 use restest_messages::{Lesson, ProblemId, Sighting, Standing};
 use restest_openapi::{Location, OperationId};
-use restest_resources::Role;
+use restest_resources::{Role, is_on, words_of};
 use restest_run::Run;
 use restest_schema::SchemaId;
 use restest_values::{Resending, Slot};
@@ -190,6 +190,19 @@ impl JobDriver {
         self.log.with(|log| log.composed = draft.choices.map(|choices| (operation, choices)));
         Some(draft.case)
     }
+
+    /// With the key of an earlier step, the API would only repeat that step's answer.
+    fn renew_idempotency_keys(&self, case: &mut TestCase) {
+        let is_single_use = |place: &Place| {
+            place.location == Location::Header && words_of(&place.name).iter().any(|word| is_on("once", word))
+        };
+        let keys = case.fresh.iter().filter(|place| is_single_use(place)).cloned().collect();
+        let fresh = std::mem::replace(&mut case.fresh, keys);
+        if !case.fresh.is_empty() {
+            *case = self.renewed(case);
+        }
+        case.fresh = fresh;
+    }
 }
 
 impl Driver for JobDriver {
@@ -234,7 +247,8 @@ impl Driver for JobDriver {
         Box::pin(self.context.wait(self.context.run.settings.checks.patience))
     }
 
-    fn send(&self, cases: Vec<TestCase>) -> BoxFuture<'_, Option<Vec<Arc<Interaction>>>> {
+    fn send(&self, mut cases: Vec<TestCase>) -> BoxFuture<'_, Option<Vec<Arc<Interaction>>>> {
+        cases.iter_mut().for_each(|case| self.renew_idempotency_keys(case));
         let draft = |case: TestCase| {
             let composed = self.log.with(|log| log.composed.take_if(|(operation, _)| *operation == case.operation));
             Draft { case, choices: composed.map(|(_, choices)| choices) }

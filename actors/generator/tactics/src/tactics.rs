@@ -367,6 +367,7 @@ impl Tactics {
             self.scripts.has_untried() && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
         let share = strategy::share_of_sequences(&self.run) * if is_in_haste { HASTE_FOR_NEW_SCRIPTS } else { 1 };
         let has_room = kind == StrategyKind::Sequences
+            && self.repairs.is_empty()
             && self.agenda.has_room_for_a_sequence(share)
             && rng.random::<f32>() < self.knowledge.with(|it| it.profiles.affordability(operation));
         if let Some(sequence) = has_room.then(|| self.scripts.next(operation)).flatten() {

@@ -352,7 +352,10 @@ impl<R> Dispatch<R> {
         slowdown.into_iter().for_each(|slowdown| self.all.limit.note_reply(slowdown, sent.started, now));
         if load.is_a_write {
             self.writes.last_answered = self.writes.last_answered.max((sent.number, sent.started));
-            self.writes.limit.note_reply(slowdown.unwrap_or(1.0), sent.started, now);
+            // An odd request may have failed for its company too, so it is no sign that more would do.
+            if is_busy || class != 5 {
+                self.writes.limit.note_reply(slowdown.unwrap_or(1.0), sent.started, now);
+            }
         }
         self.pace_changed |= self.all.limit.get() != before;
     }
