@@ -126,8 +126,8 @@ impl Job for SequenceJob {
             Some(_) => u32::from(!has_finished),
         });
         let mut seen = FxHashSet::default();
-        // Each claim of a thorough script stands alone.
-        for (sighting, exchange) in own.into_iter().filter(|_| has_finished || is_thorough) {
+        // Each claim of a thorough script stands alone. Of two for one problem, the later has the better control.
+        for (sighting, exchange) in own.into_iter().rev().filter(|_| has_finished || is_thorough) {
             if sighting.standing == Standing::Suspected
                 && seen.insert(sighting.problem)
                 && context.with(|knowledge, _| knowledge.suspicions.is_due(sighting.problem))
@@ -147,7 +147,7 @@ struct Confirmation {
 }
 
 impl Job for Confirmation {
-    const CLASS: Class = Class::Sequence;
+    const CLASS: Class = Class::Confirmation;
 
     async fn run(self, context: Context) {
         let (mut rng, is_a_race) = (context.rng(), self.trace.is_a_race());

@@ -124,7 +124,8 @@ impl Tactics {
         let (progress, follow_ups) = self.knowledge.with(|knowledge| {
             let progress = knowledge.learn(&lesson, choices, job.is_some());
             self.warm_up.learn(knowledge, &lesson.interaction);
-            if let Some(((job, Class::Sequence | Class::FollowUp | Class::Inquiry), write)) = job.zip(write.as_ref())
+            if let Some(((job, class), write)) = job.zip(write.as_ref())
+                && class != Class::Prerequisites
                 && let Some(thing) = knowledge.memory.held(lesson.interaction.case.id)
             {
                 knowledge.claims.hold_thing(job, write, knowledge.memory.identifiers_of(&thing));
@@ -271,7 +272,8 @@ impl Tactics {
             let write = Write::of(&self.run.resources, &draft.case);
             let must_wait = turn.barred.contains(draft.case.operation)
                 || !self.make_way(write.as_ref(), Some(job))
-                || !self.has_its_things_to_itself(job, class, &draft.case, write.as_ref());
+                || (!self.has_its_things_to_itself(job, class, &draft.case, write.as_ref())
+                    && self.agenda.needs_quiet(job));
             if must_wait && !is_urgent {
                 self.agenda.postpone(job, draft, turn.now);
                 return None;
@@ -297,11 +299,9 @@ impl Tactics {
     /// and two jobs must not wait for each other. So then it goes while they have no request out, and they start again.
     fn make_way(&mut self, write: Option<&Write>, own: Option<JobId>) -> bool {
         let Some(write) = write else { return true };
-        let (touched, has_precedence) = self.knowledge.with(|Knowledge { claims, .. }| {
-            let touched = claims.touched_by(write, own);
-            let is_the_oldest = own.is_some_and(|own| touched.iter().all(|other| own < *other));
-            (touched, write.is_wide || is_the_oldest)
-        });
+        let touched = self.knowledge.with(|knowledge| knowledge.claims.touched_by(write, own));
+        let is_first = |own| touched.iter().all(|other| self.agenda.precedence(own) < self.agenda.precedence(*other));
+        let has_precedence = write.is_wide || own.is_some_and(is_first);
         let may_go = touched.iter().all(|job| has_precedence && !self.agenda.is_out(*job));
         touched.into_iter().filter(|_| may_go).for_each(|job| self.agenda.disturb(job));
         may_go

@@ -7,6 +7,7 @@ use restest_openapi::{Location, OperationId};
 use restest_run::Pcg;
 use restest_values::Resending;
 
+use crate::claims::Write;
 use crate::compose::{Approach, Draft, Unbuildable};
 use crate::knowledge::{Aim, Knowledge};
 
@@ -28,6 +29,11 @@ impl Knowledge {
         let aim = Aim { strategy: aim.strategy.filter(is_asked), ..aim };
         if is_varied {
             let base = self.base(operation, kind, aim, rng)?;
+            // A step of the walk or the sweep would be spent on a request that does not leave.
+            let write = Write::of(&self.run.resources, &base);
+            if write.is_some_and(|write| !write.is_wide && !self.claims.touched_by(&write, None).is_empty()) {
+                return Ok(base.into());
+            }
             let mutated = (kind == StrategyKind::Mutation)
                 .then(|| self.walk(&base, rng).or_else(|| self.changes.mutate(&base, rng)));
             let is_pushing = kind == StrategyKind::Fuzzing || self.run.plan.has(StrategyKind::Fuzzing);

@@ -45,6 +45,7 @@ struct Task {
     postponed_since: Option<Duration>,
     /// A wide write went out while it held things.
     is_disturbed: bool,
+    was_ever_disturbed: bool,
 }
 
 /// The request that a job wants to send next.
@@ -111,6 +112,7 @@ impl Agenda {
             answers: Ok(Vec::new()),
             postponed_since: None,
             is_disturbed: false,
+            was_ever_disturbed: false,
         };
         self.tasks.insert(id, task);
         id
@@ -214,7 +216,7 @@ impl Agenda {
         let Some((id, task)) = id.and_then(|id| Some((id, self.tasks.get_mut(&id)?))) else { return Company::Any };
         self.follow_up_turns += u64::from(task.class == Class::FollowUp);
         self.inquiry_turns += u64::from(task.class == Class::Inquiry);
-        self.sequence_turns += u64::from(task.class == Class::Sequence);
+        self.sequence_turns += u64::from(matches!(task.class, Class::Sequence | Class::Confirmation));
         self.follow_ups_out += usize::from(task.class == Class::FollowUp);
         if let Company::Together { group: group @ CaseId(0), .. } = &mut task.company {
             *group = case;
@@ -269,7 +271,17 @@ impl Agenda {
     }
 
     pub fn disturb(&mut self, id: JobId) {
-        self.tasks.entry(id).and_modify(|task| task.is_disturbed = true);
+        self.tasks.entry(id).and_modify(|task| (task.is_disturbed, task.was_ever_disturbed) = (true, true));
+    }
+
+    /// Of two jobs that are in each other's way, the one with the lesser goes first.
+    pub fn precedence(&self, id: JobId) -> (bool, JobId) {
+        (self.tasks.get(&id).is_none_or(|task| task.class != Class::Confirmation), id)
+    }
+
+    /// A sequence that has lost its quiet waits for no more, since its confirmation will.
+    pub fn needs_quiet(&self, id: JobId) -> bool {
+        self.tasks.get(&id).is_some_and(|task| task.class != Class::Sequence || !task.was_ever_disturbed)
     }
 
     pub fn end(&mut self, id: JobId) {

@@ -29,6 +29,8 @@ pub(crate) trait Job: Send + 'static {
 pub(crate) enum Class {
     Prerequisites,
     Sequence,
+    /// The repeat of a sequence that is to prove a suspicion. Other jobs make way for it.
+    Confirmation,
     FollowUp,
     /// Of a comparison. A gate is short, so it goes before all else.
     Inquiry,
