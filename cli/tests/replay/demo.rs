@@ -2,6 +2,8 @@ use restest_fixtures::demo::{self, Mode};
 use restest_simulation::{Simulation, requests};
 use serde_json::{Value, json};
 
+const BEYOND_HURL: [&str; 3] = ["listDisagrees", "uniqueValueTwice", "lostUpdate"];
+
 #[test]
 fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server() {
     let (simulation, (key, timeout)) = (Simulation::new(1), demo::READ_TIMEOUT);
@@ -15,7 +17,13 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
     let mut report = simulation.report();
     let problems = report["problems"].as_array().unwrap().clone();
     assert_eq!(problems.len(), demo::PLANTED.len());
-    assert!(!simulation.read("restest-out/problems.hurl").contains("no assert"));
+    // Hurl cannot compare two lists, or send requests at the same moment.
+    let hurl = simulation.read("restest-out/problems.hurl");
+    for problem in problems.iter().filter(|it| !BEYOND_HURL.contains(&it["check"].as_str().unwrap())) {
+        let (_, from_its_title) = hurl.split_once(&format!("# {} ", problem["id"].as_str().unwrap())).unwrap();
+        let mut comments = from_its_title.lines().filter(|line| line.starts_with("# "));
+        assert!(!comments.next().is_some_and(|next| next.contains("no assert")), "{}", problem["title"]);
+    }
 
     for (mode, right) in [(Mode::Planted, "still there"), (Mode::Fixed, "fixed")] {
         let mut wrong = verdicts(&simulation, &report, mode);

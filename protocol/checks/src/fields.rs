@@ -42,6 +42,13 @@ impl Field {
         json_content(run, operation).and_then(|it| it.schema).map_or_else(Vec::new, |it| Self::in_schema(run, it))
     }
 
+    /// Its place, with `*` for a key that stands for any.
+    pub fn general_name(&self) -> String {
+        let dotted = self.place.dotted();
+        let holder = dotted.strip_suffix(self.name.as_str()).filter(|_| FREE_KEYS.contains(&self.name.as_str()));
+        holder.map_or_else(|| dotted.clone(), |holder| format!("{holder}*"))
+    }
+
     pub fn in_schema(run: &Run, schema: SchemaId) -> Vec<Self> {
         let mut found = Vec::new();
         collect(run, run.api.schemas.shape(schema), &Place::in_body(""), &[], &mut found);

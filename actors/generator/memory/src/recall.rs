@@ -97,8 +97,11 @@ impl Memory {
                 tally: Default::default(),
             })
         };
-        let is_sure =
-            |link: &ScoredLink| link.score >= CERTAIN || (link.tally.accepted >= 3.0 && link.tally.odds() >= 0.7);
+        let is_sure = |link: &ScoredLink| {
+            link.score >= CERTAIN
+                || (link.tally.accepted >= 3.0 && link.tally.odds() >= 0.7)
+                || set.wanted.kind.is_some_and(|kind| self.has_led_to_its_like(kind, thing, link.field))
+        };
         let is_good = |link: &ScoredLink| if surely { is_sure(link) } else { link.score >= LEAST_SCORE_WITHIN_A_THING };
         let mut links: Vec<ScoredLink> =
             thing.values.iter().map(|(field, ..)| link_to(*field)).filter(is_good).collect();
@@ -153,6 +156,15 @@ impl Memory {
     pub fn identifiers_of(&self, thing: &Thing) -> Vec<Text> {
         let own = thing.values.iter().filter(|(field, ..)| self.catalogue.is_own_identifier(*field));
         own.filter_map(|(_, value, _)| spelling(&value.to_value())).collect()
+    }
+
+    /// Whether the same field of another new thing has worked as the address of that thing, in any operation.
+    fn has_led_to_its_like(&self, kind: ResourceId, thing: &Thing, field: FieldId) -> bool {
+        let Some((_, seen)) = thing.get(field).filter(|(value, _)| is_distinctive(value)) else { return false };
+        let own = self.catalogue.provenance(thing, field, seen);
+        let makes_the_kind = |from: &Provenance| self.resources.made_by(from.case.operation) == Some(kind);
+        let mut sources = self.proven.entries(kind).iter().filter_map(|entry| entry.address.last()?.1.from.as_ref());
+        makes_the_kind(&own) && sources.any(|from| from.spot == own.spot && makes_the_kind(from))
     }
 
     fn recall_unproven(&mut self, kind: ResourceId, ask: &Ask<'_>, rng: &mut Pcg) -> Option<Recalled> {

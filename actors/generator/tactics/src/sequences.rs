@@ -1,6 +1,6 @@
 //! Sends the checks' scripts, and repeats on fresh things whatever the judge suspects in them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -11,7 +11,7 @@ use restest_checks::{Driver, Script};
 use restest_config::{Strategy, StrategyKind};
 use restest_messages::{Lesson, ProblemId, Sighting, Standing};
 use restest_openapi::{Location, OperationId};
-use restest_resources::{Role, is_on, words_of};
+use restest_resources::{ResourceId, Role, is_on, words_of};
 use restest_run::Run;
 use restest_schema::SchemaId;
 use restest_values::{Resending, Slot};
@@ -51,11 +51,16 @@ impl Entry {
 pub(crate) struct Scripts {
     /// By operation, once it has worked: the scripts that its later turns go round.
     repertoires: FxHashMap<OperationId, VecDeque<Arc<Entry>>>,
-    /// Scripts that wait for their first round, and those in their next few.
-    untried: VecDeque<Arc<Entry>>,
+    /// Scripts that wait for their first round. The two kinds take turns, as thorough ones are long.
+    untried_thorough: VecDeque<Arc<Entry>>,
+    /// By how many like it came before, so that every sort of script meets every sort of thing early.
+    untried_others: BTreeMap<(usize, usize), Arc<Entry>>,
+    is_a_thorough_turn: bool,
+    admitted: usize,
+    /// For each name of a script and resource, how many such scripts there are.
+    alike: FxHashMap<(&'static str, Option<ResourceId>), usize>,
+    /// Those in their next few rounds.
     newcomers: VecDeque<Arc<Entry>>,
-    /// How many of the untried, at the front, start by making a thing.
-    with_things: usize,
     /// For each check and operation that thorough scripts cover, the creation whose scripts get the first rounds.
     covered: FxHashMap<(&'static str, OperationId), OperationId>,
 }
@@ -68,21 +73,30 @@ impl Scripts {
         }
         let entry = |script| Arc::new(Entry { script, rounds: 0.into(), credit: 0.into() });
         let entries: Vec<_> = restest_checks::scripts(run, operation).into_iter().map(entry).collect();
-        let creates = run.resources.made_by(operation).is_some();
+        let made = run.resources.made_by(operation);
         for entry in &entries {
-            let covered = entry.script.covers.map(|covered| (entry.script.name(), covered));
-            if covered.is_none_or(|key| *self.covered.entry(key).or_insert(operation) == operation) {
-                // Those that work on things of their own find the most.
-                let position = if creates { self.with_things } else { self.untried.len() };
-                self.untried.insert(position, Arc::clone(entry));
-                self.with_things += usize::from(creates);
+            let name = entry.script.name();
+            match entry.script.covers {
+                Some(covered) if *self.covered.entry((name, covered)).or_insert(operation) != operation => {}
+                Some(_) => self.untried_thorough.push_back(Arc::clone(entry)),
+                None => {
+                    let alike = self.alike.entry((name, made)).or_default();
+                    (*alike, self.admitted) = (*alike + 1, self.admitted + 1);
+                    self.untried_others.insert((*alike, self.admitted), Arc::clone(entry));
+                }
             }
         }
         self.repertoires.insert(operation, entries.into_iter().filter(|entry| !entry.script.is_brief).collect());
     }
 
     pub fn has_untried(&self) -> bool {
-        !self.untried.is_empty()
+        !self.untried_thorough.is_empty() || !self.untried_others.is_empty()
+    }
+
+    fn next_untried(&mut self) -> Option<Arc<Entry>> {
+        self.is_a_thorough_turn = !self.is_a_thorough_turn || self.untried_others.is_empty();
+        let thorough = self.is_a_thorough_turn.then(|| self.untried_thorough.pop_front()).flatten();
+        thorough.or_else(|| self.untried_others.pop_first().map(|(_, entry)| entry))
     }
 
     /// A sequence for a turn of the `sequences` strategy at `operation`, if one is worth sending.
@@ -91,8 +105,7 @@ impl Scripts {
             let most = if entry.script.covers.is_some() { MOST_THOROUGH_ROUNDS } else { MOST_FIRST_ROUNDS };
             entry.credit.load(Ordering::Relaxed) < WELL_TRIED && (entry.rounds.load(Ordering::Relaxed) as usize) < most
         };
-        self.with_things = self.with_things.saturating_sub(1);
-        let new = self.untried.pop_front().or_else(|| std::iter::from_fn(|| self.newcomers.pop_front()).find(is_new));
+        let new = self.next_untried().or_else(|| std::iter::from_fn(|| self.newcomers.pop_front()).find(is_new));
         let (entry, queue) = match new {
             Some(entry) => (entry, &mut self.newcomers),
             None => self.repertoires.get_mut(&operation).and_then(|queue| Some((queue.pop_front()?, queue)))?,

@@ -318,6 +318,9 @@ impl Tactics {
             return Decision::Declined;
         };
         let operation = if turn.barred.contains(chosen) { operation } else { chosen };
+        if self.agenda.is_awaited(operation) {
+            return Decision::Declined;
+        }
         let (strategy, kind) = self.knowledge.with(|knowledge| strategy::choose(knowledge, operation, rng));
         if !is_lap {
             if let Some(decision) =

@@ -51,7 +51,7 @@ pub(super) struct Limit {
     most: usize,
     slowdown_factor: f64,
     has_slowed: bool,
-    /// Rounds with errors at the least limit, which show that concurrency is not their cause.
+    /// Rounds in a row with errors at the least limit, which show that concurrency is not their cause.
     busy_when_unloaded: u8,
     /// Requests that started before the last cut say nothing about its effect.
     cut_at: Duration,
@@ -145,7 +145,9 @@ impl Limit {
         let round = std::mem::take(&mut self.round);
         let median_is_slow = round.slow * 2 > round.replies;
         let is_busy = round.busy * 6 > round.replies;
-        self.busy_when_unloaded += u8::from(is_busy && self.is_at_its_least());
+        if self.is_at_its_least() && self.busy_when_unloaded < BUSY_ROUNDS_BELIEVED {
+            self.busy_when_unloaded = if is_busy { self.busy_when_unloaded + 1 } else { 0 };
+        }
         let before = self.current;
         if is_busy && !self.has_collapsed(now) {
             if std::mem::take(&mut self.has_grown) {

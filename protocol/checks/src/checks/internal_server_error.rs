@@ -20,6 +20,9 @@ static KIND: FaultKind = FaultKind {
     advice: "Find the failure in the server's log. Input that is wrong deserves a 4xx.",
 };
 
+/// What a language's runtime says wherever the mistake is, so that it ties no two operations together.
+const OF_ANY_LINE: [&str; 4] = ["nil pointer", "NullPointerException", "index out of", "Object reference not set"];
+
 pub(super) static CHECK: Check =
     Check::of_replies(slice::from_ref(&KIND), Proof::OneSighting, Retest::AnyAnswer, verdict);
 
@@ -46,7 +49,7 @@ pub(super) fn server_error<'a>(subject: &Subject<'a>, kind: &'static FaultKind, 
     let is_vague = is_vague(&signature);
     let cause = match lacks_a_network {
         true => Some("The server cannot reach an address that the run gave it".to_owned()),
-        false => (!is_vague)
+        false => (!is_vague && !OF_ANY_LINE.iter().any(|fault| signature.contains(fault)))
             .then(|| format!("Crash: {}", gist(signature.trim_start_matches(|it: char| it.is_numeric() || it == ' ')))),
     };
     let said = has_words(&message).then(|| shortened(gist(&message)));

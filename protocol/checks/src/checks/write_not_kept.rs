@@ -80,6 +80,11 @@ async fn of_a_creation(
             let mut suspects = batch.clone();
             if let Some(creation) = sequence.send(step(case, "create it")).await.filter(|it| it.is_done()) {
                 let after = sequence.read_back(read, &creation).await?;
+                // A get-or-create has given the first thing again, and written nothing.
+                let facts = sequence.run.resources.facts(read);
+                if sequence.least(read, &model).is_some_and(|it| facts.path_of(&it) == facts.path_of(&after.case)) {
+                    return Some(());
+                }
                 suspects.retain(|it| is_lost(&sequence.run, it, slice::from_ref(&creation), &after));
                 if let ([field], 1) = (&suspects[..], batch.len()) {
                     sequence.retell(&[&creation]);
@@ -242,7 +247,12 @@ fn judge<'a>(
     let (place, writer) = (field.place.dotted(), &run.api.operation(write.case.operation).name);
     let (status, pointer) =
         (write.status()?, located(after, pointer).map_or_else(|| pointer.to_owned(), |it| it.0.into()));
-    Fault::error(&KIND, format!("{place} {how} {writer}"), move || {
+    let (general, reader) = (field.general_name(), &run.api.operation(after.case.operation).name);
+    Fault::error(&KIND, format!("{general} {how} {writer}"), move || {
+        let cause = match is_proven {
+            true => format!("As {reader} shows it, {general} {}", how.trim_end_matches(" by")),
+            false => format!("{writer} accepts values that it does not keep"),
+        };
         let read = if is_absent { "nothing".to_owned() } else { quoted(now) };
         let fixed = match is_blank(sent) && !is_absent {
             true => Assertion::ValueOtherThan { pointer, value: now.clone() },
@@ -252,6 +262,7 @@ fn judge<'a>(
             .with(is_echoed.then(|| "The reply to the write showed the new value.".to_owned()))
             .with(has_a_control.then(|| "The write before it, of another value, was kept.".to_owned()))
             .with_steps(after)
+            .caused_by(cause)
             .fixed_when([fixed])
     })
     .an_error_if(is_proven)

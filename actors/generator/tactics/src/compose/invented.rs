@@ -2,13 +2,13 @@
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
-use restest_case::Origin;
+use restest_case::{Origin, Text};
 use restest_memory::Hint;
-use restest_resources::{Role, UNUSED_NUMBERS_START};
+use restest_resources::{Name, Role, UNUSED_NUMBERS_START};
 use restest_run::Pcg;
 use restest_schema::{Additional, JsonType, SchemaId};
 use restest_values::Slot;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::approach::Style;
 use super::draft::{Mark, Supplied};
@@ -71,7 +71,7 @@ pub(super) fn hinted(site: &Site<'_>, hint: &Hint, rng: &mut Pcg) -> Option<Supp
     (is_of_the_type || site.fits(&value)).then_some(Supplied { value, mark, link: None })
 }
 
-/// A free-form object with the keys that refusals asked for, each with a value that suits its name.
+/// An object with the keys that refusals asked for, each with a value that suits its name.
 pub(super) fn with_asked_keys(site: &Site<'_>, rng: &mut Pcg) -> Option<Supplied> {
     let values = site.brief.values;
     let schema = if let Additional::Allowed(schema) = site.slot.shape.additional { schema } else { SchemaId::ANY };
@@ -86,8 +86,12 @@ pub(super) fn with_asked_keys(site: &Site<'_>, rng: &mut Pcg) -> Option<Supplied
         };
         Some((key.clone(), value))
     };
-    let value = Value::Object(site.learned.asked_keys.iter().filter_map(entry).collect());
-    site.fits(&value).then(|| Supplied::plain(value, Origin::Generated("refusal".into())))
+    let asked: Vec<_> = site.learned.asked_keys.iter().filter_map(entry).collect();
+    let fresh_field = asked.iter().map(|(key, _)| key.into()).find(|key: &Text| Name::of(key).is_bare());
+    let mut value = if site.learned.is_free_form { json!({}) } else { values.invent(site.slot, rng).ok()? };
+    value.as_object_mut()?.extend(asked);
+    let mark = Mark { fresh_field, ..Mark::of(Origin::Generated("refusal".into())) };
+    site.fits(&value).then_some(Supplied { value, mark, link: None })
 }
 
 /// Whether a reply that repeats this made-up text would show that a creation made something new.

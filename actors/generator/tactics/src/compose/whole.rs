@@ -12,7 +12,7 @@ use super::invented::with_asked_keys;
 use super::recall::Recall;
 use super::site::Site;
 use super::supply::{repeat, value_by};
-use crate::profile::{Arm, Choice, is_free_form};
+use crate::profile::{Arm, Choice};
 
 /// None leaves the value to be built from its parts.
 pub(super) fn choose(
@@ -40,7 +40,7 @@ pub(super) fn choose(
     if let Some(repeated) = modelled.and_then(|choice| repeat(site, recall, choice, None, rng)) {
         return Some(repeated);
     }
-    if is_free_form(site.slot.shape) && !has_entries && !site.learned.asked_keys.is_empty() && rng.random_bool(0.9) {
+    if !has_entries && !site.learned.asked_keys.is_empty() && rng.random_bool(0.9) {
         return Some((Arm::Random, with_asked_keys(site, rng)?));
     }
     let is_first_guess = recipe.style == Style::Likely && site.profile.sent == 0;

@@ -23,7 +23,9 @@ impl Reduction {
     /// Takes out spare steps and optional parts, many at a time and then singly. Unless it `reaches_back`, only the
     /// last request is changed.
     pub async fn cut(&mut self, subject: &mut Subject, reaches_back: bool) -> Result<(), Spent> {
-        let mut batch = usize::MAX;
+        // Most of what is left of such steps is needed, so batches would only fail.
+        let is_by_columns = reaches_back && subject.trace.is_judged_as_a_whole() && self.cut_columns(subject).await?;
+        let mut batch = if is_by_columns { 1 } else { usize::MAX };
         loop {
             let scope = Scope { run: &subject.run, trace: &subject.trace, reaches_back };
             let mut cuts = scope.spare(&self.kept);
@@ -39,11 +41,21 @@ impl Reduction {
                         self.blamed.extend((*id == last).then(|| place.clone()));
                     }
                     self.kept.insert(cut.clone());
-                    batch = usize::MAX;
+                    batch = if is_by_columns { 1 } else { usize::MAX };
                 }
                 _ => batch = cuts.len() / 2,
             }
         }
+    }
+
+    /// Takes a part out of all steps of one operation at once. False if no steps share one.
+    async fn cut_columns(&self, subject: &mut Subject) -> Result<bool, Spent> {
+        let columns = Scope { run: &subject.run, trace: &subject.trace, reaches_back: true }.columns(&self.kept);
+        for column in &columns {
+            let candidate = Scope { run: &subject.run, trace: &subject.trace, reaches_back: true }.without(column);
+            subject.try_instead(candidate).await?;
+        }
+        Ok(!columns.is_empty())
     }
 
     /// Replaces the values, outside paths, that cost a step to get.

@@ -1,6 +1,6 @@
 //! Edits of a trace that keep its repeats equal, its labels true and its steps needed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use restest_case::{CaseId, Intent, Place, TestCase};
@@ -66,6 +66,19 @@ impl<'a> Scope<'a> {
             .filter(|cut| !kept.contains(cut))
             .chain(outer.into_iter().map(Cut::Part))
             .collect()
+    }
+
+    /// The spare parts that several steps of one operation have, each with its cuts.
+    pub fn columns(&self, kept: &BTreeSet<Cut>) -> Vec<Vec<Cut>> {
+        let mut columns = BTreeMap::<_, Vec<_>>::new();
+        for cut in self.spare(kept) {
+            if let Cut::Part((id, place)) = &cut
+                && let Some(case) = self.trace.requests().find(|case| case.id == *id)
+            {
+                columns.entry((case.operation, place.clone())).or_default().push(cut);
+            }
+        }
+        columns.into_values().filter(|cuts| cuts.len() > 1).collect()
     }
 
     pub fn without(&self, cuts: &[Cut]) -> Trace {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use restest_case::CaseId;
 use restest_messages::{Company, Lesson};
+use restest_openapi::OperationId;
 use restest_run::Run;
 
 use super::context::{Class, Context, Job, Port, RANKS, Shared, Wish};
@@ -146,6 +147,16 @@ impl Agenda {
             .iter()
             .filter(|(_, id)| self.tasks.get(id).is_some_and(|task| task.postponed_since.is_none()))
             .count()
+    }
+
+    /// Whether a follow-up waits for its turn at `operation`. Another request could hang there and bar it again.
+    pub fn is_awaited(&self, operation: OperationId) -> bool {
+        let waiting = self.sleeping.iter().map(|(_, id)| id).chain(&self.continuing);
+        waiting.filter_map(|id| self.tasks.get(id)).any(|task| {
+            task.class == Class::FollowUp
+                && task.company == Company::Alone
+                && task.outbox.front().is_some_and(|draft| draft.case.operation == operation)
+        })
     }
 
     /// With `is_pressed`, nothing else could use the turn, so follow-ups are not held to their share.

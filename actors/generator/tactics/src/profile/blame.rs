@@ -157,12 +157,15 @@ impl Profile {
         culprits: &mut Vec<(SlotId, f32)>,
     ) -> bool {
         let was_sent = choices.iter().any(|choice| choice.slot == id && choice.arm != Arm::Absent);
+        // A required object leaves no choice of its own.
+        let has_sent_parts =
+            choices.iter().any(|choice| self.slot(id).holds(self.slot(choice.slot)) && choice.slot != id);
         let slot = self.slot_mut(id);
         let has_learned = match &complaint.rule {
             Rule::Wants(hint) => slot.take_hint(hint),
             Rule::AlreadyExists => was_sent && !std::mem::replace(&mut slot.must_be_fresh, true),
             Rule::NotFound => !std::mem::replace(&mut slot.must_exist, true),
-            Rule::Required => was_sent && slot.take_key(complaint),
+            Rule::Required => (was_sent || has_sent_parts) && slot.take_key(complaint),
             Rule::Unwelcome | Rule::Unclear => false,
         };
         if complaint.rule == Rule::Unwelcome {

@@ -14,4 +14,4 @@ pub(crate) use self::all::Profiles;
 pub(crate) use self::choice::{Accepted, Arm, Choice, Precedent, SlotId};
 pub(crate) use self::operation::Profile;
 pub(crate) use self::pairs::bit;
-pub(crate) use self::slot::{DEMANDED, SlotProfile, is_free_form};
+pub(crate) use self::slot::{DEMANDED, SlotProfile};

@@ -44,7 +44,8 @@ pub(crate) struct SlotProfile {
     pub hints: Vec<Hint>,
     /// It is an object whose keys the document leaves open.
     pub is_free_form: bool,
-    /// The keys that refusals asked of such an object.
+    takes_any_key: bool,
+    /// The keys that refusals asked of it, and that the document does not declare.
     pub asked_keys: Vec<String>,
     arms: Vec<(Arm, Tally)>,
 }
@@ -76,6 +77,7 @@ impl SlotProfile {
             must_exist: false,
             hints: Vec::new(),
             is_free_form: is_free_form(slot.shape),
+            takes_any_key: takes_any_key(slot.shape),
             asked_keys: slot.description.filter(|_| is_free_form(slot.shape)).map(required_keys_in).unwrap_or_default(),
             arms: Vec::new(),
         }
@@ -114,9 +116,12 @@ impl SlotProfile {
         };
         let mut words = complaint.text.rsplit(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
         let key = complaint.field.last().map(String::as_str).filter(is_a_key).or_else(|| words.find(is_a_key));
-        let key = key.filter(|key| {
-            self.is_free_form && self.asked_keys.len() < MOST_HINTS && self.asked_keys.iter().all(|known| known != key)
-        });
+        // A document may also leave out one of an object's fields, which the complaint then names by its path.
+        let is_named_within =
+            matches!(&complaint.field[..], [.., holder, _] if Name::of(holder).whole == self.name.whole);
+        let has_room =
+            (self.is_free_form || (self.takes_any_key && is_named_within)) && self.asked_keys.len() < MOST_HINTS;
+        let key = key.filter(|key| has_room && self.asked_keys.iter().all(|known| known != key));
         self.asked_keys.extend(key.map(str::to_owned));
         key.is_some()
     }
@@ -133,10 +138,12 @@ impl SlotProfile {
     }
 }
 
-pub(crate) fn is_free_form(shape: &Shape) -> bool {
-    shape.likely_type() == Some(JsonType::Object)
-        && shape.properties.is_empty()
-        && shape.additional != Additional::Forbidden
+fn is_free_form(shape: &Shape) -> bool {
+    takes_any_key(shape) && shape.properties.is_empty()
+}
+
+fn takes_any_key(shape: &Shape) -> bool {
+    shape.likely_type() == Some(JsonType::Object) && shape.additional != Additional::Forbidden
 }
 
 /// The quoted words of a description that speaks of required keys.

@@ -117,9 +117,10 @@ impl<'a> Story<'a> {
         fixed: Option<Assertion>,
     ) -> Option<Verdict<'a>> {
         let kind = KINDS.iter().find(|kind| kind.code == code)?;
-        Fault::error(kind, signature, move || WriteUp::new(summary).with_steps(self.last).fixed_when(fixed))
-            .an_error_if(is_proven)
-            .into()
+        // Lists share their code for pages, and each has its own for filters and orders.
+        let cause = matches!(code, 933 | 934).then(|| format!("In several lists, {signature}"));
+        let write_up = move || WriteUp::new(summary).with_steps(self.last).caused_by(cause).fixed_when(fixed);
+        Fault::error(kind, signature, write_up).an_error_if(is_proven).into()
     }
 }
 
