@@ -9,13 +9,14 @@ use restest_run::Run;
 use restest_values::is_a_guess;
 use serde_json::Value;
 
-use crate::steady::Steady;
+use crate::steady::{Steady, opaque_parts};
 use crate::things::{By, Things};
 use crate::translation::each_leaf;
 
 /// Inputs that choose items by their place among the others, or by their ids.
 const POSITIONS: [&str; 11] =
     ["offset", "skip", "start", "from", "since", "after", "before", "until", "cursor", "marker", "page"];
+const BOUNDS: [&str; 10] = ["lt", "le", "lte", "gt", "ge", "gte", "less", "greater", "min", "max"];
 const SIZES: [&str; 3] = ["size", "per", "limit"];
 
 /// The creation of the innermost thing in the path that both sides made, and whether the path ends with it.
@@ -82,7 +83,13 @@ pub(crate) fn is_positional(steady: &Steady, case: &TestCase) -> bool {
         let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
         let is_a_number = value.is_number() || value.as_str().is_some_and(|text| text.parse::<f64>().is_ok());
         let is_a_guessed_id = Name::of(label).class == Class::Id && is_a_guess(case, place);
-        steady.is_a_clock(value) || is_a_guessed_id || (has(&POSITIONS) && !has(&SIZES) && is_a_number && *value != 0)
+        // Each side draws its own ids, so they are in another order.
+        let is_a_bound_on_ids =
+            (has(&BOUNDS) || has(&POSITIONS)) && value.as_str().is_some_and(|it| opaque_parts(it).next().is_some());
+        steady.is_a_clock(value)
+            || is_a_guessed_id
+            || is_a_bound_on_ids
+            || (has(&POSITIONS) && !has(&SIZES) && is_a_number && *value != 0)
     })
 }
 

@@ -12,6 +12,7 @@ use serde_json::Value;
 /// A moment that is nearer than this to the run's start may have been read from a clock.
 const NEAR_SECONDS: f64 = 400.0 * 86_400.0;
 const STOPWATCHES: [&str; 6] = ["took", "elapsed", "latency", "uptime", "processing", "runtime"];
+const SPANS: [&str; 7] = ["time", "duration", "delta", "age", "seconds", "lag", "lateness"];
 /// Fields that say who is signed in.
 const AUTHORS: [&str; 8] = ["owner", "author", "creator", "user", "member", "account", "principal", "by"];
 
@@ -102,6 +103,7 @@ impl Steady {
             Allowance::Clock if is_called(&STOPWATCHES) && text.contains(|it: char| it.is_ascii_digit()) => {
                 "<clock>".to_owned()
             }
+            Allowance::Clock if is_called(&SPANS) && is_measured(value) => "<clock>".to_owned(),
             Allowance::Clock if value.as_f64().is_some_and(|number| self.is_near(number)) => "<clock>".to_owned(),
             Allowance::Clock => {
                 let text = replaced(&MOMENT, text, |found| {
@@ -130,6 +132,11 @@ impl Steady {
 /// The UUIDs and hashes in a text.
 pub(crate) fn opaque_parts(text: &str) -> impl Iterator<Item = &str> {
     OPAQUE.iter().flat_map(move |pattern| pattern.find_iter(text)).map(|found| found.as_str())
+}
+
+/// Nobody sets a span to three decimal places.
+fn is_measured(value: &Value) -> bool {
+    value.is_number() && value.to_string().split_once('.').is_some_and(|(_, decimals)| decimals.len() > 2)
 }
 
 fn text_of(value: &Value) -> String {

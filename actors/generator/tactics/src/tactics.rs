@@ -33,6 +33,8 @@ const LARGEST_RESERVE: u64 = 1024;
 const HASTE_FOR_NEW_SCRIPTS: u64 = 3;
 /// That begins after this many requests for each operation, which reach needs first.
 const REQUESTS_FOR_REACH: u64 = 4;
+/// Of a write to a whole collection. They wait only for jobs that are about to prove something.
+const FIRST_TRIES: u64 = 8;
 
 pub enum Decision {
     Send(Arc<TestCase>, HttpRequest, Company),
@@ -271,7 +273,7 @@ impl Tactics {
             };
             let write = Write::of(&self.run.resources, &draft.case);
             let must_wait = turn.barred.contains(draft.case.operation)
-                || !self.make_way(write.as_ref(), Some(job))
+                || !self.make_way(draft.case.operation, write.as_ref(), Some(job))
                 || (!self.has_its_things_to_itself(job, class, &draft.case, write.as_ref())
                     && self.agenda.needs_quiet(job));
             if must_wait && !is_urgent {
@@ -297,12 +299,18 @@ impl Tactics {
 
     /// Whether `write` may go beside the jobs. A write that empties a collection would hardly ever find a quiet moment,
     /// and two jobs must not wait for each other. So then it goes while they have no request out, and they start again.
-    fn make_way(&mut self, write: Option<&Write>, own: Option<JobId>) -> bool {
+    fn make_way(&mut self, operation: OperationId, write: Option<&Write>, own: Option<JobId>) -> bool {
         let Some(write) = write else { return true };
+        // On a slow API some job always has a request out.
+        let is_pressing = write.is_wide
+            && self
+                .knowledge
+                .with(|it| !it.profiles[operation].has_worked && it.profiles[operation].sent < FIRST_TRIES);
         let touched = self.knowledge.with(|knowledge| knowledge.claims.touched_by(write, own));
         let is_first = |own| touched.iter().all(|other| self.agenda.precedence(own) < self.agenda.precedence(*other));
         let has_precedence = write.is_wide || own.is_some_and(is_first);
-        let may_go = touched.iter().all(|job| has_precedence && !self.agenda.is_out(*job));
+        let can_yield = |job: &JobId| !self.agenda.is_out(*job) || (is_pressing && !self.agenda.proves(*job));
+        let may_go = touched.iter().all(|job| has_precedence && can_yield(job));
         touched.into_iter().filter(|_| may_go).for_each(|job| self.agenda.disturb(job));
         may_go
     }
@@ -345,7 +353,7 @@ impl Tactics {
             match made {
                 Ok((http, draft)) => {
                     let write = Write::of(&self.run.resources, &draft.case);
-                    if self.make_way(write.as_ref(), None) {
+                    if self.make_way(operation, write.as_ref(), None) {
                         return self.send(draft, http, write, None, turn);
                     }
                 }

@@ -281,6 +281,11 @@ impl Agenda {
         self.tasks.get(&id).is_some_and(|task| task.out > 0)
     }
 
+    /// Whether a disturbance of its request could end as a false finding.
+    pub fn proves(&self, id: JobId) -> bool {
+        self.tasks.get(&id).is_some_and(|task| matches!(task.class, Class::Confirmation | Class::Inquiry))
+    }
+
     pub fn disturb(&mut self, id: JobId) {
         self.tasks.entry(id).and_modify(|task| (task.is_disturbed, task.was_ever_disturbed) = (true, true));
     }
