@@ -54,6 +54,24 @@ fn a_request_that_once_worked_proves_no_fix_by_working() {
 }
 
 #[test]
+fn a_bare_request_on_a_new_thing_that_once_worked_proves_no_fix_either() {
+    let spoilable = || {
+        let mut is_spoiled = false;
+        move |request: &Received| {
+            is_spoiled |= request.number > 60 && request.path == "/settings";
+            match request.line().as_str() {
+                "POST /crates" => Reply::json(201, &json!({"id": 5_000_000 + request.number})),
+                line if line.starts_with("DELETE /crates/500") => Reply::status(if is_spoiled { 500 } else { 204 }),
+                "POST /settings" => Reply::status(200),
+                _ => Reply::status(404),
+            }
+        }
+    };
+    let simulation = tested(&["POST /crates", "DELETE /crates/{id}", "POST /settings"], spoilable(), 600);
+    assert!(replayed(&simulation, spoilable(), 3).contains(" 0 fixed"));
+}
+
+#[test]
 fn a_problem_that_changes_what_the_server_came_with_is_played_last() {
     let api = |request: &Received| match request.line().as_str() {
         "GET /modes" => Reply::json(200, &json!([{"id": 5_000_000}])),

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use restest_fixtures::demo::{self, Mode};
 use restest_simulation::{Simulation, requests};
 use serde_json::{Value, json};
@@ -6,11 +8,12 @@ const BEYOND_HURL: [&str; 3] = ["listDisagrees", "uniqueValueTwice", "lostUpdate
 
 #[test]
 fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server() {
-    let (simulation, (key, timeout)) = (Simulation::new(1), demo::READ_TIMEOUT);
+    let simulation = Simulation::new(1);
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(Mode::Planted).unwrap());
+    // The whole run takes a few seconds on the virtual clock, so its waits are to scale.
     let options = format!(
-        "--disposable --auth-file ./members.yaml {} --set {key}={timeout} --set report.hurl=true --set checks.patience=200ms",
+        "--disposable --auth-file ./members.yaml {} --set engine.readTimeout=500ms --set report.hurl=true --set checks.patience=200ms",
         requests(12_000)
     );
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);
@@ -31,11 +34,30 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
         assert_eq!(wrong, [""; 0]);
     }
 
-    report["problems"] = problems.iter().flat_map(without_each_field).collect();
+    // Those of several writes are shrunk one after another, which takes a longer run. The next test has one.
+    let is_short = |problem: &&Value| !["listDisagrees", "writeNotKept"].contains(&problem["check"].as_str().unwrap());
+    report["problems"] = problems.iter().filter(is_short).flat_map(without_each_field).collect();
     let mut spare = verdicts(&simulation, &report, Mode::Planted);
     // Only another planted fault lets this required field go, and the fixed API refuses a step without it.
     spare.retain(|line| line.starts_with("still there") && !line.contains("addReview without rating"));
     assert_eq!(spare, [""; 0]);
+}
+
+#[test]
+fn the_things_of_a_wrong_filter_keep_only_the_field_that_it_is_about() {
+    let simulation = Simulation::new(1);
+    simulation.write("members.yaml", demo::auth_file());
+    let api = simulation.serve(demo::api(Mode::Planted).unwrap());
+    let options = format!(
+        "--auth-file ./members.yaml --only createMagazine --only searchMagazines --set checks.patience=50ms {}",
+        requests(3000)
+    );
+    simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);
+    let report = simulation.report();
+    let steps = report["problems"][0]["steps"].as_array().unwrap().iter().map(|step| &step["testCase"]);
+    let bodies = steps.filter(|case| case["operation"] == "createMagazine").map(|case| &case["body"]["value"]);
+    let fields: BTreeSet<_> = bodies.flat_map(|body| body.as_object().unwrap().keys().map(String::as_str)).collect();
+    assert_eq!(fields, ["frequency", "pages", "title"].into());
 }
 
 /// One line for each of the report's problems, from a fresh server.

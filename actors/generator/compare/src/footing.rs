@@ -9,7 +9,7 @@ use restest_run::Run;
 use restest_values::is_a_guess;
 use serde_json::Value;
 
-use crate::steady::{Steady, opaque_parts};
+use crate::steady::Steady;
 use crate::things::{By, Things};
 use crate::translation::each_leaf;
 
@@ -17,6 +17,7 @@ use crate::translation::each_leaf;
 const POSITIONS: [&str; 11] =
     ["offset", "skip", "start", "from", "since", "after", "before", "until", "cursor", "marker", "page"];
 const BOUNDS: [&str; 10] = ["lt", "le", "lte", "gt", "ge", "gte", "less", "greater", "min", "max"];
+const LENGTH_OF_AN_ID: usize = 32;
 const SIZES: [&str; 3] = ["size", "per", "limit"];
 
 /// The creation of the innermost thing in the path that both sides made, and whether the path ends with it.
@@ -85,7 +86,7 @@ pub(crate) fn is_positional(steady: &Steady, case: &TestCase) -> bool {
         let is_a_guessed_id = Name::of(label).class == Class::Id && is_a_guess(case, place);
         // Each side draws its own ids, so they are in another order.
         let is_a_bound_on_ids =
-            (has(&BOUNDS) || has(&POSITIONS)) && value.as_str().is_some_and(|it| opaque_parts(it).next().is_some());
+            (has(&BOUNDS) || has(&POSITIONS)) && value.as_str().is_some_and(|it| it.len() >= LENGTH_OF_AN_ID);
         steady.is_a_clock(value)
             || is_a_guessed_id
             || is_a_bound_on_ids

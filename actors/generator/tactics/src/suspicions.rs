@@ -65,11 +65,15 @@ impl Suspicions {
         !search.is_open
     }
 
+    /// Whether the operation's first success came without the problem.
+    pub fn was_absent(&self, sighting: &Sighting, trace: &Trace) -> bool {
+        self.first_success.get(&trace.last.operation).is_some_and(|first| !first.contains(&sighting.family))
+    }
+
     /// Whether the problem lies in state that the run left and no step sets up: the operation worked without it at
     /// first, nothing in the request explains it, and its steps make nothing.
     pub fn began_later(&self, run: &Run, sighting: &Sighting, trace: &Trace, has_a_cause: bool) -> bool {
-        let was_absent =
-            self.first_success.get(&trace.last.operation).is_some_and(|first| !first.contains(&sighting.family));
+        let was_absent = self.was_absent(sighting, trace);
         let is_of_a_status = matches!(sighting.kind.code, 920..=922 | 101..=111) && trace.last.body.is_some();
         // A business rule tends to break on certain values, which need not look odd.
         let is_of_values = sighting.kind.check == UserCheck::SWITCH

@@ -33,7 +33,7 @@ const LARGEST_RESERVE: u64 = 1024;
 const HASTE_FOR_NEW_SCRIPTS: u64 = 3;
 /// That begins after this many requests for each operation, which reach needs first.
 const REQUESTS_FOR_REACH: u64 = 4;
-/// Of a write to a whole collection. They wait only for jobs that are about to prove something.
+/// Of a write that has not worked yet. They may disturb sequences.
 const FIRST_TRIES: u64 = 8;
 
 pub enum Decision {
@@ -301,16 +301,15 @@ impl Tactics {
     /// and two jobs must not wait for each other. So then it goes while they have no request out, and they start again.
     fn make_way(&mut self, operation: OperationId, write: Option<&Write>, own: Option<JobId>) -> bool {
         let Some(write) = write else { return true };
-        // On a slow API some job always has a request out.
-        let is_pressing = write.is_wide
-            && self
-                .knowledge
-                .with(|it| !it.profiles[operation].has_worked && it.profiles[operation].sent < FIRST_TRIES);
+        let is_a_first_try =
+            self.knowledge.with(|it| !it.profiles[operation].has_worked && it.profiles[operation].sent < FIRST_TRIES);
+        // On a slow API some job always has a request out, so what presses waits only for those that prove something.
+        let is_pressing = is_a_first_try || own.is_some_and(|own| self.agenda.proves(own));
         let touched = self.knowledge.with(|knowledge| knowledge.claims.touched_by(write, own));
-        let is_first = |own| touched.iter().all(|other| self.agenda.precedence(own) < self.agenda.precedence(*other));
-        let has_precedence = write.is_wide || own.is_some_and(is_first);
-        let can_yield = |job: &JobId| !self.agenda.is_out(*job) || (is_pressing && !self.agenda.proves(*job));
-        let may_go = touched.iter().all(|job| has_precedence && can_yield(job));
+        let may_go = touched.iter().all(|job| {
+            let is_first = own.is_some_and(|own| self.agenda.precedence(own) < self.agenda.precedence(*job));
+            (is_pressing && !self.agenda.proves(*job)) || ((write.is_wide || is_first) && !self.agenda.is_out(*job))
+        });
         touched.into_iter().filter(|_| may_go).for_each(|job| self.agenda.disturb(job));
         may_go
     }

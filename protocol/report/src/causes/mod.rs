@@ -44,7 +44,7 @@ impl Report {
             bonds.extend(own);
         }
         self.causes = groups.into_values().filter_map(|(problems, bonds)| cause(problems, &bonds)).collect();
-        self.causes.sort_by_key(|cause| (cause.known, cause.harm, cause.severity, Reverse(cause.operations.len())));
+        self.causes.sort_by_key(|cause| (cause.known, cause.severity, cause.harm, Reverse(cause.operations.len())));
     }
 
     pub fn problems_of<'a>(&'a self, cause: &'a Cause) -> impl Iterator<Item = &'a Problem> {

@@ -292,7 +292,7 @@ impl Agenda {
 
     /// Of two jobs that are in each other's way, the one with the lesser goes first.
     pub fn precedence(&self, id: JobId) -> (bool, JobId) {
-        (self.tasks.get(&id).is_none_or(|task| task.class != Class::Confirmation), id)
+        (!self.proves(id), id)
     }
 
     /// A sequence that has lost its quiet waits for no more, since its confirmation will.
