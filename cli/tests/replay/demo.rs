@@ -34,7 +34,7 @@ fn the_demos_problems_replay_have_no_spare_field_and_are_fixed_on_a_fixed_server
         assert_eq!(wrong, [""; 0]);
     }
 
-    // Those of several writes are shrunk one after another, which takes a longer run. The next test has one.
+    // Faults of lists are shrunk one after another, as in the next test. A lost write keeps its control.
     let is_short = |problem: &&Value| !["listDisagrees", "writeNotKept"].contains(&problem["check"].as_str().unwrap());
     report["problems"] = problems.iter().filter(is_short).flat_map(without_each_field).collect();
     let mut spare = verdicts(&simulation, &report, Mode::Planted);
@@ -49,8 +49,9 @@ fn the_things_of_a_wrong_filter_keep_only_the_field_that_it_is_about() {
     simulation.write("members.yaml", demo::auth_file());
     let api = simulation.serve(demo::api(Mode::Planted).unwrap());
     let options = format!(
-        "--auth-file ./members.yaml --only createMagazine --only searchMagazines --set checks.patience=50ms {}",
-        requests(3000)
+        "--auth-file ./members.yaml --only createMagazine --only searchMagazines --set checks.patience=10ms \
+         --set engine.initialConcurrency=2 --set engine.maxConcurrency=2 {}",
+        requests(2500)
     );
     simulation.test(demo::DOCUMENT, &api.url(), &options).exits(1);
     let report = simulation.report();
