@@ -13,6 +13,8 @@ use rustc_hash::FxHashMap;
 use crate::gate::Gate;
 use crate::profile::Profiles;
 
+/// A thing that was there before the run, with this many operations below it, is spoiled only as a last resort.
+pub(crate) const MANY_DEPENDANTS: usize = 6;
 /// An operation that has had this many requests and accepted none gets help from others.
 const REQUESTS_BEFORE_HELP: u64 = 2;
 
@@ -98,6 +100,19 @@ impl Helpers<'_> {
         let resources = &self.run.resources;
         let has_dependants = resources.spoiled_by(operation).is_some_and(|it| !resources.get(it).below.is_empty());
         has_dependants && self.is_on() && !self.spare_makers(operation).is_empty()
+    }
+
+    /// Whether it deletes a thing that many operations need, and that no creation has been able to replace yet.
+    pub fn deletes_the_irreplaceable(&self, operation: OperationId) -> bool {
+        let facts = self.run.resources.facts(operation);
+        let resource = facts.own.filter(|_| facts.role == Role::Delete).map(|it| self.run.resources.get(it));
+        self.is_on()
+            && resource.is_some_and(|it| {
+                let mut makers = it.makers.iter().filter(|maker| self.run.share.contains(**maker)).peekable();
+                it.below.len() >= MANY_DEPENDANTS
+                    && makers.peek().is_some()
+                    && makers.all(|maker| !self.profiles[*maker].has_worked)
+            })
     }
 
     pub fn is_on(&self) -> bool {

@@ -325,7 +325,10 @@ impl Tactics {
             return Decision::Declined;
         };
         let operation = if turn.barred.contains(chosen) { operation } else { chosen };
-        if self.agenda.is_awaited(operation) {
+        // Even an invented id can hit it, so that waits for the run's last tenth.
+        let is_too_early = turn.now < self.run.budget.mul_f32(0.9)
+            && self.knowledge.with(|knowledge| knowledge.helpers().deletes_the_irreplaceable(operation));
+        if is_too_early || self.agenda.is_awaited(operation) {
             return Decision::Declined;
         }
         let (strategy, kind) = self.knowledge.with(|knowledge| strategy::choose(knowledge, operation, rng));

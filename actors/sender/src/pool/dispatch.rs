@@ -343,7 +343,8 @@ impl<R> Dispatch<R> {
         let (load, class) = (&mut self.loads[operation.index()], usize::from((answer.status / 100).clamp(1, 5)));
         load.note_answer(answer.elapsed, class == 2);
         self.has_a_good_read |= class == 2 && !load.is_a_write;
-        let is_busy = answer.status == 503 || (answer.status == 500 && load.is_a_write && answer.was_ordinary);
+        let is_telling = answer.was_ordinary || (self.writes.moving > 0 && self.writes.limit.is_on_probation());
+        let is_busy = answer.status == 503 || (answer.status == 500 && load.is_a_write && is_telling);
         if is_busy && load.baselines[..4].iter().any(|baseline| baseline.is_known()) {
             if load.is_a_write { &mut self.writes } else { &mut self.all }.limit.note_busy(sent.started);
         }

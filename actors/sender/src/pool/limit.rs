@@ -101,6 +101,11 @@ impl Limit {
         self.current == self.least
     }
 
+    /// It has been cut for errors more than once, and has grown again.
+    pub fn is_on_probation(&self) -> bool {
+        self.hold > FIRST_HOLD * 2 && !self.is_at_its_least()
+    }
+
     pub fn least(&self) -> usize {
         self.least
     }

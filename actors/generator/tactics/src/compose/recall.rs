@@ -12,13 +12,12 @@ use serde_json::Value;
 
 use super::draft::Supplied;
 use super::site::Site;
+use crate::helpers::MANY_DEPENDANTS;
 
 /// An operation that has had this many requests without a success tries things off the beaten track.
 const REQUESTS_BEFORE_SEARCHING: u64 = 3;
 /// After this many, it tries its weaker links too.
 const REQUESTS_BEFORE_ANY_LINK: u64 = 8;
-/// A thing that was there before the run, with this many operations below it, is spoiled only as a last resort.
-const MANY_DEPENDANTS: usize = 6;
 const REQUESTS_BEFORE_A_LAST_RESORT: u64 = 30;
 const ENOUGH_TO_SPARE_ONE: usize = 3;
 const MOST_COMPANIONS: usize = 4;
