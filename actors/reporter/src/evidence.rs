@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use restest_case::{HttpRequest, Identity, Interaction, MASK, Place, TestCase};
+use restest_case::{CaseId, HttpRequest, Identity, Interaction, MASK, Place, Purpose, TestCase};
 use restest_messages::{Finding, steps_to};
 use restest_openapi::{Location, OperationId};
 use restest_report::{
@@ -37,7 +37,7 @@ pub(crate) struct Exhibit<'a> {
 /// The requests that lead to an exchange, as a report shows them.
 pub(crate) struct Steps {
     pub records: PackedSteps,
-    pub operations: Vec<OperationId>,
+    pub requests: Vec<(CaseId, OperationId)>,
 }
 
 impl Evidence {
@@ -86,8 +86,13 @@ impl Evidence {
         let with_its_request = |case: Arc<TestCase>| Some((self.request_of(&case, interaction)?, case));
         let steps: Vec<_> = steps_to(interaction).into_iter().filter_map(with_its_request).collect();
         let records: Vec<_> = steps.iter().filter_map(|(request, case)| self.step(case, request)).collect();
-        let operations = steps.iter().map(|(_, case)| case.operation).collect();
-        Some(Steps { records: self.packed(&records)?, operations })
+        let requests = steps.iter().map(|(_, case)| (case.id, case.operation)).collect();
+        Some(Steps { records: self.packed(&records)?, requests })
+    }
+
+    pub fn case(&self, case: &TestCase) -> Option<Packed<CaseRecord<'static>>> {
+        let (case, mask) = (case.again(Purpose::Prerequisite), self.run.secrets().mask_for_request(case));
+        self.packed(&self.hidden(CaseRecord::of(&self.run.api, &case), &mask)?)
     }
 
     fn step<'a>(&'a self, case: &'a TestCase, request: &'a HttpRequest) -> Option<StepRecord<'a>> {

@@ -11,6 +11,8 @@ use serde_json::Value;
 
 use crate::{TestCase, Twin};
 
+const LONGEST_WRITE_KEPT: usize = 2048;
+
 /// What stands in place of a key.
 pub const MASK: &str = "REDACTED-AUTH";
 
@@ -53,6 +55,15 @@ impl Interaction {
 
     pub fn succeeded(&self) -> bool {
         matches!(self.status(), Some(200..=299))
+    }
+
+    /// Whether it is a write of the run's exploring that was accepted, and is small enough to be kept for a repeat.
+    pub fn is_an_ordinary_write(&self) -> bool {
+        self.succeeded()
+            && !self.request.method.is_safe()
+            && matches!(self.case.purpose, crate::Purpose::Explore | crate::Purpose::Prerequisite)
+            && self.case.step.is_none()
+            && self.request.body.as_ref().is_none_or(|body| body.len() <= LONGEST_WRITE_KEPT)
     }
 
     /// It succeeded and is finished: a 202 only promises.

@@ -31,7 +31,7 @@ pub use environment::may_be_of_load;
 pub use fault::{Fault, WriteUp};
 pub use kept::keeps_the_invalid_value;
 pub use sequence::{Script, Sequence};
-pub use signature::without_markup;
+pub use signature::{message_of, without_markup};
 pub use triggers::{Classified, classify, exemplar, has_trigger, trigger_at};
 
 /// The sequences that can start with `operation`.

@@ -46,7 +46,7 @@ const DOMAINS: &[&str] = &[".com", ".org", ".net", ".test", ".invalid", ".exampl
 const TRACE_STARTS: &[&str] = &["\n\tat ", "\n    at ", "\n   at ", "\ngoroutine ", "\nStack trace:"];
 
 /// What the reply says, without markup and without the properties that name the request.
-pub(crate) fn message_of(reply: &Reply) -> String {
+pub fn message_of(reply: &Reply) -> String {
     let mut message = String::new();
     if let Some(json) = reply.json() {
         gather(json, DEEPEST, true, &mut message);

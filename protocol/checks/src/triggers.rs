@@ -1,6 +1,6 @@
 //! The classes that a request's values are in, of which one may be a crash's trigger.
 
-use restest_case::{Place, TestCase, Trigger, TriggerClass};
+use restest_case::{Intent, Place, TestCase, Trigger, TriggerClass};
 use restest_openapi::{Api, Location, MediaKind};
 use restest_resources::{Class, Name};
 use restest_schema::{Direction, JsonType, SchemaId, Shape};
@@ -17,6 +17,15 @@ const PATTERN_CHARACTERS: &str = "*%?([{\\$^|+";
 pub struct Classified {
     pub place: Place,
     pub classes: Vec<TriggerClass>,
+}
+
+impl Classified {
+    /// The classes that ordinary requests seldom have. Among awkward values, so is a pattern character that fits.
+    pub fn oddities(&self, case: &TestCase) -> impl Iterator<Item = &TriggerClass> {
+        let text = case.value_at(&self.place).and_then(Value::as_str).filter(|_| case.intent == Intent::Pushing);
+        let is_awkward = text.is_some_and(|text| text.contains(|it| PATTERN_CHARACTERS.contains(it)));
+        self.classes.iter().filter(move |class| class.is_odd() || (is_awkward && **class == TriggerClass::Unusual))
+    }
 }
 
 /// Outer values come before those inside them.
@@ -85,7 +94,10 @@ pub fn exemplar(class: &TriggerClass, plain: &Value) -> Option<Value> {
     let word = plain.as_str().unwrap_or("abc");
     let (start, end) = word.split_at(word.ceil_char_boundary(1));
     let holding = |odd: &str| Some(Value::from(format!("{start}{odd}{}", end.chars().skip(1).collect::<String>())));
+    let is_a_long_id = word.len() >= 24 && word.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
     match class {
+        // One of another form would be refused before it is looked up.
+        TriggerClass::UnknownId if is_a_long_id => Some(format!("{}0123456789ab", &word[..word.len() - 12]).into()),
         TriggerClass::Malformed | TriggerClass::UnknownId if plain.is_string() => Some("qzxwvkjb".into()),
         TriggerClass::UnknownId => Some(987_654_321.into()),
         TriggerClass::Blank => Some(" ".into()),

@@ -2,6 +2,7 @@
 
 mod census;
 mod content;
+mod earlier_writes;
 mod effect;
 mod facts;
 mod makers;
@@ -10,6 +11,7 @@ mod ownership;
 mod words;
 
 pub use content::*;
+pub use earlier_writes::EarlierWrites;
 pub use effect::Effect;
 pub use facts::*;
 pub use makers::*;

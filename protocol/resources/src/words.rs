@@ -52,6 +52,11 @@ pub fn is_on(list: &str, word: &str) -> bool {
     VOCABULARY.lists.get(list).is_some_and(|words| words.contains(word))
 }
 
+/// Whether an input of this name takes each value only once, as an idempotency key does.
+pub fn is_single_use(name: &str) -> bool {
+    words_of(name).iter().any(|word| is_on("once", word))
+}
+
 /// The words of a name or a sentence: lower case, singular, and in their usual spelling.
 pub fn words_of(text: &str) -> Vec<String> {
     let mut words = Vec::new();

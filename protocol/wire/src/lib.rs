@@ -13,7 +13,7 @@ use http::{HeaderValue, Method, header};
 use restest_case::{HttpRequest, TestCase};
 use restest_openapi::Api;
 
-pub use body::{set_field, stream_records, takes_field};
+pub use body::{PICTURE, names_a_picture, set_field, stream_records, takes_field};
 pub use curl::curl;
 pub use reading::breaks_the_document;
 pub use styles::with_pair;

@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures_util::future::BoxFuture;
 use rand::RngExt;
-use restest_case::{Interaction, Place, Purpose, TestCase};
+use restest_case::{Interaction, Purpose, TestCase};
 use restest_checks::{Driver, Script};
 use restest_config::{Strategy, StrategyKind};
 use restest_messages::{Lesson, ProblemId, Sighting, Standing};
 use restest_openapi::{Location, OperationId};
-use restest_resources::{ResourceId, Role, is_on, words_of};
+use restest_resources::{ResourceId, Role};
 use restest_run::Run;
 use restest_schema::SchemaId;
-use restest_values::{Resending, Slot};
+use restest_values::{Resending, Slot, is_an_idempotency_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -204,12 +204,8 @@ impl JobDriver {
         Some(draft.case)
     }
 
-    /// With the key of an earlier step, the API would only repeat that step's answer.
     fn renew_idempotency_keys(&self, case: &mut TestCase) {
-        let is_single_use = |place: &Place| {
-            place.location == Location::Header && words_of(&place.name).iter().any(|word| is_on("once", word))
-        };
-        let keys = case.fresh.iter().filter(|place| is_single_use(place)).cloned().collect();
+        let keys = case.fresh.iter().filter(|place| is_an_idempotency_key(place)).cloned().collect();
         let fresh = std::mem::replace(&mut case.fresh, keys);
         if !case.fresh.is_empty() {
             *case = self.renewed(case);

@@ -12,8 +12,13 @@ const SHORT_WALK: usize = 100;
 /// Until an operation has worked, awkward values get this part of their share, and more as the hope for it fades.
 const EARLY_FUZZING: f32 = 0.1;
 
-/// Its position in the plan, and its kind.
-pub(crate) fn choose(knowledge: &Knowledge, operation: OperationId, rng: &mut Pcg) -> (Option<usize>, StrategyKind) {
+/// Its position in the plan, and its kind. While sequences have had their share, the others divide the turns.
+pub(crate) fn choose(
+    knowledge: &Knowledge,
+    operation: OperationId,
+    has_room_for_a_sequence: bool,
+    rng: &mut Pcg,
+) -> (Option<usize>, StrategyKind) {
     let (run, profile) = (&knowledge.run, &knowledge.profiles[operation]);
     let is_unproven = profile.accepted.is_empty();
     let walk_is_near_its_end = || {
@@ -23,6 +28,7 @@ pub(crate) fn choose(knowledge: &Knowledge, operation: OperationId, rng: &mut Pc
     let weights = run.plan.strategies.iter().map(|strategy| {
         strategy.share as f32
             * match strategy.kind {
+                StrategyKind::Sequences if !has_room_for_a_sequence && !is_unproven => 0.0,
                 StrategyKind::Mutation if is_unproven => 0.0,
                 StrategyKind::Mutation if walk_is_near_its_end() => 2.5,
                 StrategyKind::Fuzzing if is_unproven && run.settings.memory.score_candidates => {

@@ -65,19 +65,24 @@ impl Suspicions {
         !search.is_open
     }
 
-    /// Whether the operation's first success came without the problem.
-    pub fn was_absent(&self, sighting: &Sighting, trace: &Trace) -> bool {
-        self.first_success.get(&trace.last.operation).is_some_and(|first| !first.contains(&sighting.family))
-    }
-
     /// Whether the problem lies in state that the run left and no step sets up: the operation worked without it at
-    /// first, nothing in the request explains it, and its steps make nothing.
-    pub fn began_later(&self, run: &Run, sighting: &Sighting, trace: &Trace, has_a_cause: bool) -> bool {
-        let was_absent = self.was_absent(sighting, trace);
+    /// first, nothing in the request explains it, and its steps make nothing. Once the run has spoiled the server, even
+    /// a bare request on a new thing can end in an unexplained crash.
+    pub fn began_later(
+        &self,
+        run: &Run,
+        sighting: &Sighting,
+        trace: &Trace,
+        has_a_cause: bool,
+        is_unexplained: bool,
+    ) -> bool {
+        let first_success = self.first_success.get(&trace.last.operation);
+        let was_absent = first_success.is_some_and(|families| !families.contains(&sighting.family));
+        let is_bare = trace.last.body.is_none() && trace.last.parameters.iter().all(|it| it.location == Location::Path);
         let is_of_a_status = matches!(sighting.kind.code, 920..=922 | 101..=111) && trace.last.body.is_some();
         // A business rule tends to break on certain values, which need not look odd.
-        let is_of_values = sighting.kind.check == UserCheck::SWITCH
-            && (trace.last.body.is_some() || trace.last.parameters.iter().any(|it| it.location != Location::Path));
-        was_absent && !has_a_cause && !is_of_a_status && !is_of_values && !trace.makes_something(run)
+        let is_of_values = sighting.kind.check == UserCheck::SWITCH && !is_bare;
+        let is_explained = has_a_cause || is_of_a_status || is_of_values || trace.makes_something(run);
+        was_absent && (!is_explained || (is_unexplained && is_bare))
     }
 }

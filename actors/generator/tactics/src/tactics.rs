@@ -251,7 +251,7 @@ impl Tactics {
     /// The next request of a job that is under way.
     fn carry_on(&mut self, turn: &Turn) -> Option<Decision> {
         (0..self.agenda.waiting(turn.now)).find_map(|_| {
-            let job = self.agenda.take(self.keeps_the_rest())?;
+            let job = self.agenda.take(self.keeps_the_rest(), turn.now)?;
             self.advance(job, turn)
         })
     }
@@ -299,6 +299,7 @@ impl Tactics {
 
     /// Whether `write` may go beside the jobs. A write that empties a collection would hardly ever find a quiet moment,
     /// and two jobs must not wait for each other. So then it goes while they have no request out, and they start again.
+    /// A first try and a proof go at once, unless a proof is in their way.
     fn make_way(&mut self, operation: OperationId, write: Option<&Write>, own: Option<JobId>) -> bool {
         let Some(write) = write else { return true };
         let is_a_first_try =
@@ -331,7 +332,8 @@ impl Tactics {
         if is_too_early || self.agenda.is_awaited(operation) {
             return Decision::Declined;
         }
-        let (strategy, kind) = self.knowledge.with(|knowledge| strategy::choose(knowledge, operation, rng));
+        let has_room = self.has_room_for_a_sequence();
+        let (strategy, kind) = self.knowledge.with(|knowledge| strategy::choose(knowledge, operation, has_room, rng));
         if !is_lap {
             if let Some(decision) =
                 self.begin_a_job(operation, strategy, kind, rng).and_then(|job| self.advance(job, turn))
@@ -368,6 +370,13 @@ impl Tactics {
         Decision::Declined
     }
 
+    fn has_room_for_a_sequence(&mut self) -> bool {
+        let is_in_haste =
+            self.scripts.has_untried() && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
+        let share = strategy::share_of_sequences(&self.run) * if is_in_haste { HASTE_FOR_NEW_SCRIPTS } else { 1 };
+        self.repairs.is_empty() && self.agenda.has_room_for_a_sequence(share)
+    }
+
     /// A sequence, or the requests that must come before the turn's own, if the turn calls for either.
     fn begin_a_job(
         &mut self,
@@ -376,12 +385,8 @@ impl Tactics {
         kind: StrategyKind,
         rng: &mut Pcg,
     ) -> Option<JobId> {
-        let is_in_haste =
-            self.scripts.has_untried() && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
-        let share = strategy::share_of_sequences(&self.run) * if is_in_haste { HASTE_FOR_NEW_SCRIPTS } else { 1 };
         let has_room = kind == StrategyKind::Sequences
-            && self.repairs.is_empty()
-            && self.agenda.has_room_for_a_sequence(share)
+            && self.has_room_for_a_sequence()
             && rng.random::<f32>() < self.knowledge.with(|it| it.profiles.affordability(operation));
         if let Some(sequence) = has_room.then(|| self.scripts.next(operation)).flatten() {
             return Some(self.agenda.begin(sequence));

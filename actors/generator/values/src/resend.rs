@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use restest_case::{CaseId, Interaction, Origin, Place, Reply, Spot, TestCase};
 use restest_openapi::Location;
-use restest_resources::{Class, Name};
+use restest_resources::{Class, Name, is_single_use};
 use restest_run::{Pcg, Run};
 use restest_schema::{Direction, SchemaId};
 use serde_json::Value;
@@ -84,7 +84,8 @@ impl Resending {
             let schema = parts.iter().find(|part| part.place == place).map_or(SchemaId::ANY, |part| part.schema);
             let fits = |value: &Value| run.api.schemas.is_valid(schema, value, Direction::Request).unwrap_or(true);
             let Some(new) = (0..RENEWAL_ATTEMPTS).filter_map(|_| alike(old, rng)).find(fits) else { continue };
-            self.renewed.entry(old.clone()).or_insert(new);
+            let renewed = self.renewed.entry(old.clone());
+            if is_an_idempotency_key(&place) { _ = renewed.insert_entry(new) } else { _ = renewed.or_insert(new) }
         }
         // A text that was chosen once may be used in several places, and in later requests.
         let is_distinctive = |value: &Value| value.as_str().is_some_and(|text| text.len() >= 8);
@@ -127,6 +128,11 @@ impl Resending {
         }
         Ok(())
     }
+}
+
+/// With the key of an earlier request, the API would only repeat that one's answer.
+pub fn is_an_idempotency_key(place: &Place) -> bool {
+    place.location == Location::Header && is_single_use(&place.name)
 }
 
 fn value_at(exchange: &Interaction, spot: &Spot) -> Option<Value> {

@@ -1,10 +1,12 @@
 //! The tally as a report.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use restest_case::TestCase;
 use restest_messages::{LapFigures, Outage, StopReason};
-use restest_openapi::{Location, Operation, SchemeKind, SecurityScheme};
+use restest_openapi::{Location, Operation, OperationSet, SchemeKind, SecurityScheme};
 use restest_report::*;
 use restest_run::Phase;
 use serde_json::Value;
@@ -29,21 +31,33 @@ impl Tally {
         };
         self.catch_up();
         self.presume_load();
-        let (excerpt, problems, findings) = (self.excerpt(), self.problems.take(), self.write_ups.take());
-        Report { excerpt, ..self.assemble(elapsed, stopped_by, problems, findings) }
+        let writes = self.writes_behind_the_problems();
+        let earlier_writes = writes.iter().filter_map(|case| self.evidence.case(case)).collect();
+        let (excerpt, problems, findings) = (self.excerpt(&writes), self.problems.take(), self.write_ups.take());
+        Report { earlier_writes, excerpt, ..self.assemble(elapsed, stopped_by, problems, findings) }
     }
 
     /// The report of a run that goes on.
     pub fn checkpoint(&mut self, elapsed: Duration) -> Report {
         self.catch_up();
         // First, so that the copies can use the room that it frees.
-        let excerpt = self.excerpt();
+        let excerpt = self.excerpt(&[]);
         let (problems, findings) = (self.problems.all().cloned().collect(), self.write_ups.all().cloned().collect());
         Report { excerpt, ..self.assemble(elapsed, StoppedBy::Nothing, problems, findings) }
     }
 
-    fn excerpt(&self) -> Packed<Value> {
-        let (ids, sign_in) = (Vec::from_iter(self.problems.operations().iter()), &self.options.sign_in_operations[..]);
+    fn writes_behind_the_problems(&self) -> Vec<Arc<TestCase>> {
+        let behind = self.problems.steps().filter_map(|steps| {
+            let (ids, (_, operation)) = (steps.iter().map(|(id, _)| *id).collect(), steps.last()?);
+            Some(self.earlier_writes.behind(&self.run.resources, &ids, *operation))
+        });
+        behind.flatten().collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    fn excerpt(&self, writes: &[Arc<TestCase>]) -> Packed<Value> {
+        let of_the_steps = self.problems.steps().flatten().map(|(_, operation)| *operation);
+        let operations: OperationSet = of_the_steps.chain(writes.iter().map(|case| case.operation)).collect();
+        let (ids, sign_in) = (Vec::from_iter(operations.iter()), &self.options.sign_in_operations[..]);
         if ids.is_empty() {
             return Packed::default();
         }

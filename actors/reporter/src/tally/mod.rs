@@ -24,6 +24,7 @@ use restest_messages::{
 };
 use restest_openapi::OperationId;
 use restest_report::{Availability, ByClass, Declaration, Problem};
+use restest_resources::EarlierWrites;
 use restest_run::Run;
 use rustc_hash::FxHashMap;
 use write_ups::WriteUps;
@@ -44,6 +45,7 @@ pub struct Tally {
     timeline: Vec<ByClass>,
     faults: Faults,
     problems: Problems,
+    earlier_writes: EarlierWrites,
     /// One may come before its problem does.
     grades: FxHashMap<ProblemId, Grade>,
     write_ups: WriteUps,
@@ -79,6 +81,7 @@ impl Tally {
             timeline: vec![ByClass::default(); run.settings.report.timeline_intervals.max(1)],
             faults: Faults::default(),
             problems: Problems::default(),
+            earlier_writes: EarlierWrites::default(),
             grades: FxHashMap::default(),
             write_ups: WriteUps::new(&run.settings.report),
             schedule: ScheduleFigures::default(),
@@ -98,6 +101,9 @@ impl Tally {
         tally.count(judged, &self.evidence);
         tally.answers.count(interaction, &self.run);
         self.availability.observe(interaction, &self.run);
+        if interaction.is_an_ordinary_write() {
+            self.earlier_writes.note(&self.run.resources, &interaction.case);
+        }
         self.progress.requests += 1;
         self.progress.answering_2xx += usize::from(first_2xx && self.run.share.contains(operation));
         self.with_nothing_wrong += u64::from(judged.findings.is_empty());

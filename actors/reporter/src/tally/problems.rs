@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use restest_case::{CaseId, Interaction, Purpose, TriggerClass};
 use restest_messages::{Finding, ProblemId, Reproduction, Severity};
-use restest_openapi::{OperationId, OperationSet};
+use restest_openapi::OperationId;
 use restest_report::{Kind, Problem};
 use restest_secrets::Mask;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,8 +21,7 @@ const BYTES_OF_AN_EXCHANGE: usize = 10 * 1024;
 pub(super) struct Problems {
     /// Boxed, as up to half of a table is empty.
     listed: FxHashMap<ProblemId, Box<Problem>>,
-    /// Those that each problem's steps go to.
-    operations: FxHashMap<ProblemId, Vec<OperationId>>,
+    steps: FxHashMap<ProblemId, Vec<(CaseId, OperationId)>>,
     room_taken: FxHashMap<(bool, Severity), usize>,
     /// What was found in the latest request that confirmed or shrank each problem.
     found_again: FxHashMap<ProblemId, (CaseId, Finding)>,
@@ -50,9 +49,9 @@ impl Problems {
         self.listed.iter().map(|(id, problem)| (*id, &**problem))
     }
 
-    /// Those that any step goes to.
-    pub fn operations(&self) -> OperationSet {
-        self.operations.values().flatten().copied().collect()
+    /// The requests of each problem.
+    pub fn steps(&self) -> impl Iterator<Item = &[(CaseId, OperationId)]> {
+        self.steps.values().map(Vec::as_slice)
     }
 
     pub fn take(&mut self) -> Vec<Problem> {
@@ -109,7 +108,7 @@ impl Problems {
             interaction: interaction.clone(),
         };
         self.listed.insert(finding.problem, Box::new(problem));
-        self.operations.insert(finding.problem, steps.operations);
+        self.steps.insert(finding.problem, steps.requests);
         true
     }
 
@@ -138,7 +137,7 @@ impl Problems {
             let Some(problem) = self.listed.get_mut(&id) else { continue };
             let Some((exhibit, steps)) = evidence.exhibit(&smallest).zip(evidence.steps(&smallest)) else { continue };
             (problem.interaction, problem.steps) = (exhibit.interaction, steps.records);
-            self.operations.insert(id, steps.operations);
+            self.steps.insert(id, steps.requests);
             if let Some(finding) = finding {
                 let (summary, details, evidence) = told(&finding, &exhibit.mask);
                 (problem.summary, problem.details, problem.evidence) = (summary, details, Some(evidence));

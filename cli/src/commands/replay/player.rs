@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use restest_case::{Ending, HttpRequest, Interaction, Purpose, UserCheck};
+use restest_case::{Ending, HttpRequest, Interaction, Purpose, TestCase, UserCheck};
 use restest_generator::{Attempt, Courier, DIFFERENCES, Played, Preview, Stop, Trace, Unsent, Way};
 use restest_messages::ProblemId;
 use restest_openapi::Api;
-use restest_report::{CaseRecord, Problem, Report};
+use restest_report::{CaseRecord, Packed, Problem, RecordError, Report};
+use restest_resources::EarlierWrites;
 use restest_run::Run;
 
 use super::absence::{Absence, MOST_TRIES};
@@ -25,12 +26,17 @@ pub(super) struct Player<'a> {
     pub courier: Direct<'a>,
     report: &'a Report,
     has_hooks: bool,
+    earlier_writes: EarlierWrites,
     passes: Cell<u64>,
 }
 
 impl<'a> Player<'a> {
     pub fn new(courier: Direct<'a>, report: &'a Report, has_hooks: bool) -> Self {
-        Self { courier, report, has_hooks, passes: Cell::new(0) }
+        let (run, mut earlier_writes) = (courier.run, EarlierWrites::default());
+        for case in cases_of(&run.api, report.earlier_writes.iter().map(Packed::unpack)).unwrap_or_default() {
+            earlier_writes.note(&run.resources, &Arc::new(case));
+        }
+        Self { courier, report, has_hooks, earlier_writes, passes: Cell::new(0) }
     }
 
     pub async fn play(&self, problem: &Problem) -> Verdict {
@@ -68,6 +74,9 @@ impl<'a> Player<'a> {
                 return Ok(still_there(&played, how));
             }
         }
+        if let Some(played) = self.after_earlier_writes(problem, &trace).await {
+            return Ok(still_there(&played, " after the run's earlier writes"));
+        }
         let first = first.map_err(|stop| stop.to_string())?;
         if let Some(played) = self.in_company(problem, &trace, &first.last.interaction).await {
             return Ok(still_there(&played, " among several requests at once"));
@@ -81,18 +90,28 @@ impl<'a> Player<'a> {
     }
 
     async fn pass(&self, problem: &Problem, trace: &Trace) -> Result<Played, Stop> {
-        let id = ProblemId(u64::from_str_radix(&problem.id, 16).unwrap_or_default());
-        let attempt = Attempt { is_patient: true, ..Attempt::new(trace, Way::Rebuilt, Purpose::Confirm, id) };
+        self.send(attempt(problem, trace)).await
+    }
+
+    async fn send(&self, attempt: Attempt<'_>) -> Result<Played, Stop> {
         let mut passes = 1..;
         loop {
             self.passes.update(|passes| passes + 1);
             let mut rng = self.courier.run.stream("replay", self.passes.get());
             match attempt.send(self.courier.run, &self.courier, &mut rng).await {
                 Err(Stop::Unsent(_, Unsent::Refused(_)))
-                    if passes.next() < Some(PASSES_FOR_THE_GATE) && !trace.earlier.is_empty() => {}
+                    if passes.next() < Some(PASSES_FOR_THE_GATE) && !attempt.trace.earlier.is_empty() => {}
                 outcome => return outcome,
             }
         }
+    }
+
+    /// The steps in the state that the run had made: a parent with children, a list with items.
+    async fn after_earlier_writes(&self, problem: &Problem, trace: &Trace) -> Option<Played> {
+        let steps = trace.requests().map(|case| case.id).collect();
+        let writes = self.earlier_writes.behind(&self.courier.run.resources, &steps, trace.last.operation);
+        let trace = trace.among(writes.into_values())?;
+        self.send(Attempt { is_lenient: true, ..attempt(problem, &trace) }).await.ok().filter(|played| played.is_shown)
     }
 
     /// Sends a crash's steps as the run did, among others: several passes at once, half of them ending in a pair that
@@ -136,11 +155,22 @@ fn still_there(played: &Played, how: &str) -> Verdict {
     Verdict::StillThere(played.last.interaction.in_words() + how)
 }
 
+fn attempt<'a>(problem: &Problem, trace: &'a Trace) -> Attempt<'a> {
+    let id = ProblemId(u64::from_str_radix(&problem.id, 16).unwrap_or_default());
+    Attempt { is_patient: true, ..Attempt::new(trace, Way::Rebuilt, Purpose::Confirm, id) }
+}
+
 fn trace_of(api: &Api, problem: &Problem) -> Result<Trace, String> {
+    let steps = cases_of(api, problem.steps.unpack().into_iter().map(|step| step.test_case));
+    Trace::of_steps(steps.map_err(|error| error.to_string())?)
+        .ok_or_else(|| "the report holds no steps for it".to_owned())
+}
+
+fn cases_of(api: &Api, records: impl Iterator<Item = CaseRecord<'static>>) -> Result<Vec<TestCase>, RecordError> {
     // A step refers to earlier exchanges, of which a report keeps only the requests.
-    let (mut recorded, mut steps) = (BTreeMap::new(), Vec::new());
-    for step in problem.steps.unpack() {
-        let case = step.test_case.to_case(api, &|id| recorded.get(&id).cloned()).map_err(|error| error.to_string())?;
+    let (mut recorded, mut cases) = (BTreeMap::new(), Vec::new());
+    for record in records {
+        let case = record.to_case(api, &|id| recorded.get(&id).cloned())?;
         let (request, ending) = (HttpRequest::default(), Ending::Malformed { reason: String::new() });
         let exchange = Interaction {
             twin: None,
@@ -151,9 +181,9 @@ fn trace_of(api: &Api, problem: &Problem) -> Result<Trace, String> {
             ending,
         };
         recorded.insert(case.id, Arc::new(exchange));
-        steps.push(case);
+        cases.push(case);
     }
-    Trace::of_steps(steps).ok_or_else(|| "the report holds no steps for it".to_owned())
+    Ok(cases)
 }
 
 /// Whether a step writes to a thing that a list showed, such as a default that the other problems' steps rely on.

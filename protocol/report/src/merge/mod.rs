@@ -74,6 +74,8 @@ fn conclude(whole: &mut Report, merged: Merged, settings: &[SettingRow]) {
         whole.stopped_by = StoppedBy::Deadline;
     }
     (whole.run.shard, whole.run.stored) = (None, false);
+    // They are tied to steps by ids, which each run counts from one.
+    whole.earlier_writes.clear();
     whole.cut_short = !merged.gaps.is_empty();
     whole.merged = Some(merged);
     evidence::keep_within_limits(whole);

@@ -39,6 +39,13 @@ const SAMPLES: [Sample; 9] = [
 /// Words in a field's name that tell what an upload of no declared type is meant to be.
 const PICTURE_WORDS: [&str; 8] = ["image", "photo", "picture", "avatar", "logo", "icon", "thumbnail", "banner"];
 
+pub const PICTURE: &[u8] = SAMPLES[0].bytes;
+
+pub fn names_a_picture(field: &str) -> bool {
+    let field = field.to_ascii_lowercase();
+    PICTURE_WORDS.iter().any(|word| field.contains(word))
+}
+
 fn sample_of(media_type: &str) -> Option<&'static Sample> {
     let essence = media_essence(media_type);
     SAMPLES.iter().find(|sample| sample.media_types.iter().any(|known| known.eq_ignore_ascii_case(essence)))
@@ -55,8 +62,7 @@ pub(super) fn content(media_type: &str, shape: &Shape, value: &Value) -> Bytes {
 
 /// The media type and the extension of an upload. `declared` may list several types, and ranges.
 pub(super) fn kind_of<'a>(declared: Option<&'a str>, field: &str) -> (&'a str, &'static str) {
-    let field = field.to_ascii_lowercase();
-    let implied = PICTURE_WORDS.iter().any(|word| field.contains(word)).then_some("image/png");
+    let implied = names_a_picture(field).then_some("image/png");
     let listed = || declared.or(implied).into_iter().flat_map(|list| list.split(',')).map(str::trim);
     if let Some((media_type, sample)) = listed().find_map(|media_type| Some((media_type, sample_of(media_type)?))) {
         return (if media_type.contains('*') { sample.media_types[0] } else { media_type }, sample.extension);

@@ -14,6 +14,7 @@ use restest_schema::{SchemaId, Schemas, Shape};
 use serde_json::Value;
 
 pub use self::fields::{set_field, takes_field};
+pub use self::files::{PICTURE, names_a_picture};
 pub use self::stream::stream_records;
 use crate::Unsendable;
 use crate::headers::header_value;

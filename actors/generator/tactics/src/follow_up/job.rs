@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use restest_case::{Place, TestCase, Trigger, TriggerClass};
 use restest_messages::{Harm, Note, Reproduction, Sighting, Standing};
-use restest_openapi::Location;
 
 use super::reduction::Reduction;
 use super::subject::{Care, Outcome, Spent, Subject};
@@ -306,16 +305,12 @@ impl Stages {
             && !restest_values::guesses_its_path(&trace.last)
             && context.with(|knowledge, _| knowledge.history.before(&trace.last).is_empty());
         let has_a_cause = set_off_by.is_some() || self.place.is_some() || is_untouched || trace.is_judged_as_a_whole();
-        // Once the run has spoiled the server, even a bare request on a new thing can crash.
-        let is_bare = trace.last.body.is_none() && trace.last.parameters.iter().all(|it| it.location == Location::Path);
-        let may_be_spoiled = self.subject.is_a_crash()
-            && self.trigger.as_ref().is_some_and(|trigger| trigger.class == TriggerClass::Unknown)
-            && is_bare
-            && context.with(|knowledge, _| knowledge.suspicions.was_absent(sighting, trace));
+        let is_unexplained =
+            self.subject.is_a_crash() && self.trigger.as_ref().is_some_and(|it| it.class == TriggerClass::Unknown);
         let needs_other_state = is_not_rebuilt
-            || may_be_spoiled
-            || context
-                .with(|knowledge, _| knowledge.suspicions.began_later(&context.run, sighting, trace, has_a_cause));
+            || context.with(|knowledge, _| {
+                knowledge.suspicions.began_later(&context.run, sighting, trace, has_a_cause, is_unexplained)
+            });
         let (problem, trigger, tries) = (sighting.problem, self.place.clone(), self.tries);
         let smallest = self.subject.smallest.take();
         let reproduction = Reproduction {

@@ -88,9 +88,7 @@ impl FollowUps {
         }
         let known = family.oddities.len();
         for value in classify(&run.api, &crash.case) {
-            family.oddities.extend(
-                value.classes.into_iter().filter(TriggerClass::is_odd).map(|class| (value.place.dotted(), class)),
-            );
+            family.oddities.extend(value.oddities(&crash.case).map(|class| (value.place.dotted(), class.clone())));
         }
         if family.oddities.len() == known {
             family.repeats += u32::from(under_way == 0);

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use restest_case::{Interaction, Purpose};
 use restest_messages::{ProblemId, Sighting};
+use restest_resources::Role;
 use restest_run::{Pcg, Run};
 
 use crate::jobs::Context;
@@ -23,7 +24,9 @@ pub(super) enum Outcome {
     Refused,
     /// Its last step did not find its thing.
     Lost,
-    /// An earlier step was refused, or the last got another server error.
+    /// It got past the place of this crash, to one with other words.
+    OtherCrash,
+    /// An earlier step was refused, or the last got a server error that may be the same.
     Failed,
     /// The API was busy or away, or the attempt could not be sent.
     Unknown,
@@ -140,6 +143,11 @@ impl Subject {
             Err(Stop::Unsent(..)) => return Ok(Outcome::Unknown),
         };
         let exchange = played.last.interaction;
+        // Its thing is gone now, and a later request would be refused for that alone.
+        let deletes = self.run.resources.facts(trace.last.operation).role == Role::Delete;
+        if deletes && exchange.succeeded() && self.trace.makes_something(&self.run) {
+            self.way = Way::Rebuilt;
+        }
         self.time_left = self.time_left.saturating_sub(exchange.elapsed);
         (self.sightings, self.has_doubt) = (played.last.sightings, played.doubt.is_some());
         Ok(match exchange.status() {
@@ -149,6 +157,7 @@ impl Subject {
             status if exchange.is_missing() && status != self.status => Outcome::Lost,
             Some(200..=299) => Outcome::Accepted,
             Some(..500) => Outcome::Refused,
+            Some(500) if !self.sighting.is_vague => Outcome::OtherCrash,
             _ => Outcome::Failed,
         })
     }

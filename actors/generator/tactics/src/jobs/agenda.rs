@@ -21,8 +21,11 @@ use crate::trace::Unsent;
 const FOLLOW_UP_ONE_IN: u64 = 10;
 /// They get this share while problems of the first ranks wait, as those cannot be told apart or graded yet.
 const CRASH_WORK_ONE_IN: u64 = 5;
+/// And this one in the last part of the budget, since what is unexplained at the end stays so.
+const CLOSING_WORK_ONE_IN: u64 = 3;
+const CLOSING_PART: f32 = 0.8;
 const CRASH_RANKS: usize = 3;
-const MOST_FOLLOW_UPS_AT_ONCE: usize = 4;
+const MOST_FOLLOW_UPS_AT_ONCE: usize = 8;
 const MOST_WAITING_IN_A_RANK: usize = 512;
 const URGENT_RANKS: usize = 4;
 const FLOOD: usize = 48;
@@ -160,13 +163,17 @@ impl Agenda {
     }
 
     /// With `is_pressed`, nothing else could use the turn, so follow-ups are not held to their share.
-    pub fn take(&mut self, is_pressed: bool) -> Option<JobId> {
+    pub fn take(&mut self, is_pressed: bool, now: Duration) -> Option<JobId> {
         if self.ready.front().is_some_and(|id| self.tasks.get(id).is_some_and(|task| task.out > 0)) {
             return self.ready.pop_front();
         }
         let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
         let has_a_backlog = self.queued[..CRASH_RANKS].iter().any(|queue| !queue.is_empty());
-        let one_in = if has_a_backlog { CRASH_WORK_ONE_IN } else { FOLLOW_UP_ONE_IN };
+        let one_in = match has_a_backlog {
+            true if now > self.run.budget.mul_f32(CLOSING_PART) => CLOSING_WORK_ONE_IN,
+            true => CRASH_WORK_ONE_IN,
+            false => FOLLOW_UP_ONE_IN,
+        };
         if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(one_in) && !self.is_flooded()) {
             let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE && !is_pressed;
             let queued = may_begin.then(|| self.queued.iter_mut().find_map(VecDeque::pop_front)).flatten();

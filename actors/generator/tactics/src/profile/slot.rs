@@ -54,7 +54,7 @@ impl SlotProfile {
     pub fn new(resources: &Resources, operation: &Operation, location: Location, slot: &Slot<'_>) -> Self {
         let label = label_of(resources, operation, location, slot).unwrap_or_else(|| slot.name.to_owned());
         let words = words_of(slot.name);
-        let is_single_use = location != Location::Path && words.iter().any(|word| is_on("once", word));
+        let is_single_use = location != Location::Path && restest_resources::is_single_use(slot.name);
         let has_parts = matches!(slot.shape.likely_type(), Some(JsonType::Object | JsonType::Array));
         Self {
             location,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use lru::LruCache;
-use restest_case::{Interaction, Purpose, TestCase};
+use restest_case::{Interaction, TestCase};
 use restest_memory::Fingerprint;
 use restest_openapi::Location;
 use rustc_hash::FxBuildHasher;
@@ -12,7 +12,6 @@ use rustc_hash::FxBuildHasher;
 const MOST_THINGS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const MOST_WRITES_OF_A_THING: usize = 16;
 const MOST_OF_ONE_OPERATION: usize = 3;
-const LONGEST_BODY_KEPT: usize = 2048;
 
 /// By the value that names the thing: the writes to it, below it and about it, oldest first.
 pub(crate) struct History(LruCache<Fingerprint, Vec<Arc<TestCase>>, FxBuildHasher>);
@@ -25,12 +24,10 @@ impl Default for History {
 
 impl History {
     pub fn note(&mut self, exchange: &Interaction) {
-        let (case, request) = (&exchange.case, &exchange.request);
-        let is_ordinary = matches!(case.purpose, Purpose::Explore | Purpose::Prerequisite) && case.step.is_none();
-        let is_small = request.body.as_ref().is_none_or(|body| body.len() <= LONGEST_BODY_KEPT);
-        if request.method.is_safe() || !exchange.succeeded() || !is_ordinary || !is_small {
+        if !exchange.is_an_ordinary_write() {
             return;
         }
+        let case = &exchange.case;
         for thing in things_of(case) {
             let writes = self.0.get_or_insert_mut(thing, Vec::new);
             let is_alike = |write: &Arc<TestCase>| write.operation == case.operation;

@@ -66,6 +66,8 @@ pub struct Attempt<'a> {
     pub is_patient: bool,
     /// No other request is on the wire beside the last.
     pub is_alone: bool,
+    /// It goes on past an earlier step that fails or may not be sent.
+    pub is_lenient: bool,
 }
 
 /// An attempt that got to its last step.
@@ -89,7 +91,16 @@ struct Pass<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn new(trace: &'a Trace, way: Way, purpose: Purpose, problem: ProblemId) -> Self {
-        Self { trace, way, purpose, problem, is_by_family: false, is_patient: false, is_alone: false }
+        Self {
+            trace,
+            way,
+            purpose,
+            problem,
+            is_by_family: false,
+            is_patient: false,
+            is_alone: false,
+            is_lenient: false,
+        }
     }
 
     pub async fn send(self, run: &Run, courier: &impl Courier, rng: &mut Pcg) -> Result<Played, Stop> {
@@ -98,7 +109,10 @@ impl<'a> Attempt<'a> {
         let mut groups = self.trace.groups();
         let last = groups.pop().unwrap_or_default();
         for group in groups.iter().filter(|_| self.way == Way::Rebuilt) {
-            pass.send_earlier(group, courier).await?;
+            match pass.send_earlier(group, courier).await {
+                Err(stop) if self.is_lenient => pass.doubt = Some(stop.to_string()),
+                outcome => outcome?,
+            }
         }
         pass.send_last(&last, courier).await
     }

@@ -200,6 +200,17 @@ impl Trace {
         Some(Self { earlier: self.earlier.iter().cloned().chain([first]).collect(), last })
     }
 
+    /// With `others` among its steps, in the order of the run. None if that adds nothing.
+    pub fn among(&self, others: impl Iterator<Item = Arc<TestCase>>) -> Option<Self> {
+        // A check of several requests would blame its own for what another does between them.
+        let first_judged = self.earlier.iter().find(|case| case.step.is_some() && self.is_judged_as_a_whole());
+        let (end, mut trace) = (first_judged.unwrap_or(&self.last).id, self.clone());
+        let others = others.filter(|other| other.id < end && self.requests().all(|case| case.id != other.id));
+        trace.earlier.extend(others.map(|case| case.again(Purpose::Prerequisite)));
+        trace.earlier.sort_by_key(|case| case.id);
+        (trace.earlier.len() > self.earlier.len()).then_some(trace)
+    }
+
     /// With those of `writes` that went to things which its steps make.
     pub fn after(&self, run: &Run, writes: &[Arc<TestCase>]) -> Option<Self> {
         let makes =

@@ -49,6 +49,7 @@ static KINDS: &[ValueKind] = &[
     kind("password", &[], Text(makers::password)),
     kind("base64", &["byte", "bytes"], Text(makers::base64)),
     kind("base64url", &[], Text(makers::base64)),
+    kind("base64-picture", &[], Text(makers::picture)),
     kind("hex", &["hexadecimal", "md5"], Template("%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%")),
     kind("sha1", &["sha"], Template("%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%")),
     kind("sha256", &[], Template("%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%")),

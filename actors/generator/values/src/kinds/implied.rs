@@ -146,10 +146,11 @@ fn ends_with(words: &str, ending: &str) -> bool {
     words.strip_suffix(ending).is_some_and(|start| start.is_empty() || start.ends_with('_'))
 }
 
-/// A start lies in the past and an end in the future, so that the two are in order.
-pub(super) fn in_its_tense(kind: &'static ValueKind, words: &str) -> &'static ValueKind {
+/// A start lies in the past and an end in the future, so that the two are in order. A picture is a real one.
+pub(super) fn narrowed(kind: &'static ValueKind, words: &str) -> &'static ValueKind {
     let mentions = |list: &str| words.split('_').any(|word| list.split(' ').any(|listed| listed == word));
     let name = match kind.name {
+        "base64" if restest_wire::names_a_picture(words) => "base64-picture",
         "date" if mentions("birth birthday birthdate dob") => "birth-date",
         "date" if mentions(FUTURE_WORDS) => "future-date",
         "date" if mentions(PAST_WORDS) => "past-date",

@@ -50,6 +50,10 @@ pub(super) fn base64(rng: &mut Pcg) -> String {
     STANDARD.encode(word_of(12, rng))
 }
 
+pub(super) fn picture(_: &mut Pcg) -> String {
+    STANDARD.encode(restest_wire::PICTURE)
+}
+
 pub(super) fn isbn(rng: &mut Pcg) -> String {
     let digits = "978".to_owned() + &characters(DIGITS, 9, rng);
     let sum: u32 =

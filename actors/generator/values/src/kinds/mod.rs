@@ -29,11 +29,11 @@ pub(crate) struct Hints {
 impl Hints {
     pub fn of(slot: &Slot<'_>) -> Self {
         let words = words_of(slot.name);
-        let in_its_tense = |kind| implied::in_its_tense(kind, &words);
+        let narrowed = |kind| implied::narrowed(kind, &words);
         let mut choices = slot.description.map(described::choices).unwrap_or_default();
         let is_text = slot.shape.likely_type().is_none_or(|sort| sort == restest_schema::JsonType::String);
         let shown = choices.iter().find_map(|choice| kind_of(choice)).filter(|_| is_text);
-        let named_so = implied::kind(slot, &words).map(in_its_tense);
+        let named_so = implied::kind(slot, &words).map(narrowed);
         // Many a dotted name is no host's.
         let implied =
             if shown.is_some_and(|it| it.name == "hostname") { named_so.or(shown) } else { shown.or(named_so) };
@@ -41,10 +41,6 @@ impl Hints {
         let is_address =
             implied.is_some_and(|kind| matches!(kind.name, "uri" | "hostname" | "host-and-port" | "phone"));
         choices.retain(|choice| !is_address && kind_of(choice).is_none());
-        Self {
-            declared: slot.shape.format.as_deref().and_then(named).map(in_its_tense),
-            implied,
-            choices: choices.into(),
-        }
+        Self { declared: slot.shape.format.as_deref().and_then(named).map(narrowed), implied, choices: choices.into() }
     }
 }
