@@ -101,7 +101,7 @@ fn boxes() -> impl FnMut(&Received) -> Reply + Send {
 
 #[test]
 fn a_fault_in_a_thing_that_another_request_changed_gets_that_request_as_a_step() {
-    let simulation = tested(&["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"], boxes(), 600);
+    let simulation = tested(&["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"], boxes(), 700);
     let steps = simulation.report()["problems"][0]["steps"].clone();
     let operations: Vec<_> = steps.as_array().unwrap().iter().map(|step| &step["testCase"]["operation"]).collect();
     assert_eq!(operations, ["POST /boxes", "POST /boxes/{id}/seal", "GET /boxes/{id}"]);

@@ -59,7 +59,7 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<crate::Comparison>,
     /// Requests of the run that may have made state which a problem needs, oldest first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub earlier_writes: Vec<Packed<crate::CaseRecord<'static>>>,
     /// An OpenAPI document of the operations in the problems' steps; null when there are none.
     pub excerpt: Packed<Value>,

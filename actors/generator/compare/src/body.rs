@@ -63,6 +63,11 @@ impl At {
         Self { pointer, key: key.into(), subject, nouns, sort, made_by: self.made_by.clone(), is_alike: self.is_alike }
     }
 
+    /// Whether a difference here needs no fresh thing as its proof. One that the run made may have had other writes.
+    fn needs_no_proof(&self) -> bool {
+        self.is_alike && self.made_by.is_none()
+    }
+
     pub fn item(&self) -> Self {
         Self { pointer: self.pointer.clone() + "/*", ..self.clone() }
     }
@@ -132,7 +137,7 @@ impl<'a> Walk<'a> {
         } else if at.pointer.is_empty() && new.is_null() {
             self.differ(Change::Gone, at, [old, new], !self.has_shown(at, Some(old)));
         } else if discriminant(old) != discriminant(new) && !old.is_null() && !new.is_null() {
-            self.differ(Change::Type, at, [old, new], at.is_alike && !self.has_shown(at, Some(old)));
+            self.differ(Change::Type, at, [old, new], at.needs_no_proof() && !self.has_shown(at, Some(old)));
         } else {
             self.scalars(at, old, new);
         }
@@ -174,7 +179,7 @@ impl<'a> Walk<'a> {
                 Some(new) => self.values(&field, old, new),
                 None if self.is_data(key) => {}
                 None => {
-                    let is_firm = at.is_alike && !is_a_table && !self.has_shown(&field, None);
+                    let is_firm = at.needs_no_proof() && !is_a_table && !self.has_shown(&field, None);
                     self.differ(Change::Gone, &field, [old, &Value::Null], is_firm);
                 }
             }

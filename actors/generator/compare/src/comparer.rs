@@ -92,16 +92,17 @@ impl Comparer {
     pub fn compare(&mut self, pair: Pair<'_>) -> Twin {
         let (run, old, new) = (Arc::clone(&self.run), &*pair.old, pair.new);
         let (presence, mut found) = (self.presence(old, new), Found::default());
+        let is_a_creation = pair.is_a_creation
+            && old.succeeded()
+            && new.succeeded()
+            && self.things.add(run.resources.facts(new.case.operation), old, new);
         if old.succeeded() && new.succeeded() {
-            if pair.is_a_creation {
-                self.things.add(&run.resources.facts(new.case.operation).nouns, old, new);
-            }
             self.counterparts.note_the_rest(Some(old), new);
         } else {
             self.note_one_sided(new);
         }
         if old.status() == new.status() || (old.succeeded() && new.succeeded()) {
-            found = Walk::new(self, new).replies(old, pair.is_a_creation);
+            found = Walk::new(self, new).replies(old, is_a_creation);
         }
         if old.status() != new.status() && presence != Presence::Away && !new.is_told_to_wait() {
             found.differences.clear();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lru::LruCache;
 use restest_case::{Interaction, Reply, TestCase, Text};
-use restest_resources::{Class, Name, Noun, is_unguessable, spelling, unwrapped};
+use restest_resources::{Class, Facts, Name, Noun, is_unguessable, spelling, unwrapped};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
@@ -41,12 +41,28 @@ impl Things {
         keys(by, nouns, id).find_map(|key| self.0.peek(&key))
     }
 
-    /// Notes what a creation made on the two sides.
-    pub fn add(&mut self, nouns: &[Noun], old: &Interaction, new: &Interaction) {
+    /// Notes what a creation made on the two sides. False if one of them only showed a thing that it had made before,
+    /// as a get-or-create does.
+    pub fn add(&mut self, facts: &Facts, old: &Interaction, new: &Interaction) -> bool {
+        let nouns = &facts.nouns;
         let id_in = |exchange: &Interaction| {
             let shown = exchange.json().and_then(|json| identity(unwrapped(json).0, nouns));
             shown.or_else(|| exchange.reply().and_then(Reply::location_segment).map(Text::from))
         };
+        let is_known = |(by, id): (By, Option<Text>)| {
+            let Some(id) = id else { return false };
+            // Each parent may count its children from one.
+            let is_it = |thing: &Arc<Thing>| {
+                id.len() >= DISTINCTIVE_LENGTH
+                    || (thing.creation.operation == new.case.operation
+                        && facts.path_of(&thing.creation) == facts.path_of(&new.case))
+            };
+            self.find(by, nouns, &id).is_some_and(is_it)
+        };
+        let is_a_repeat = [(By::OldId, id_in(old)), (By::NewId, id_in(new))].into_iter().any(is_known);
+        if is_a_repeat && invented_in(&new.case).all(|name| !shows(new, &name)) {
+            return false;
+        }
         let invented = invented_in(&new.case).map(|name| (name.clone(), name));
         for (old_id, new_id) in invented.chain(id_in(old).zip(id_in(new))).collect::<Vec<_>>() {
             let thing = Arc::new(Thing { old_id, creation: Arc::clone(&new.case) });
@@ -56,7 +72,13 @@ impl Things {
                 keys(by, nouns, &id).for_each(|key| drop(self.0.put(key, Arc::clone(&thing))));
             }
         }
+        true
     }
+}
+
+/// A thing with a name that was made up for this request is new, though its id may be a deleted one's.
+fn shows(exchange: &Interaction, name: &str) -> bool {
+    exchange.reply().is_some_and(|reply| String::from_utf8_lossy(&reply.body).contains(name))
 }
 
 fn keys(by: By, nouns: &[Noun], id: &str) -> impl Iterator<Item = u64> {

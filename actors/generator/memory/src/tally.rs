@@ -6,7 +6,7 @@ use restest_run::Pcg;
 /// Past this many trials the older ones count half, since an API's state moves on.
 const LONGEST_MEMORY: f32 = 64.0;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     pub accepted: f32,
     pub refused: f32,

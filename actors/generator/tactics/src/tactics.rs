@@ -371,8 +371,9 @@ impl Tactics {
     }
 
     fn has_room_for_a_sequence(&mut self) -> bool {
-        let is_in_haste =
-            self.scripts.has_untried() && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
+        let is_in_haste = self.scripts.has_untried()
+            && self.run.against.is_none()
+            && self.sent > REQUESTS_FOR_REACH * self.run.share.iter().count() as u64;
         let share = strategy::share_of_sequences(&self.run) * if is_in_haste { HASTE_FOR_NEW_SCRIPTS } else { 1 };
         self.repairs.is_empty() && self.agenda.has_room_for_a_sequence(share)
     }

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use restest_case::lies_within;
-use restest_memory::STRONG;
+use restest_memory::{STRONG, Tally};
 use restest_openapi::Location;
 use restest_resources::{Class, Role, is_on, words_of};
 use restest_run::Pcg;
@@ -17,6 +17,7 @@ use crate::profile::{Arm, bit};
 
 /// A slot that refusals asked for is still left out now and then, in case they meant another.
 const CHANCE_WHEN_DEMANDED: f32 = 0.97;
+const CHANCE_WHEN_OVERDUE: f64 = 0.5;
 
 /// The optional slots decided so far, as `Pairs` reads them.
 #[derive(Default)]
@@ -41,6 +42,15 @@ impl Presence {
         let Site { brief, learned, .. } = *site;
         let recipe = &brief.recipe;
         let is_a_parameter = site.location != Location::Body && learned.depth == 0;
+        // A comparison is short, and sees a change only in an input that it sends.
+        let is_overdue = brief.run.against.is_some()
+            && recipe.style == Style::Usual
+            && site.profile.has_worked
+            && learned.depth <= 1
+            && learned.tally(Arm::Present) == Tally::default();
+        if is_overdue && (chance > 0.0 || is_a_parameter) && !recipe.exact && rng.random_bool(CHANCE_WHEN_OVERDUE) {
+            return true;
+        }
         if let Some(choice) = recipe.modelled(site.id, |arm| matches!(arm, Arm::Present | Arm::Absent), rng)
             && !(recipe.exact && is_a_parameter)
         {

@@ -47,6 +47,8 @@ impl FollowUps {
             let mut ticket = Arc::default();
             let is_due = match sighting.standing {
                 _ if run.settings.repeats_exactly(&run.plan) => false,
+                // What the old side has too fails no gate, and a gate has few requests to spare.
+                _ if exchange.twin.as_ref().is_some_and(|twin| twin.has_fault(sighting.kind.check)) => false,
                 _ if sighting.is_unexplained && run.looks_into_problems() => {
                     let has_worked = knowledge.profiles[exchange.case.operation].has_worked;
                     self.inquiry(run, sighting, exchange, has_worked).map(|its| ticket = its).is_some()

@@ -1,9 +1,10 @@
 //! Sends a trace again. Confirming, shrinking and `replay` differ only in the courier that carries the requests.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use restest_case::{Derivation, Interaction, Place, Purpose, TestCase};
+use restest_case::{CaseId, Derivation, Interaction, Place, Purpose, TestCase};
 use restest_messages::{Lesson, ProblemId, Sighting};
 use restest_openapi::Location;
 use restest_resources::Class;
@@ -66,7 +67,7 @@ pub struct Attempt<'a> {
     pub is_patient: bool,
     /// No other request is on the wire beside the last.
     pub is_alone: bool,
-    /// It goes on past an earlier step that fails or may not be sent.
+    /// It goes on past an earlier step that fails or may not be sent, without the steps that need that one.
     pub is_lenient: bool,
 }
 
@@ -108,11 +109,17 @@ impl<'a> Attempt<'a> {
             Pass { attempt: self, run, rng, resending: Resending::default(), sequence: Vec::new(), doubt: None };
         let mut groups = self.trace.groups();
         let last = groups.pop().unwrap_or_default();
+        let mut failed = BTreeSet::new();
         for group in groups.iter().filter(|_| self.way == Way::Rebuilt) {
-            match pass.send_earlier(group, courier).await {
-                Err(stop) if self.is_lenient => pass.doubt = Some(stop.to_string()),
-                outcome => outcome?,
+            if group.iter().any(|case| names_a_thing_of(case, &failed)) {
+                failed.extend(group.iter().map(|case| case.id));
+            } else if let Err(stop) = pass.send_earlier(group, courier).await {
+                self.is_lenient.then_some(()).ok_or(stop)?;
+                failed.extend(group.iter().map(|case| case.id));
             }
+        }
+        if let Some(case) = last.iter().find(|case| names_a_thing_of(case, &failed)) {
+            return Err(pass.unsent(case, Unsent::Failed("its thing could not be made".to_owned())));
         }
         pass.send_last(&last, courier).await
     }
@@ -219,7 +226,7 @@ impl Pass<'_> {
     fn update(&mut self, recorded: &TestCase, case: &mut TestCase, is_last: bool) {
         let name = &self.run.api.operation(case.operation).name;
         // A value that only describes an earlier step's thing may as well stay as it was.
-        let matters = |it: &&Place| is_last || it.location == Location::Path || ancestry::name_at(it).identifies();
+        let matters = |it: &&Place| is_last || names_a_thing(it);
         if let Some(stale) = self.resending.update(self.run, case, self.rng).iter().find(matters) {
             self.doubt.get_or_insert_with(|| format!("no earlier step gave {name} a value for {}", stale.dotted()));
         }
@@ -267,6 +274,14 @@ impl Pass<'_> {
         let mut case = TestCase::clone(&refusal.case);
         Resending::rename(self.run, &mut case, refusal.reply()?, self.rng).then_some(case)
     }
+}
+
+fn names_a_thing(place: &Place) -> bool {
+    place.location == Location::Path || ancestry::name_at(place).identifies()
+}
+
+fn names_a_thing_of(case: &TestCase, sources: &BTreeSet<CaseId>) -> bool {
+    case.derivations.iter().any(|it| sources.contains(&it.from.case.id) && names_a_thing(&it.place))
 }
 
 /// Gives `case` back the ids, outside its path, that reads had supplied when it was accepted. Such an id may have
