@@ -12,6 +12,7 @@ use crate::jobs::Context;
 use crate::trace::{Attempt, Stop, Trace, Unsent, Way};
 
 const MOST_REQUESTS: usize = 300;
+const REPEATS_WHEN_HINDERED: usize = 2;
 /// Steps are sent again only while there are at most this many before the last.
 pub(super) const MOST_EARLIER_STEPS: usize = 32;
 /// A slow problem's requests may be on the wire for one part in this many of the budget.
@@ -109,12 +110,15 @@ impl Subject {
         Ok(outcome)
     }
 
-    /// An attempt that something else got in the way of is made once more.
+    /// An attempt that something else got in the way of is made again.
     pub async fn attempt(&mut self, trace: &Trace, way: Way, care: Care) -> Result<Outcome, Spent> {
-        match self.attempt_once(trace, way, care).await? {
-            Outcome::Unknown => self.attempt_once(trace, way, care).await,
-            outcome => Ok(outcome),
+        for _ in 0..REPEATS_WHEN_HINDERED {
+            match self.attempt_once(trace, way, care).await? {
+                Outcome::Unknown => {}
+                outcome => return Ok(outcome),
+            }
         }
+        self.attempt_once(trace, way, care).await
     }
 
     async fn attempt_once(&mut self, trace: &Trace, way: Way, care: Care) -> Result<Outcome, Spent> {

@@ -38,6 +38,8 @@ const LARGEST_DEBT: u64 = 64;
 
 struct Task {
     class: Class,
+    /// Of a follow-up's latest attempt.
+    rank: usize,
     future: BoxFuture<'static, ()>,
     context: Context,
     /// The requests of its wish that have not left.
@@ -108,6 +110,7 @@ impl Agenda {
         let context = Context { run: Arc::clone(&self.run), id, knowledge: self.knowledge.clone(), port };
         let task = Task {
             class,
+            rank: 0,
             future: run(context.clone()),
             context,
             outbox: VecDeque::new(),
@@ -168,16 +171,21 @@ impl Agenda {
             return self.ready.pop_front();
         }
         let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
-        let has_a_backlog = self.queued[..CRASH_RANKS].iter().any(|queue| !queue.is_empty());
+        let rank_of = |id| self.tasks.get(id).map_or(0, |task| task.rank);
+        let most_urgent = self.continuing.iter().map(rank_of).enumerate().min_by_key(|(_, rank)| *rank);
+        let has_a_backlog = self.queued[..CRASH_RANKS].iter().any(|queue| !queue.is_empty())
+            || most_urgent.is_some_and(|(_, rank)| rank < CRASH_RANKS);
         let one_in = match has_a_backlog {
             true if now > self.run.budget.mul_f32(CLOSING_PART) => CLOSING_WORK_ONE_IN,
             true => CRASH_WORK_ONE_IN,
             false => FOLLOW_UP_ONE_IN,
         };
-        if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(one_in) && !self.is_flooded()) {
-            let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE && !is_pressed;
-            let queued = may_begin.then(|| self.queued.iter_mut().find_map(VecDeque::pop_front)).flatten();
-            if let Some(id) = queued.or_else(|| self.continuing.pop_front()) {
+        if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(one_in) && (has_a_backlog || !self.is_flooded())) {
+            // One that is more urgent than all that wait for a turn needs no free place.
+            let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE;
+            let ranks = most_urgent.map_or(RANKS * usize::from(may_begin), |(_, rank)| rank + usize::from(may_begin));
+            let queued = self.queued[..ranks].iter_mut().filter(|_| !is_pressed).find_map(VecDeque::pop_front);
+            if let Some(id) = queued.or_else(|| self.continuing.remove(most_urgent?.0)) {
                 return Some(id);
             }
         }
@@ -211,7 +219,7 @@ impl Agenda {
                 }
                 // It stays first in its rank, while its things are still there.
                 Some(Wish::Queue(rank)) if self.queued[..rank].iter().any(|queue| !queue.is_empty()) => {
-                    task.is_disturbed = false;
+                    (task.is_disturbed, task.rank) = (false, rank);
                     self.queued[rank].push_front(id);
                     return None;
                 }
@@ -219,7 +227,7 @@ impl Agenda {
                     let other = self.add(class, run);
                     self.resume(other);
                 }
-                Some(Wish::Queue(_)) => task.is_disturbed = false,
+                Some(Wish::Queue(rank)) => (task.is_disturbed, task.rank) = (false, rank),
                 None => {
                     self.end(id);
                     return None;
