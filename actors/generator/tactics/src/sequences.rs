@@ -163,18 +163,26 @@ impl Job for Confirmation {
     const CLASS: Class = Class::Confirmation;
 
     async fn run(self, context: Context) {
-        let (mut rng, is_a_race) = (context.rng(), self.trace.is_a_race());
-        let attempt =
-            Attempt { is_patient: true, ..Attempt::new(&self.trace, Way::Rebuilt, Purpose::Confirm, self.problem) };
+        // A list that no operation adds to, such as a history, is empty on a fresh thing.
+        for trace in [&self.trace].into_iter().chain(&self.trace.on_the_same_things(&context.run)) {
+            if self.is_shown_by(trace, &context).await {
+                return self.entry.earn(if self.entry.script.covers.is_some() { 0 } else { WELL_TRIED });
+            }
+        }
+    }
+}
+
+impl Confirmation {
+    async fn is_shown_by(&self, trace: &Trace, context: &Context) -> bool {
+        let (mut rng, is_a_race) = (context.rng(), trace.is_a_race());
+        let attempt = Attempt { is_patient: true, ..Attempt::new(trace, Way::Rebuilt, Purpose::Confirm, self.problem) };
         for _ in 0..if is_a_race { REPEATS_OF_A_RACE } else { REPEATS_WHEN_DISTURBED } {
-            match attempt.send(&context.run, &context, &mut rng).await {
-                Ok(played) if played.is_shown => {
-                    return self.entry.earn(if self.entry.script.covers.is_some() { 0 } else { WELL_TRIED });
-                }
-                Ok(_) if !is_a_race => return,
+            match attempt.send(&context.run, context, &mut rng).await {
+                Ok(played) if played.is_shown || !is_a_race => return played.is_shown,
                 Ok(_) | Err(_) => context.release(false),
             }
         }
+        false
     }
 }
 

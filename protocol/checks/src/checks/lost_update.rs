@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use http::Method;
-use restest_case::{Interaction, Place};
+use restest_case::{Interaction, Place, Purpose};
 use restest_openapi::OperationId;
 use restest_resources::Name;
 
@@ -27,7 +27,7 @@ pub(super) static CHECK: Check = Check::of_sequences(slice::from_ref(&KIND), "ke
 
 const AT_ONCE: usize = 3;
 const FIELDS_TRIED: usize = 6;
-const TRIES: usize = 4;
+const TRIES: usize = 8;
 
 fn scripts(relatives: &Relatives) -> Vec<Script> {
     let (run, create) = (relatives.run, relatives.first);
@@ -50,7 +50,9 @@ async fn steps(mut sequence: Sequence, [create, patch, read]: [OperationId; 3], 
     let mut before = sequence.read_back(read, &creation).await?;
     let patch_of = |sequence: &Sequence, field: &Field, read: &Interaction| {
         let value = sequence.value_unlike(field, &[shown(read, &field.place.pointer)])?;
-        sequence.update(patch, [&creation, read], field, value)
+        // Without `If-Match`, which would have all but one of them refused.
+        let mut case = sequence.least(patch, &creation)?;
+        sequence.set(&mut case, field, value).map(|()| case)
     };
     let mut kept = Vec::new();
     for field in &fields {
@@ -101,7 +103,10 @@ fn verdict<'a>(subject: &Subject<'a>) -> Option<Verdict<'a>> {
     if !is_sound || !after.succeeded() || kept.is_empty() || kept.len() + lost.len() < 2 {
         return None;
     }
-    let is_undone = |(place, _): &(Place, _)| shown(after, &place.pointer) == shown(before, &place.pointer);
+    // In a script's later tries, the value that comes back is an earlier try's. Each confirmation has only one.
+    let is_undone = |(place, _): &(Place, _)| {
+        after.case.purpose == Purpose::Explore || shown(after, &place.pointer) == shown(before, &place.pointer)
+    };
     let Some((place, racer)) = lost.into_iter().find(is_undone) else { return Some(Verdict::Passed) };
     let patcher = subject.name_of(racer);
     Fault::error(&KIND, format!("undone by a simultaneous {patcher}"), move || {

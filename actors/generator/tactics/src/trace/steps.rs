@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use restest_case::{CaseId, Derivation, Identity, Place, Purpose, Step, TestCase};
 use restest_openapi::Location;
+use restest_resources::Effect;
 use restest_run::Run;
 use restest_values::{is_the_target, only_found};
 use serde_json::Value;
@@ -120,6 +121,15 @@ impl Trace {
         trace.earlier.iter_mut().chain([&mut trace.last]).for_each(|case| case.derivations.retain(|it| !is_listed(it)));
         trace.prune();
         Some(trace)
+    }
+
+    /// A sequence of reads alone, on the things that it first met. None if it writes, or has met no made thing.
+    pub fn on_the_same_things(&self, run: &Run) -> Option<Self> {
+        let mut trace = self.makes_something(run).then(|| self.clone())?;
+        trace.earlier.retain(|case| case.step.is_some());
+        let reads = |case: &TestCase| run.resources.facts(case.operation).effect == Effect::Reads;
+        let only_reads = trace.requests().all(reads);
+        only_reads.then_some(trace)
     }
 
     /// With its last request sent twice at the same moment.
