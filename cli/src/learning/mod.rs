@@ -33,7 +33,7 @@ pub fn read(named: &[PathBuf], run: &Run, masker: &restest_sender::Masker) -> Re
             dropped += part.fit_to(&run.api);
             learned.join(part);
         }
-        let Learned { recipes, rules, links, walks } = &learned;
+        let Learned { recipes, rules, links, walks, .. } = &learned;
         let counts =
             format!("recipes {}, rules {}, links {}, walks {}", recipes.len(), rules.len(), links.len(), walks.len());
         let dropped =

@@ -14,6 +14,7 @@ impl Learned {
         self.rules.retain(|rule| has_its_input(api, rule));
         self.links.retain(|link| has(&link.operation) && has(&link.from));
         self.walks.retain(|operation, walk| has(operation) && walk.start < walk.length);
+        self.scripts.retain(|operation, _| has(operation));
         before - self.count()
     }
 }

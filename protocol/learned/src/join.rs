@@ -21,6 +21,12 @@ impl Learned {
         self.links.append(&mut other.links);
         self.links.sort();
         self.links.dedup();
+        for (operation, scripts) in other.scripts {
+            let kept = self.scripts.entry(operation).or_default();
+            for (name, rounds) in scripts {
+                kept.entry(name).and_modify(|it| *it = rounds.max(*it)).or_insert(rounds);
+            }
+        }
         for (operation, walk) in other.walks {
             let kept = self.walks.entry(operation).or_insert(walk);
             if kept.length == walk.length && kept.taken < walk.taken {

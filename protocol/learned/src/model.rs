@@ -19,6 +19,9 @@ pub struct Learned {
     pub links: Vec<Link>,
     /// By operation.
     pub walks: BTreeMap<String, Walk>,
+    /// By the operation that they start with, and then by name: the rounds that the checks' scripts have had.
+    #[serde(default)]
+    pub scripts: BTreeMap<String, BTreeMap<String, u32>>,
 }
 
 /// What refusals have said of one input.

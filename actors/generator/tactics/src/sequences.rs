@@ -28,6 +28,7 @@ const MOST_FIRST_ROUNDS: usize = 10;
 const MOST_THOROUGH_ROUNDS: usize = 5;
 /// The credit at which a script is well tried. A round earns 1 if it is judged, and half of it all if it ends early.
 const WELL_TRIED: u32 = 6;
+const MOST_ROUNDS_INHERITED: u32 = 1 << 20;
 const ATTEMPTS_AT_A_CREATION: usize = 6;
 /// Repeats of steps that need luck, before a suspicion is dropped.
 const REPEATS_OF_A_RACE: usize = 12;
@@ -36,6 +37,9 @@ const REPEATS_WHEN_DISTURBED: usize = 3;
 
 struct Entry {
     script: Script,
+    /// Its name and its number among the operation's scripts of that name.
+    key: String,
+    /// Those of earlier runs included.
     rounds: AtomicU32,
     credit: AtomicU32,
 }
@@ -51,12 +55,13 @@ impl Entry {
 pub(crate) struct Scripts {
     /// By operation, once it has worked: the scripts that its later turns go round.
     repertoires: FxHashMap<OperationId, VecDeque<Arc<Entry>>>,
-    /// Scripts that wait for their first round. The two kinds take turns, as thorough ones are long.
-    untried_thorough: VecDeque<Arc<Entry>>,
-    /// By how many like it came before, so that every sort of script meets every sort of thing early.
-    untried_others: BTreeMap<(usize, usize), Arc<Entry>>,
+    all: Vec<(OperationId, Arc<Entry>)>,
+    /// Scripts that wait for their first round, by the rounds that earlier runs gave them. The two kinds take turns, as
+    /// thorough ones are long.
+    untried_thorough: BTreeMap<(u32, usize, usize), Arc<Entry>>,
+    /// Then by how many like it came before, so that every sort of script meets every sort of thing early.
+    untried_others: BTreeMap<(u32, usize, usize), Arc<Entry>>,
     is_a_thorough_turn: bool,
-    admitted: usize,
     /// For each name of a script and resource, how many such scripts there are.
     alike: FxHashMap<(&'static str, Option<ResourceId>), usize>,
     /// Those in their next few rounds.
@@ -71,32 +76,53 @@ impl Scripts {
         if self.repertoires.contains_key(&operation) || !run.plan.has(StrategyKind::Sequences) {
             return;
         }
-        let entry = |script| Arc::new(Entry { script, rounds: 0.into(), credit: 0.into() });
+        let (inherited, mut counts) =
+            (run.learned.scripts.get(&run.api.operation(operation).name), FxHashMap::default());
+        let entry = |script: Script| {
+            let key =
+                format!("{} {}", script.name(), counts.entry(script.name()).and_modify(|it| *it += 1).or_insert(1));
+            let rounds = inherited.and_then(|rounds| rounds.get(&key)).map_or(0, |it| *it.min(&MOST_ROUNDS_INHERITED));
+            Arc::new(Entry { script, key, rounds: rounds.into(), credit: 0.into() })
+        };
         let entries: Vec<_> = restest_checks::scripts(run, operation).into_iter().map(entry).collect();
         let made = run.resources.made_by(operation);
         for entry in &entries {
-            let name = entry.script.name();
+            let (name, rounds) = (entry.script.name(), entry.rounds.load(Ordering::Relaxed));
+            self.all.push((operation, Arc::clone(entry)));
             match entry.script.covers {
                 Some(covered) if *self.covered.entry((name, covered)).or_insert(operation) != operation => {}
-                Some(_) => self.untried_thorough.push_back(Arc::clone(entry)),
+                Some(_) => _ = self.untried_thorough.insert((rounds, 0, self.all.len()), Arc::clone(entry)),
                 None => {
                     let alike = self.alike.entry((name, made)).or_default();
-                    (*alike, self.admitted) = (*alike + 1, self.admitted + 1);
-                    self.untried_others.insert((*alike, self.admitted), Arc::clone(entry));
+                    *alike += 1;
+                    self.untried_others.insert((rounds, *alike, self.all.len()), Arc::clone(entry));
                 }
             }
         }
         self.repertoires.insert(operation, entries.into_iter().filter(|entry| !entry.script.is_brief).collect());
     }
 
+    /// Whether one has had no round, in this run or an earlier one.
     pub fn has_untried(&self) -> bool {
-        !self.untried_thorough.is_empty() || !self.untried_others.is_empty()
+        let queues = [&self.untried_thorough, &self.untried_others];
+        queues.iter().any(|queue| matches!(queue.first_key_value(), Some(((0, ..), _))))
+    }
+
+    /// For the next run.
+    pub fn rounds(&self, run: &Run) -> BTreeMap<String, BTreeMap<String, u32>> {
+        let mut all = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (operation, entry) in &self.all {
+            if let rounds @ 1.. = entry.rounds.load(Ordering::Relaxed) {
+                all.entry(run.api.operation(*operation).name.clone()).or_default().insert(entry.key.clone(), rounds);
+            }
+        }
+        all
     }
 
     fn next_untried(&mut self) -> Option<Arc<Entry>> {
         self.is_a_thorough_turn = !self.is_a_thorough_turn || self.untried_others.is_empty();
-        let thorough = self.is_a_thorough_turn.then(|| self.untried_thorough.pop_front()).flatten();
-        thorough.or_else(|| self.untried_others.pop_first().map(|(_, entry)| entry))
+        let thorough = self.is_a_thorough_turn.then(|| self.untried_thorough.pop_first()).flatten();
+        thorough.or_else(|| self.untried_others.pop_first()).map(|(_, entry)| entry)
     }
 
     /// A sequence for a turn of the `sequences` strategy at `operation`, if one is worth sending.

@@ -188,7 +188,8 @@ impl Tactics {
     }
 
     pub fn learned(&self) -> Note {
-        Note::Learned(Box::new(self.knowledge.with(|knowledge| learned::export(knowledge))))
+        let scripts = self.scripts.rounds(&self.run);
+        Note::Learned(Box::new(self.knowledge.with(|knowledge| learned::export(knowledge, scripts))))
     }
 
     pub fn figures(&self) -> GenerationFigures {

@@ -1,6 +1,6 @@
 //! What two problems must share to be one cause: a specific message, or a generic one and the value that sets it off.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use restest_case::{Trigger, TriggerClass};
 use restest_messages::Harm;
@@ -9,8 +9,9 @@ use serde_json::Value;
 use crate::Problem;
 
 const LONGEST_VALUE: usize = 64;
+const FEWEST_WORDS_WRAPPED: usize = 5;
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Bond {
     pub key: String,
     /// Of a cause that it holds together.
@@ -33,7 +34,21 @@ pub(super) fn of_all(problems: &[Problem]) -> Vec<Vec<Bond>> {
         });
         own.extend(suspects.flatten().map(|it| on(problem, &it)).find(|bond| proven.contains(&bond.key)));
     }
+    join_wrapped_errors(problems, &mut bonds);
     bonds
+}
+
+/// Each layer of a server may put its own words before an error, so a message that ends in another is the same.
+fn join_wrapped_errors(problems: &[Problem], bonds: &mut [Vec<Bond>]) {
+    let mut messages = HashMap::new();
+    for (problem, own) in problems.iter().zip(&*bonds).filter(|(it, _)| it.kind.code == 100) {
+        let message = problem.signature.strip_prefix("500 ").zip(problem.evidence().cause.and(own.first().cloned()));
+        messages.extend(message.filter(|(words, _)| words.split(' ').count() >= FEWEST_WORDS_WRAPPED));
+    }
+    for (problem, own) in problems.iter().zip(bonds).filter(|(it, _)| it.kind.code == 100) {
+        let endings = problem.signature.match_indices(' ').skip(1).map(|(at, _)| &problem.signature[at + 1..]);
+        own.extend(endings.filter_map(|ending| messages.get(ending).cloned()));
+    }
 }
 
 pub(super) fn of(problem: &Problem) -> Vec<Bond> {
@@ -66,7 +81,7 @@ fn shared_forms(Trigger { place, class, .. }: &Trigger, value: Option<&Value>) -
         | Equal(_) => vec![in_the_field],
         Large | Negative | Malformed => vec![in_the_field, itself],
         Unusual => vec![itself, exactly, in_the_field],
-        Present => vec![itself, exactly],
+        Present => vec![itself, exactly, Some(format!("{class} in {place}"))],
         UnknownId | Missing | SecondTime | After(_) | AtOnce | Unknown => Vec::new(),
     }
 }

@@ -83,12 +83,12 @@ fn shortened(run: &Run, case: &TestCase) -> Arc<TestCase> {
 }
 
 /// What this run has learned, and what it was handed and has not learned anew.
-pub(crate) fn export(knowledge: &Knowledge) -> Learned {
+pub(crate) fn export(knowledge: &Knowledge, scripts: BTreeMap<String, BTreeMap<String, u32>>) -> Learned {
     let Knowledge { run, notebook, profiles, changes, .. } = knowledge;
     let chosen = notebook.best.values().flat_map(|best| &best.cases).chain(&notebook.kept);
     let cases = chosen.flat_map(|case| case.prerequisites().into_iter().chain([Arc::clone(case)]));
     let cases: BTreeMap<_, _> = cases.filter(|case| is_plain(case)).map(|case| (case.id, case)).collect();
-    let (mut learned, mut positions) = (Learned::default(), BTreeMap::new());
+    let (mut learned, mut positions) = (Learned { scripts, ..Learned::default() }, BTreeMap::new());
     let mut links = BTreeSet::new();
     for case in cases.values().take(MOST_RECIPES) {
         links.extend(links_of(run, case));

@@ -18,6 +18,7 @@ use crate::knowledge::{Aim, Knowledge};
 
 /// How far a recipe may overtake those that wait.
 const LOOK_AHEAD: usize = 32;
+const MOST_REPEATS: u8 = 3;
 /// When nothing has moved for this long, the first recipe is given up.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -33,9 +34,9 @@ struct Entry {
     operation: OperationId,
     recipe: Recipe,
     is_out: bool,
-    /// It was refused for a name that is taken, and goes once more as this.
-    renamed: Option<TestCase>,
-    was_tried: bool,
+    /// It met a busy API or a name that is taken, and goes once more as this.
+    again: Option<TestCase>,
+    tries: u8,
 }
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ impl WarmUp {
         learned.retain_with_sources(|recipe| operation(recipe).is_some_and(|id| run.share.contains(id)));
         let entries = learned.recipes.into_iter().enumerate().filter_map(|(at, recipe)| {
             let operation = operation(&recipe).filter(|id| run.allowed.contains(*id))?;
-            Some((at, Entry { operation, recipe, is_out: false, renamed: None, was_tried: false }))
+            Some((at, Entry { operation, recipe, is_out: false, again: None, tries: 0 }))
         });
         Self { entries: entries.collect(), ..Self::default() }
     }
@@ -100,10 +101,11 @@ impl WarmUp {
             if self.entries.values().any(|other| other.recipe.sources().any(|source| source == at)) {
                 self.sources.insert(at, Arc::clone(exchange));
             }
-        } else if let Some(refusal) = exchange.reply().filter(|_| !entry.was_tried) {
+        } else if let Some(refusal) = exchange.reply().filter(|_| entry.tries < MOST_REPEATS) {
             let (mut case, rng) = (TestCase::clone(&exchange.case), &mut knowledge.run.stream("recipe", at as u64));
-            if Resending::rename(&knowledge.run, &mut case, refusal, rng) {
-                (entry.renamed, entry.is_out, entry.was_tried) = (Some(case), false, true);
+            let was_busy = restest_checks::may_be_of_load(exchange) || exchange.is_told_to_wait();
+            if was_busy || (entry.tries == 0 && Resending::rename(&knowledge.run, &mut case, refusal, rng)) {
+                (entry.again, entry.is_out, entry.tries) = (Some(case), false, entry.tries + 1);
                 self.entries.insert(at, entry);
             }
         }
@@ -138,8 +140,8 @@ impl WarmUp {
     fn cook(&mut self, at: usize, knowledge: &mut Knowledge, rng: &mut Pcg) -> Option<Draft> {
         let (run, entry) = (Arc::clone(&knowledge.run), self.entries.get_mut(&at)?);
         let (mut case, mut open) = (renewed(&run, &entry.recipe, entry.operation, rng), Vec::new());
-        if let Some(renamed) = entry.renamed.take() {
-            case = renamed;
+        if let Some(again) = entry.again.take() {
+            case = again;
         } else {
             for need in &entry.recipe.needs {
                 let supplied = need.from.as_ref().and_then(|(source, spot)| {
