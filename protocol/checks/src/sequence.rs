@@ -175,7 +175,8 @@ impl Sequence {
         self.begin(operation, "create it").await
     }
 
-    /// A creation with its required parts alone or, where the API wants more, its best guess.
+    /// A creation with its required parts alone or, where the API wants more, its best guess. It starts the sequence
+    /// afresh, so a second thing comes from `driver.renewed`.
     pub(crate) async fn create_plainly(&mut self, operation: OperationId) -> Option<Arc<Interaction>> {
         for attempt in 0..=MOST_FALSE_STARTS {
             let case = self.driver.best_guess(operation)?;

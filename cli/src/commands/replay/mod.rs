@@ -1,6 +1,7 @@
 //! `restest replay`: sends the steps of a run's problems again, and says which are still there.
 
 mod absence;
+mod control;
 mod courier;
 mod difference;
 mod hooks;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use restest_case::{Ending, HttpRequest, Interaction, Purpose, TestCase, UserCheck};
-use restest_generator::{Attempt, Courier, DIFFERENCES, Played, Preview, Stop, Trace, Unsent, Way};
+use restest_generator::{Attempt, DIFFERENCES, Played, Stop, Trace, Unsent, Way};
 use restest_messages::ProblemId;
 use restest_openapi::Api;
 use restest_report::{CaseRecord, Packed, Problem, RecordError, Report};
@@ -14,6 +14,7 @@ use restest_resources::EarlierWrites;
 use restest_run::Run;
 
 use super::absence::{Absence, MOST_TRIES};
+use super::control;
 use super::courier::Direct;
 use super::verdict::Verdict;
 
@@ -77,11 +78,14 @@ impl<'a> Player<'a> {
         if let Some(played) = self.after_earlier_writes(problem, &trace).await {
             return Ok(still_there(&played, " after the run's earlier writes"));
         }
+        if let Some(played) = self.without_its_things(problem, &trace).await {
+            return Ok(still_there(&played, " without its thing"));
+        }
         let first = first.map_err(|stop| stop.to_string())?;
         if let Some(played) = self.in_company(problem, &trace, &first.last.interaction).await {
             return Ok(still_there(&played, " among several requests at once"));
         }
-        let is_uniform = self.refuses_everything(&trace, &first.last.interaction).await;
+        let is_uniform = control::is_refused_alike(&self.courier, self.report, &trace, &first.last.interaction).await;
         let rulings = self.courier.rulings.borrow();
         let ruling = rulings.iter().find(|it| Arc::ptr_eq(&it.judged.interaction, &first.last.interaction));
         let passed = ruling.map_or(&[][..], |ruling| &ruling.passed);
@@ -114,6 +118,13 @@ impl<'a> Player<'a> {
         self.send(Attempt { is_lenient: true, ..attempt(problem, &trace) }).await.ok().filter(|played| played.is_shown)
     }
 
+    /// A thing that was missing in the run had been deleted by then, and the steps make it anew.
+    async fn without_its_things(&self, problem: &Problem, trace: &Trace) -> Option<Played> {
+        let was_missing = matches!(problem.interaction.unpack().outcome.status, Some(404 | 410));
+        (was_missing && !trace.earlier.is_empty() && !trace.is_judged_as_a_whole()).then_some(())?;
+        self.send(Attempt { way: Way::Unchanged, ..attempt(problem, trace) }).await.ok().filter(|it| it.is_shown)
+    }
+
     /// Sends a crash's steps as the run did, among others: several passes at once, half of them ending in a pair that
     /// races for one thing.
     async fn in_company(&self, problem: &Problem, trace: &Trace, alone: &Interaction) -> Option<Played> {
@@ -132,22 +143,6 @@ impl<'a> Player<'a> {
             }
         }
         None
-    }
-
-    /// Whether a lone step's refusal is also what an ordinary request gets, as from a gateway that lets nothing by.
-    async fn refuses_everything(&self, trace: &Trace, refusal: &Interaction) -> bool {
-        let operation = trace.last.operation;
-        let has_worked =
-            self.report.operation(&self.courier.run.api.operation(operation).name).is_some_and(|it| it.answered_2xx());
-        if !has_worked || !trace.earlier.is_empty() || !refusal.is_refused() || refusal.is_missing() {
-            return false;
-        }
-        let Ok((case, _)) = Preview::new(Arc::clone(self.courier.run)).sample(operation) else { return false };
-        let said = |exchange: &Interaction| exchange.reply().map(|reply| (reply.status, reply.body.clone()));
-        self.courier
-            .send(vec![case], false)
-            .await
-            .is_ok_and(|lessons| lessons.iter().all(|it| said(&it.interaction) == said(refusal)))
     }
 }
 
