@@ -35,7 +35,10 @@ fn a_fault_of_overlapping_requests_is_replayed_with_several_at_once() {
             Reply::status(200).after(WORK)
         }
     };
-    let simulation = tested(&["POST /a", "POST /b", "POST /c"], locking(), 60);
+    // What only the run's load brings about is a warning.
+    let (simulation, options) = (Simulation::new(1), format!("--set checks.failOnWarnings=true {}", requests(60)));
+    let document = documents::of(&["POST /a", "POST /b", "POST /c"]);
+    simulation.test(&document, &simulation.serve(locking()).url(), &format!("--disposable {options}")).exits(1);
     let said = replayed(&simulation, locking(), 1);
     assert!(said.contains("several requests at once") && said.contains(" 0 fixed, 0 could not tell"), "{said}");
 }

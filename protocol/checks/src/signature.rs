@@ -193,7 +193,7 @@ fn is_a_name(before: &str, quoted: &str) -> bool {
 }
 
 /// `text` without the banner that an error page puts before its message.
-pub(crate) fn gist(text: &str) -> &str {
+pub(crate) fn without_banner(text: &str) -> &str {
     let lower = text.to_ascii_lowercase();
     let ends = BANNERS.iter().filter_map(|banner| Some(lower.rfind(banner)? + banner.len()));
     let rest = ends.max().map(|end| text[end..].trim_start_matches([':', '.', '-', ' ']));

@@ -300,17 +300,18 @@ impl Tactics {
 
     /// Whether `write` may go beside the jobs. A write that empties a collection would hardly ever find a quiet moment,
     /// and two jobs must not wait for each other. So then it goes while they have no request out, and they start again.
-    /// A first try and a proof go at once, unless a proof is in their way.
+    /// A first try, a proof and an urgent follow-up go at once, unless one of the last two is in their way.
     fn make_way(&mut self, operation: OperationId, write: Option<&Write>, own: Option<JobId>) -> bool {
         let Some(write) = write else { return true };
         let is_a_first_try =
             self.knowledge.with(|it| !it.profiles[operation].has_worked && it.profiles[operation].sent < FIRST_TRIES);
         // On a slow API some job always has a request out, so what presses waits only for those that prove something.
-        let is_pressing = is_a_first_try || own.is_some_and(|own| self.agenda.proves(own));
+        let is_pressing = is_a_first_try || own.is_some_and(|own| self.agenda.presses(own));
         let touched = self.knowledge.with(|knowledge| knowledge.claims.touched_by(write, own));
         let may_go = touched.iter().all(|job| {
             let is_first = own.is_some_and(|own| self.agenda.precedence(own) < self.agenda.precedence(*job));
-            (is_pressing && !self.agenda.proves(*job)) || ((write.is_wide || is_first) && !self.agenda.is_out(*job))
+            let gives_way = if is_a_first_try { !self.agenda.proves(*job) } else { !self.agenda.presses(*job) };
+            (is_pressing && gives_way) || ((write.is_wide || is_first) && !self.agenda.is_out(*job))
         });
         touched.into_iter().filter(|_| may_go).for_each(|job| self.agenda.disturb(job));
         may_go

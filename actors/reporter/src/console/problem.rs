@@ -18,7 +18,7 @@ struct Row<'a> {
     standing: &'static str,
     id: &'a str,
     name: String,
-    gist: String,
+    headline: String,
 }
 
 impl<'a> Row<'a> {
@@ -27,7 +27,7 @@ impl<'a> Row<'a> {
             standing: words::standing(problem),
             id: &problem.id,
             name: problem.operation.clone(),
-            gist: problem.headline(),
+            headline: problem.headline(),
         }
     }
 
@@ -56,7 +56,7 @@ pub(crate) fn write_causes(page: &mut Page, causes: &[&Cause]) {
         standing: words::standing_of(cause),
         id: words::handle(cause),
         name: words::extent(cause),
-        gist: cause.title.clone(),
+        headline: cause.title.clone(),
     });
     write_table(page, rows.collect());
 }
@@ -69,7 +69,7 @@ fn write_table(page: &mut Page, rows: Vec<Row>) {
         row.write_name(page);
         let padding = " ".repeat(column.saturating_sub(width_of(row)));
         let room = NAME_AND_GIST.saturating_sub(column.max(width_of(row))).max(SHORTEST_GIST);
-        page.line(Tone::Normal, format!("{padding}  {}", brief(&row.gist, room)));
+        page.line(Tone::Normal, format!("{padding}  {}", brief(&row.headline, room)));
     }
 }
 

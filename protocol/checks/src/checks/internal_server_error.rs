@@ -7,7 +7,7 @@ use restest_case::Reply;
 use crate::environment::tells_of_no_network;
 use crate::prelude::*;
 use crate::sent::Sent;
-use crate::signature::{gist, has_words, is_vague, message_of, steady_words, telling_words, without_input};
+use crate::signature::{has_words, is_vague, message_of, steady_words, telling_words, without_banner, without_input};
 
 static KIND: FaultKind = FaultKind {
     check: "internalServerError",
@@ -49,10 +49,11 @@ pub(super) fn server_error<'a>(subject: &Subject<'a>, kind: &'static FaultKind, 
     let is_vague = is_vague(&signature);
     let cause = match lacks_a_network {
         true => Some("The server cannot reach an address that the run gave it".to_owned()),
-        false => (!is_vague && !OF_ANY_LINE.iter().any(|fault| signature.contains(fault)))
-            .then(|| format!("Crash: {}", gist(signature.trim_start_matches(|it: char| it.is_numeric() || it == ' ')))),
+        false => (!is_vague && !OF_ANY_LINE.iter().any(|fault| signature.contains(fault))).then(|| {
+            format!("Crash: {}", without_banner(signature.trim_start_matches(|it: char| it.is_numeric() || it == ' ')))
+        }),
     };
-    let said = has_words(&message).then(|| shortened(gist(&message)));
+    let said = has_words(&message).then(|| shortened(without_banner(&message)));
     let fault = Fault::error(kind, signature, move || {
         let change = case.mutation.as_ref().map(|it| format!("The request's one change: {}", it.description));
         let mut write_up = WriteUp::new(format!("The API answered {status}"));

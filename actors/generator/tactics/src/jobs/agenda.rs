@@ -171,7 +171,8 @@ impl Agenda {
             return self.ready.pop_front();
         }
         let has_room = |one_in| (self.follow_up_turns + 1) * one_in <= self.turns;
-        let rank_of = |id| self.tasks.get(id).map_or(0, |task| task.rank);
+        // Those that are not urgent take turns.
+        let rank_of = |id| self.tasks.get(id).map_or(0, |task| task.rank.min(URGENT_RANKS));
         let most_urgent = self.continuing.iter().map(rank_of).enumerate().min_by_key(|(_, rank)| *rank);
         let has_a_backlog = self.queued[..CRASH_RANKS].iter().any(|queue| !queue.is_empty())
             || most_urgent.is_some_and(|(_, rank)| rank < CRASH_RANKS);
@@ -183,7 +184,10 @@ impl Agenda {
         if is_pressed || has_room(3 * FOLLOW_UP_ONE_IN) || (has_room(one_in) && (has_a_backlog || !self.is_flooded())) {
             // One that is more urgent than all that wait for a turn needs no free place.
             let may_begin = self.continuing.len() + self.follow_ups_out < MOST_FOLLOW_UPS_AT_ONCE;
-            let ranks = most_urgent.map_or(RANKS * usize::from(may_begin), |(_, rank)| rank + usize::from(may_begin));
+            let ranks = match most_urgent.map_or(URGENT_RANKS, |(_, rank)| rank) {
+                URGENT_RANKS if may_begin => RANKS,
+                rank => rank + usize::from(may_begin),
+            };
             let queued = self.queued[..ranks].iter_mut().filter(|_| !is_pressed).find_map(VecDeque::pop_front);
             if let Some(id) = queued.or_else(|| self.continuing.remove(most_urgent?.0)) {
                 return Some(id);
@@ -299,6 +303,11 @@ impl Agenda {
     /// Whether a disturbance of its request could end as a false finding.
     pub fn proves(&self, id: JobId) -> bool {
         self.tasks.get(&id).is_some_and(|task| matches!(task.class, Class::Confirmation | Class::Inquiry))
+    }
+
+    /// Whether its writes go ahead of the jobs that can start again.
+    pub fn presses(&self, id: JobId) -> bool {
+        self.proves(id) || self.tasks.get(&id).is_some_and(|it| it.class == Class::FollowUp && it.rank < URGENT_RANKS)
     }
 
     pub fn disturb(&mut self, id: JobId) {

@@ -20,6 +20,7 @@ const UP: [&str; 2] = ["asc", "ascending"];
 const DOWN: [&str; 2] = ["desc", "descending"];
 const MOST_COLUMNS: usize = 4;
 const FEWEST_VALUES: usize = 3;
+const MANY_KEYS: usize = 10;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -80,7 +81,9 @@ fn requests(survey: &Survey) -> Option<Vec<Request>> {
     };
     let sort = survey.parameters.iter().find(is_a_sort)?;
     let mut requests = Vec::new();
-    for column in survey.columns().into_iter().filter(|it| count_values(&keys_of(&all, it)) >= FEWEST_VALUES) {
+    // Newer things may have pushed those that were made to differ off the first page.
+    let differs = |it: &String| count_values(&keys_of(&all, it)) >= FEWEST_VALUES || survey.has_varied_numbers_in(it);
+    for column in survey.columns().into_iter().filter(differs) {
         let name = column.trim_start_matches('/');
         let is_mentioned = |text: &str| {
             sort.description.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)).any(|it| it == text)
@@ -179,7 +182,10 @@ impl Order {
         let mut keys = keys_of(&list, &self.column);
         keys.extend(self.first_left_out(lists.first()?, &list));
         let asked = self.by.iter().map(|it| Some(format!("{}={}", it.dotted(), quoted(story.last.case.value_at(it)?))));
-        let asked = asked.collect::<Option<Vec<_>>>().filter(|_| count_values(&keys) >= FEWEST_VALUES)?.join(" and ");
+        // Ties may fill a page. Two values are enough where the direction is known, and chance cannot group so many.
+        let is_sure = self.is_offered && self.descends.is_some() && keys.len() >= MANY_KEYS;
+        let fewest = if is_sure { 2 } else { FEWEST_VALUES };
+        let asked = asked.collect::<Option<Vec<_>>>().filter(|_| count_values(&keys) >= fewest)?.join(" and ");
         let ways = self.descends.map_or(vec![false, true], |it| vec![it]);
         let Some([one, other]) = ways.iter().map(|it| misplaced(&keys, *it)).reduce(Option::and).flatten() else {
             return Some(Verdict::Passed);

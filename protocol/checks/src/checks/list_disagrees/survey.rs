@@ -1,5 +1,6 @@
 //! One list under study: the things that were made for it, and how it reads with no parameter.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use restest_case::{Interaction, Place, TestCase};
@@ -154,6 +155,13 @@ impl Survey {
         let planned = if matches!(rule, Rule::Filter(_) | Rule::Total(_)) { planned.patient() } else { planned };
         self.sequence.send(planned.about(Claim { rule, varied })).await;
         true
+    }
+
+    pub fn has_varied_numbers_in(&self, field: &str) -> bool {
+        let numbers = self.varied_as(field).map(|place| {
+            self.things.iter().filter_map(|thing| thing.case.value_at(&place)?.as_i64()).collect::<BTreeSet<_>>()
+        });
+        numbers.is_some_and(|numbers| numbers.len() > 2)
     }
 
     fn varied_as(&self, field: &str) -> Option<Place> {
