@@ -41,7 +41,9 @@ fn a_port_that_is_taken_is_named() {
 fn the_gate_finds_each_breaking_change_and_nothing_else() {
     let scratch = scratch();
     let size = ["--set", "schedule.stopAfterRequests=true", "--set", "schedule.requestsBeforeStopping=2500"];
-    scratch.run(&[&["demo", "--gate", "--seed", "1", "--budget", "100s"], &size[..]].concat()).exits(0);
+    // The requests would be used up while a proof's last round waits.
+    let gate = ["demo", "--gate", "--seed", "1", "--budget", "100s", "--set", "checks.patience=50ms"];
+    scratch.run(&[&gate[..], &size[..]].concat()).exits(0);
     let report = scratch.report();
     let errors = report["problems"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
     let mut found: Vec<_> = errors.map(|it| it["signature"].as_str().unwrap()).collect();

@@ -56,6 +56,11 @@ pub(crate) fn of_the_status(run: &Run, things: &Things, old: &Interaction, new: 
     if let Some((creation, _)) = innermost(run, things, case) {
         return Footing { is_firm: false, made_by: Some(creation), ..Footing::default() };
     }
+    // Each side may lack another of the things in the path, unless their names are new.
+    let is_new = |(name, _): &(String, _)| case.fresh.contains(&Place::parameter(Location::Path, name));
+    if old.is_missing() && new.is_missing() && facts.variables.len() > 1 && !facts.variables.iter().all(is_new) {
+        return Footing::default();
+    }
     // A thing that both sides listed is there on both, though what lies below it need not be.
     let names_a_listed_thing =
         facts.variables.last().is_some_and(|(name, _)| is_derived(&Place::parameter(Location::Path, name)));
