@@ -40,6 +40,8 @@ pub(crate) struct At {
     pub made_by: Option<Arc<TestCase>>,
     /// The other fields of its object read the same, so the two sides show the same data.
     pub is_alike: bool,
+    /// It lies in one entry of a map, whose like may well have other fields.
+    pub is_in_a_map: bool,
 }
 
 pub(crate) struct Walk<'a> {
@@ -60,12 +62,12 @@ impl At {
             sort = words.join("_").into();
         }
         let (pointer, subject) = (pointer_to(&self.pointer, key), Text::from_iter([&self.subject, ".", key]));
-        Self { pointer, key: key.into(), subject, nouns, sort, made_by: self.made_by.clone(), is_alike: self.is_alike }
+        Self { pointer, key: key.into(), subject, nouns, sort, ..self.clone() }
     }
 
     /// Whether a difference here needs no fresh thing as its proof. One that the run made may have had other writes.
     fn needs_no_proof(&self) -> bool {
-        self.is_alike && self.made_by.is_none()
+        self.is_alike && self.made_by.is_none() && !self.is_in_a_map
     }
 
     pub fn item(&self) -> Self {
@@ -173,8 +175,10 @@ impl<'a> Walk<'a> {
             at.subject = at.sort.clone();
         }
         let is_a_table = id.is_none() && self.refusal.is_none() && is_a_table(old_fields);
+        let is_a_map = is_a_table && has_like_rows(old_fields);
         for (key, old) in old_fields {
-            let field = at.field(key, old, id.is_some());
+            let mut field = at.field(key, old, id.is_some());
+            field.is_in_a_map |= is_a_map || (is_a_table && self.is_data(key));
             match new_fields.get(key) {
                 Some(new) => self.values(&field, old, new),
                 None if self.is_data(key) => {}
@@ -265,6 +269,11 @@ fn is_a_table(fields: &Map<String, Value>) -> bool {
         (value.is_object() || value.is_array()) && !words_of(key).iter().any(|word| is_on("envelope", word))
     };
     fields.iter().all(is_a_row) || (fields.values().all(Value::is_number) && !fields.keys().any(|key| is_lower(key)))
+}
+
+fn has_like_rows(fields: &Map<String, Value>) -> bool {
+    let rows: Vec<_> = fields.values().filter_map(Value::as_object).take(2).collect();
+    matches!(rows[..], [one, other] if one.keys().eq(other.keys()))
 }
 
 fn is_lower(key: &str) -> bool {

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use lru::LruCache;
-use restest_case::{Interaction, Place, Provenance, Spot, TestCase, pointer_to};
+use restest_case::{Interaction, Place, Provenance, Spot, TestCase, Text, pointer_to};
 use restest_openapi::{Location, OperationId};
 use restest_resources::{Class, Name, spelling};
 use restest_values::rewrite;
@@ -18,6 +18,8 @@ const MOST_VALUES: NonZeroUsize = NonZeroUsize::new(65_536).unwrap();
 /// Sources that are no place in a reply's body.
 const IN_THE_REQUEST: &str = "request";
 const IN_THE_LOCATION: &str = "location";
+/// A name that both sides have accepted as it is.
+const SHARED: &str = "shared";
 /// After a pointer: the last segment of the address there.
 const AT_ITS_END: &str = " segment";
 
@@ -77,6 +79,17 @@ impl Counterparts {
         let location = reply.location_segment().map(|segment| {
             (IN_THE_LOCATION, old_reply.and_then(|it| it.location_segment()).map(Value::from), Value::from(segment))
         });
+        if let Some(old) = old.filter(|_| !new.request.method.is_safe()) {
+            let in_both_paths = new.case.parameters.iter().filter(|it| {
+                it.location == Location::Path
+                    && old.case.parameter(it.location, &it.name).is_some_and(|old| old.value == it.value)
+            });
+            let names = in_both_paths.filter_map(|it| it.value.as_str().map(Text::from)).chain(invented_in(&new.case));
+            // A small number may count other things on each side.
+            for name in names.filter(|name| name.parse::<u32>().is_err()) {
+                self.0.put(fingerprint((SHARED, name.as_str())), None);
+            }
+        }
         let invented = invented_in(&new.case).filter(|_| old.is_none());
         let invented = invented.map(|name| (IN_THE_REQUEST, None, Value::from(name.as_str())));
         for (source, old, new) in headers.chain(location).chain(invented) {
@@ -124,6 +137,10 @@ impl Counterparts {
             Some(known) => known.as_ref().map(Some).ok_or(OneSided),
             None => Ok(None),
         };
+        // Lists whose items have drifted apart would pair it with another thing's name.
+        if value.as_str().is_some_and(|name| self.0.contains(&fingerprint((SHARED, name)))) {
+            return Ok(None);
+        }
         if is_opaque(value)
             && let Some(old) = look_up(case.operation, "")?
         {
