@@ -56,6 +56,13 @@ impl Field {
         found
     }
 
+    /// Those of its query and, for a search by POST, of its body.
+    pub fn of_a_read(run: &Run, operation: OperationId) -> Vec<Self> {
+        let mut parameters = [Self::in_query(run, operation), Self::in_body(run, operation)].concat();
+        parameters.retain(|it| !it.is_within_a_list());
+        parameters
+    }
+
     pub fn in_query(run: &Run, operation: OperationId) -> Vec<Self> {
         let parameters = run.api.operation(operation).parameters.iter().filter(|it| it.location == Location::Query);
         let fields = parameters.filter_map(|it| {

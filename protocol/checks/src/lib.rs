@@ -21,6 +21,7 @@ mod sent;
 mod sequence;
 mod signature;
 mod stress;
+mod sweep;
 mod things;
 mod triggers;
 
@@ -49,4 +50,9 @@ pub fn scripts(run: &restest_run::Run, operation: restest_openapi::OperationId) 
         .chain(odd_parent::scripts(&relatives))
         .filter(|script| script.is_on(run))
         .collect()
+}
+
+/// The sequences that a comparison sends once, when `operation` has worked.
+pub fn sweeps(run: &restest_run::Run, operation: restest_openapi::OperationId) -> Vec<Script> {
+    sweep::scripts(&relatives::Relatives::of(run, operation)).into_iter().map(|it| it.shaped("sweep")).collect()
 }

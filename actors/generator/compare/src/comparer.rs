@@ -95,6 +95,7 @@ impl Comparer {
         let is_a_creation = pair.is_a_creation
             && old.succeeded()
             && new.succeeded()
+            && !footing::may_sum_up_the_data(&run, new)
             && self.things.add(run.resources.facts(new.case.operation), old, new);
         if old.succeeded() && new.succeeded() {
             self.counterparts.note_the_rest(Some(old), new);

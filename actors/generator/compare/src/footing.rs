@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use restest_case::{Footing, Interaction, Origin, Place, TestCase, key_in_pointer};
-use restest_openapi::Location;
+use restest_openapi::{Location, Operation};
 use restest_resources::{Class, Effect, Name, words_of};
 use restest_run::Run;
 use restest_values::is_a_guess;
@@ -71,15 +71,22 @@ pub(crate) fn of_the_status(run: &Run, things: &Things, old: &Interaction, new: 
 /// Whether the reply is worked out from the request, and shows no stored thing.
 pub(crate) fn is_computed(run: &Run, case: &TestCase, reply: &Value) -> bool {
     let (facts, operation) = (run.resources.facts(case.operation), run.api.operation(case.operation));
-    let has_input =
-        operation.parameters.iter().any(|it| it.required) || operation.body.as_ref().is_some_and(|it| it.required);
     let counts = |key: &str| words_of(key).iter().any(|word| matches!(word.as_str(), "count" | "total" | "stat"));
     let is_a_summary = match reply {
         Value::Object(fields) => fields.iter().any(|(key, field)| field.is_array() || counts(key)),
         other => !other.is_string(),
     };
     let is_apart = facts.variables.is_empty() && facts.collection.is_none() && !counts(&operation.path);
-    facts.effect == Effect::Reads && has_input && is_apart && !is_a_summary
+    facts.effect == Effect::Reads && needs_input(operation) && is_apart && !is_a_summary
+}
+
+/// A POST that needs nothing and answers with a bare number, such as an average, has not shown that it made a thing.
+pub(crate) fn may_sum_up_the_data(run: &Run, exchange: &Interaction) -> bool {
+    exchange.json().is_some_and(Value::is_number) && !needs_input(run.api.operation(exchange.case.operation))
+}
+
+fn needs_input(operation: &Operation) -> bool {
+    operation.parameters.iter().any(|it| it.required) || operation.body.as_ref().is_some_and(|it| it.required)
 }
 
 /// Whether ids, clocks or earlier data decide which items the request is shown.

@@ -12,7 +12,7 @@ use restest_config::{Strategy, StrategyKind};
 use restest_messages::{Lesson, ProblemId, Sighting, Standing};
 use restest_openapi::{Location, OperationId};
 use restest_resources::{ResourceId, Role};
-use restest_run::Run;
+use restest_run::{Pcg, Run};
 use restest_schema::SchemaId;
 use restest_values::{Resending, Slot, is_an_idempotency_key};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +29,7 @@ const MOST_THOROUGH_ROUNDS: usize = 5;
 /// The credit at which a script is well tried. A round earns 1 if it is judged, and half of it all if it ends early.
 const WELL_TRIED: u32 = 6;
 const MOST_ROUNDS_INHERITED: u32 = 1 << 20;
+const CHANCE_OF_A_SWEEP: f64 = 0.4;
 const ATTEMPTS_AT_A_CREATION: usize = 6;
 /// Repeats of steps that need luck, before a suspicion is dropped.
 const REPEATS_OF_A_RACE: usize = 12;
@@ -68,6 +69,8 @@ pub(crate) struct Scripts {
     newcomers: VecDeque<Arc<Entry>>,
     /// For each check and operation that thorough scripts cover, the creation whose scripts get the first rounds.
     covered: FxHashMap<(&'static str, OperationId), OperationId>,
+    /// Of a comparison. Each has one round.
+    sweeps: VecDeque<Script>,
 }
 
 impl Scripts {
@@ -100,6 +103,17 @@ impl Scripts {
             }
         }
         self.repertoires.insert(operation, entries.into_iter().filter(|entry| !entry.script.is_brief).collect());
+        for script in run.against.iter().flat_map(|_| restest_checks::sweeps(run, operation)) {
+            let first = script.covers.map(|read| *self.covered.entry((script.name(), read)).or_insert(operation));
+            self.sweeps.extend((first == Some(operation)).then_some(script));
+        }
+    }
+
+    /// Now and then, so that operations which have not worked yet keep about half of the requests.
+    pub fn next_sweep(&mut self, rng: &mut Pcg) -> Option<SequenceJob> {
+        let script = self.sweeps.pop_front_if(|_| rng.random_bool(CHANCE_OF_A_SWEEP))?;
+        let entry = Entry { script, key: String::new(), rounds: 0.into(), credit: 0.into() };
+        Some(SequenceJob { entry: Arc::new(entry), round: 0 })
     }
 
     /// Whether one has had no round, in this run or an earlier one.

@@ -105,6 +105,10 @@ impl Tactics {
             TurnKind::Probe => self.probe(turn),
             TurnKind::CleanUp => self.clean_up(turn, rng),
             TurnKind::Ordinary => self.carry_on(turn).or_else(|| self.make_room_for_inquiries(turn)).or_else(|| {
+                let sweep = self.scripts.next_sweep(rng).map(|sweep| self.agenda.begin(sweep));
+                if let Some(decision) = sweep.and_then(|job| self.advance(job, turn)) {
+                    return Some(decision);
+                }
                 let is_ready = |one: &OperationId| {
                     !turn.barred.contains(*one)
                         && self.knowledge.with(|it| !it.profiles[*one].has_worked && it.gate.open.contains(*one))

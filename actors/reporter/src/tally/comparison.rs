@@ -113,7 +113,8 @@ impl Sides {
         let mut allowed: Vec<_> =
             seen.map(|((why, what), (operation, count))| row(*why, what, *operation, *count)).collect();
         for (fault, (title, count)) in &self.on_the_old {
-            if *count >= SIGHTINGS_OF_A_FIX && !self.on_the_new.contains_key(fault) && !self.lacking.contains(fault.0) {
+            let is_added = self.lacking.contains(fault.0) && !self.working_on_the_old.contains(fault.0);
+            if *count >= SIGHTINGS_OF_A_FIX && !self.on_the_new.contains_key(fault) && !is_added {
                 allowed.push(row(Allowance::Fixed, title, fault.0, *count));
             }
         }

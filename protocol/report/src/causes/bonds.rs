@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use restest_case::{Trigger, TriggerClass};
 use restest_messages::Harm;
+use restest_openapi::Location;
 use serde_json::Value;
 
 use crate::Problem;
 
 const LONGEST_VALUE: usize = 64;
+/// A request with more has not been shrunk, so it does not say which of them matter.
+const MOST_PARAMETERS: usize = 2;
 const FEWEST_WORDS_WRAPPED: usize = 5;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -56,10 +59,21 @@ pub(super) fn of(problem: &Problem) -> Vec<Bond> {
     if let Some(title) = surroundings.or_else(|| problem.evidence().cause) {
         return vec![Bond { key: title.clone(), title }];
     }
+    if problem.check == "against" {
+        return by_parameter(problem);
+    }
     let Some(trigger) = &problem.set_off_by else { return Vec::new() };
     let sent = || problem.interaction.unpack().test_case.value_at(problem.trigger.as_ref()?).cloned();
     let value = trigger.witness.clone().or_else(sent);
     shared_forms(trigger, value.as_ref()).into_iter().flatten().map(|it| on(problem, &it)).collect()
+}
+
+/// A parameter that the new side ignores changes both what an operation lists and what it refuses.
+fn by_parameter(difference: &Problem) -> Vec<Bond> {
+    let mut parameters = difference.interaction.unpack().test_case.parameters;
+    parameters.retain(|it| it.location == Location::Query);
+    let titles = parameters.iter().map(|it| format!("{} has changed for query.{}", difference.operation, it.name));
+    titles.filter(|_| parameters.len() <= MOST_PARAMETERS).map(|title| Bond { key: title.clone(), title }).collect()
 }
 
 fn on(crash: &Problem, trigger: &str) -> Bond {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use restest_case::{Allowance, Change, Difference, Interaction};
+use restest_case::{Allowance, Change, Difference, Interaction, Purpose};
 use restest_compare::{CHECK, FRESH_ITEMS, finding, signature};
 use restest_messages::{Comparing, Note, ProblemId, Reproduction};
 use restest_run::Pcg;
@@ -17,11 +17,14 @@ use crate::trace::{Attempt, Trace, Way};
 const MOST_EARLIER_STEPS: usize = 24;
 /// Rounds in which a crash may first show.
 const TRIES_OF_A_CRASH: usize = 3;
+const REPEATS_OF_A_FIX: usize = 2;
 
 pub(super) enum Question {
     Differences(Vec<(ProblemId, Difference)>),
     /// Whether only the new side fails this check.
     Fault(ProblemId, &'static str),
+    /// Whether only the old side crashes. The reporter counts the answers.
+    Fix(ProblemId),
 }
 
 pub(crate) struct Inquiry {
@@ -47,7 +50,7 @@ impl Drop for Inquiry {
     fn drop(&mut self) {
         let ids: Vec<_> = match &self.question {
             Question::Differences(all) => all.iter().map(|(id, _)| *id).collect(),
-            Question::Fault(id, _) => vec![*id],
+            Question::Fault(id, _) | Question::Fix(id) => vec![*id],
         };
         self.states.with(|states| states.retain(|id, state| *state != State::UnderWay || !ids.contains(id)));
     }
@@ -61,6 +64,7 @@ impl Job for Inquiry {
         match &self.question {
             Question::Differences(all) => self.decide(&context, all, &mut rng).await,
             Question::Fault(id, check) => self.decide_a_fault(&context, *id, check, &mut rng).await,
+            Question::Fix(id) => self.repeat(&context, *id, &mut rng).await,
         }
     }
 }
@@ -103,8 +107,14 @@ impl Inquiry {
             self.states.with(|states| states.insert(id, State::Confirmed));
             post(context, Note::Comparing(Comparing::OnlyNew { operation: trace.last.operation, check }));
             // The reporter counts the sightings that follow the note.
-            let _ =
-                Attempt::new(&trace, Way::Rebuilt, restest_case::Purpose::Confirm, id).send(run, context, rng).await;
+            let _ = Attempt::new(&trace, Way::Rebuilt, Purpose::Confirm, id).send(run, context, rng).await;
+        }
+    }
+
+    async fn repeat(&self, context: &Context, id: ProblemId, rng: &mut Pcg) {
+        let trace = Trace::of(&context.run, &self.exchange.case, CHECK);
+        for _ in 0..REPEATS_OF_A_FIX {
+            let _ = Attempt::new(&trace, Way::Rebuilt, Purpose::Confirm, id).send(&context.run, context, rng).await;
         }
     }
 

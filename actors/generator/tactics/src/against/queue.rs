@@ -32,6 +32,8 @@ pub(crate) struct Inquiries {
     /// How often each suspicion was seen while it was open: in all, and with each input.
     sightings: BTreeMap<(ProblemId, String), u32>,
     waiting: VecDeque<Inquiry>,
+    /// The first sightings with an input, of a suspicion that was being looked into. They may be the only ones.
+    held_over: Vec<(Arc<Interaction>, ProblemId, Difference)>,
     /// Each inquiry that has begun holds a clone.
     ticket: Arc<()>,
     added: OperationSet,
@@ -44,6 +46,7 @@ impl Inquiries {
         let differences: Vec<_> = differences_in(run, &exchange).collect();
         // An inquiry's own last steps would only ask its question again.
         if !matches!(exchange.case.purpose, Purpose::Confirm | Purpose::Shrink | Purpose::CleanUp | Purpose::Probe) {
+            self.hold_over(&exchange, &differences);
             let due = differences
                 .iter()
                 .filter(|(id, it)| self.begin(*id, &inputs_of(it, &exchange.case)))
@@ -56,6 +59,7 @@ impl Inquiries {
                 self.ask(&exchange, Question::Differences(group));
             }
             self.note_faults(run, lesson);
+            self.note_a_fix(run, &exchange);
         }
         for (problem, difference) in differences {
             if self.states.with(|states| states.get(&problem) == Some(&State::Confirmed)) {
@@ -65,8 +69,30 @@ impl Inquiries {
     }
 
     pub fn next(&mut self) -> Option<Inquiry> {
+        for (exchange, id, difference) in std::mem::take(&mut self.held_over) {
+            match self.states.with(|states| states.get(&id).copied()) {
+                Some(State::UnderWay) => self.held_over.push((exchange, id, difference)),
+                Some(State::Confirmed | State::Noise) => {}
+                None => {
+                    self.states.with(|states| states.insert(id, State::UnderWay));
+                    self.ask(&exchange, Question::Differences(vec![(id, difference)]));
+                }
+            }
+        }
         let inquiry = (Arc::strong_count(&self.ticket) <= MOST_AT_ONCE).then(|| self.waiting.pop_front())??;
         Some(inquiry.holding(Arc::clone(&self.ticket)))
+    }
+
+    fn hold_over(&mut self, exchange: &Arc<Interaction>, differences: &[(ProblemId, &Difference)]) {
+        for (id, difference) in differences.iter().filter(|(_, it)| it.footing.made_by.is_some()) {
+            let is_under_way = self.states.with(|states| states.get(id) == Some(&State::UnderWay));
+            let mut inputs = inputs_of(difference, &exchange.case);
+            inputs.retain(|input| !self.sightings.contains_key(&(*id, input.clone())));
+            if is_under_way && !inputs.is_empty() && self.held_over.len() < MOST_WAITING {
+                self.sightings.extend(inputs.into_iter().map(|input| ((*id, input), 1)));
+                self.held_over.push((Arc::clone(exchange), *id, Difference::clone(difference)));
+            }
+        }
     }
 
     /// A fault that the old side lacks, where no other status tells of it.
@@ -87,6 +113,14 @@ impl Inquiries {
             if is_only_new && !is_of_a_sequence && self.begin(id(), &[]) {
                 self.ask(exchange, Question::Fault(id(), kind.check));
             }
+        }
+    }
+
+    fn note_a_fix(&mut self, run: &Run, exchange: &Arc<Interaction>) {
+        let has_the_old_crashed = exchange.twin.as_ref().is_some_and(|twin| twin.old.status() == Some(500));
+        let id = || ProblemId::of_parts([&run.api.operation(exchange.case.operation).name, "on the old side only"]);
+        if has_the_old_crashed && exchange.status().is_some_and(|status| status < 500) && self.begin(id(), &[]) {
+            self.ask(exchange, Question::Fix(id()));
         }
     }
 

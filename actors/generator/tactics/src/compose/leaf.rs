@@ -3,8 +3,9 @@
 use std::mem::discriminant;
 
 use rand::RngExt;
+use rand::seq::IteratorRandom;
 use restest_config::Source;
-use restest_memory::{STRONG, draw};
+use restest_memory::{STRONG, Tally, draw};
 use restest_openapi::Location;
 use restest_run::Pcg;
 use restest_schema::JsonType;
@@ -19,6 +20,7 @@ use crate::profile::{Arm, Choice};
 
 /// Members of a longer enumeration are not scored one by one.
 const MOST_MEMBERS_SCORED: usize = 48;
+const REFUSALS_OF_A_MEMBER: f32 = 2.0;
 /// Beside the 100 of a weighted group.
 const WEIGHT_OF_A_HINT: f32 = 400.0;
 const USUAL_OFFERS: usize = 8;
@@ -35,6 +37,12 @@ pub(super) fn choose(
 ) -> Option<(Arm, Supplied)> {
     for source in site.brief.recipe.sources {
         let mut offers = offers_of(site, source, rng);
+        if let Some(arm) =
+            overdue_member(site, rng).filter(|_| offers.iter().any(|(arm, ..)| matches!(arm, Arm::Listed(_))))
+            && let Some(supplied) = value_by(site, recall, (arm, None), rng)
+        {
+            return Some((arm, supplied));
+        }
         if let Some(choice) = modelled {
             let is_alike = |arm: &Arm| discriminant(arm) == discriminant(&choice.arm);
             let alike = draw(offers.iter().map(|(arm, _, weight)| if is_alike(arm) { *weight } else { 0.0 }), rng);
@@ -109,6 +117,14 @@ fn member(site: &Site<'_>, count: usize, rng: &mut Pcg) -> Option<Arm> {
         return Some(Arm::Listed(rng.random_range(0..count)));
     }
     draw((0..count).map(|index| site.merit(Arm::Listed(index))), rng).map(Arm::Listed)
+}
+
+/// A comparison is short, and sees a change only for a member of an enumeration that it sends.
+pub(super) fn overdue_member(site: &Site<'_>, rng: &mut Pcg) -> Option<Arm> {
+    let is_due = site.brief.run.against.is_some() && site.brief.recipe.style == Style::Usual && site.profile.has_worked;
+    let members = site.slot.shape.enumeration.as_ref().filter(|it| is_due && it.len() <= MOST_MEMBERS_SCORED)?;
+    let is_open = |Tally { accepted, refused }| accepted == 0.0 && refused < REFUSALS_OF_A_MEMBER;
+    (0..members.len()).map(Arm::Listed).filter(|arm| is_open(site.learned.tally(*arm))).choose(rng)
 }
 
 /// What the names say about a source, before any result.

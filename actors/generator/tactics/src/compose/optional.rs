@@ -47,7 +47,7 @@ impl Presence {
             && recipe.style == Style::Usual
             && site.profile.has_worked
             && learned.depth <= 1
-            && learned.tally(Arm::Present) == Tally::default();
+            && (learned.tally(Arm::Present) == Tally::default() || super::leaf::overdue_member(site, rng).is_some());
         if is_overdue && (chance > 0.0 || is_a_parameter) && !recipe.exact && rng.random_bool(CHANCE_WHEN_OVERDUE) {
             return true;
         }

@@ -16,6 +16,7 @@ use restest_run::Run;
 use serde::{Deserialize, Serialize};
 
 use self::survey::Survey;
+use crate::fields::Field;
 use crate::listing::Listing;
 use crate::prelude::*;
 
@@ -135,7 +136,7 @@ fn scripts(relatives: &Relatives) -> Vec<Script> {
                 Some(())
             };
             let of_members = move |sequence| membership::steps(sequence, [first, list], others);
-            let has_parameters = !survey::parameters_of(run, list).is_empty();
+            let has_parameters = !Field::of_a_read(run, list).is_empty();
             [Some(Script::new(of_members)), has_parameters.then(|| Script::new(steps))]
                 .map(|it| Some(it?.thorough(list)))
         };
@@ -146,7 +147,7 @@ fn scripts(relatives: &Relatives) -> Vec<Script> {
         try_the_parameters(&mut Survey::of_what_is_there(sequence, first).await?).await;
         Some(())
     };
-    let is_worth_it = relatives.is_a_list_with_no_maker() && !survey::parameters_of(run, first).is_empty();
+    let is_worth_it = relatives.is_a_list_with_no_maker() && !Field::of_a_read(run, first).is_empty();
     is_worth_it.then(|| Script::new(steps).thorough(first)).into_iter().collect()
 }
 

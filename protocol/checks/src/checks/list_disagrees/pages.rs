@@ -10,7 +10,7 @@ use restest_run::Run;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::survey::{Survey, limit_among, parameters_of};
+use super::survey::{Survey, limit_among};
 use super::{Rule, Story};
 use crate::fields::{Field, Form, set_parameter, words};
 use crate::listing::Listing;
@@ -104,7 +104,7 @@ impl Pager {
             }
             Paging::Cursor(place) => {
                 let (cursor, spot) = page.cursor()?;
-                let field = parameters_of(run, case.operation).into_iter().find(|it| it.place == *place)?;
+                let field = Field::of_a_read(run, case.operation).into_iter().find(|it| it.place == *place)?;
                 field.set(&mut case, cursor, |_, _| json!({}))?;
                 derive(&mut case, place.clone(), exchange, spot);
             }
@@ -196,7 +196,7 @@ impl Pager {
 
     fn is_sure_of_its_start(&self, run: &Run, first: &Listing) -> bool {
         let Paging::Number(place) = &self.by else { return true };
-        let field = parameters_of(run, first.exchange.case.operation).into_iter().find(|it| it.place == *place);
+        let field = Field::of_a_read(run, first.exchange.case.operation).into_iter().find(|it| it.place == *place);
         field.is_some_and(|it| it.shape(run).default.is_some() || it.shape(run).minimum.is_some())
     }
 }

@@ -30,13 +30,6 @@ pub(super) struct Survey {
     pub all: Arc<Interaction>,
 }
 
-/// Those of its query and, for a search by POST, of its body.
-pub(super) fn parameters_of(run: &Run, list: OperationId) -> Vec<Field> {
-    let mut parameters = [Field::in_query(run, list), Field::in_body(run, list)].concat();
-    parameters.retain(|it| !it.is_within_a_list());
-    parameters
-}
-
 pub(super) fn limit_among(parameters: &[Field]) -> Option<&Field> {
     const NAMES: [&str; 12] = [
         "limit",
@@ -63,7 +56,7 @@ pub(super) fn widest(sequence: &Sequence, list: OperationId, beside: Option<&Int
     if let Some(creation) = beside {
         put_beside(&sequence.run, &mut case, &creation.case);
     }
-    if let Some(limit) = limit_among(&parameters_of(&sequence.run, list)) {
+    if let Some(limit) = limit_among(&Field::of_a_read(&sequence.run, list)) {
         let most = limit.shape(&sequence.run).maximum.as_ref().and_then(|it| it.limit.as_i64());
         let mut widths = [most.unwrap_or(WIDEST_LIMIT).min(WIDEST_LIMIT), 10].into_iter().map(Value::from);
         widths.find(|it| limit.takes(&sequence.run, it)).and_then(|width| sequence.set(&mut case, limit, width));
@@ -74,7 +67,7 @@ pub(super) fn widest(sequence: &Sequence, list: OperationId, beside: Option<&Int
 impl Survey {
     pub async fn of_new_things(mut sequence: Sequence, create: OperationId, list: OperationId) -> Option<Self> {
         let model = sequence.create_plainly(create).await?;
-        let (run, parameters) = (Arc::clone(&sequence.run), parameters_of(&sequence.run, list));
+        let (run, parameters) = (Arc::clone(&sequence.run), Field::of_a_read(&sequence.run, list));
         let mut fields = Field::in_body(&run, create);
         fields.retain(|it| is_plain_data(&run, create, it) && !it.is_within_a_list() && !it.is_called(&HIDING));
         fields.retain(|it| model.case.derivations.iter().all(|derived| derived.place != it.place));
@@ -100,7 +93,7 @@ impl Survey {
     }
 
     pub async fn of_what_is_there(mut sequence: Sequence, list: OperationId) -> Option<Self> {
-        let parameters = parameters_of(&sequence.run, list);
+        let parameters = Field::of_a_read(&sequence.run, list);
         let looks = if sequence.run.resources.facts(list).variables.is_empty() { 1 } else { LOOKS_FOR_ITEMS };
         for _ in 0..looks {
             let all =
