@@ -68,14 +68,12 @@ async fn sweep(mut sequence: Sequence, maker: Option<OperationId>, read: Operati
     for field in fields.iter().take(MOST_PARAMETERS) {
         values.extend(telling_values(&sequence, field).into_iter().map(|value| (field, value)));
     }
-    // Only among items can one parameter hide what another does.
-    let cases: Vec<_> = match has_items(&all) {
-        true => values.chunks(1).filter_map(with).collect(),
-        false => Vec::from_iter(with(&values).filter(|_| !values.is_empty())),
-    };
-    for case in cases {
+    // All at once show a crash soonest. Only among items can one of them hide what another does.
+    let alone = values.chunks(1).filter(|_| values.len() > 1 && has_items(&all));
+    let groups = [&values[..]].into_iter().chain(alone).filter(|group| !group.is_empty());
+    for case in groups.filter_map(with).collect::<Vec<_>>() {
         sequence.retell(&story);
-        sequence.send(step(case, "read it with an option")).await?;
+        sequence.send(step(case, "read it with options")).await?;
     }
     Some(())
 }

@@ -17,6 +17,7 @@ const MOST_REMEMBERED: usize = 200_000;
 const LONGEST_TEXT_COMPARED: usize = 16 * 1024;
 /// The fields of an error that programs read. The others are its wording.
 const ERROR_CODES: [&str; 3] = ["code", "errno", "type"];
+const PAGE_SIZES: [&str; 3] = ["limit", "perpage", "pagesize"];
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -179,6 +180,9 @@ impl<'a> Walk<'a> {
         for (key, old) in old_fields {
             let mut field = at.field(key, old, id.is_some());
             field.is_in_a_map |= is_a_map || (is_a_table && self.is_data(key));
+            if at.pointer.is_empty() && id.is_none() && is_a_page_size(key, [old_fields, new_fields]) {
+                field.made_by = Some(Arc::clone(&self.new.case));
+            }
             match new_fields.get(key) {
                 Some(new) => self.values(&field, old, new),
                 None if self.is_data(key) => {}
@@ -269,6 +273,15 @@ fn is_a_table(fields: &Map<String, Value>) -> bool {
         (value.is_object() || value.is_array()) && !words_of(key).iter().any(|word| is_on("envelope", word))
     };
     fields.iter().all(is_a_row) || (fields.values().all(Value::is_number) && !fields.keys().any(|key| is_lower(key)))
+}
+
+/// A size that the page does not fill is no count of its items, so it follows from the request alone.
+fn is_a_page_size(key: &str, envelopes: [&Map<String, Value>; 2]) -> bool {
+    let has_room = |fields: &Map<String, Value>| {
+        let longest = fields.values().filter_map(Value::as_array).map(|items| items.len() as u64).max();
+        longest.is_some_and(|longest| fields.get(key).and_then(Value::as_u64) > Some(longest))
+    };
+    PAGE_SIZES.contains(&words_of(key).concat().as_str()) && envelopes.into_iter().any(has_room)
 }
 
 fn has_like_rows(fields: &Map<String, Value>) -> bool {

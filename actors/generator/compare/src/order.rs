@@ -61,7 +61,8 @@ pub(crate) fn compare(steady: &Steady, old: &[Item], new: &[Item]) -> Option<Res
     let is_designed = newest.is_sorted_by_key(|(.., creation)| creation.id)
         || newest.is_sorted_by_key(|(.., creation)| std::cmp::Reverse(creation.id))
         || columns()
-            .filter(|key| !is_noisy(key))
+            // Among items that tie in a column, any order keeps to it.
+            .filter(|key| !is_noisy(key) && !sorts_both(key))
             .any(|key| matches!(directions(&values, key), [true, false] | [false, true]));
     let has_moved = !newest.is_sorted_by_key(|(_, position, _)| *position);
     Some(if is_designed && has_moved {
@@ -71,16 +72,17 @@ pub(crate) fn compare(steady: &Steady, old: &[Item], new: &[Item]) -> Option<Res
     })
 }
 
-/// Whether the items rise by the field, and whether they fall.
+/// Whether the items rise by the field, and whether they fall. Servers sort texts with or without their case.
 fn directions(items: &[&Value], key: &str) -> [bool; 2] {
-    [Ordering::Greater, Ordering::Less].map(|wrong| {
-        items.windows(2).all(|pair| compared(&pair[0][key], &pair[1][key]).is_some_and(|order| order != wrong))
-    })
+    let holds = |wrong, fold: fn(&str) -> String| {
+        items.windows(2).all(|pair| compared(&pair[0][key], &pair[1][key], fold).is_some_and(|order| order != wrong))
+    };
+    [Ordering::Greater, Ordering::Less].map(|wrong| holds(wrong, str::to_lowercase) || holds(wrong, str::to_owned))
 }
 
-fn compared(one: &Value, other: &Value) -> Option<Ordering> {
+fn compared(one: &Value, other: &Value, fold: fn(&str) -> String) -> Option<Ordering> {
     match (one, other) {
-        (Value::String(one), Value::String(other)) => Some(one.to_lowercase().cmp(&other.to_lowercase())),
+        (Value::String(one), Value::String(other)) => Some(fold(one).cmp(&fold(other))),
         _ => one.as_f64()?.partial_cmp(&other.as_f64()?),
     }
 }
