@@ -127,3 +127,45 @@ fn an_empty_list_proves_nothing_about_its_items() {
     assert!(replayed(&simulation, listing(json!([])), 3).contains("nothing in the list"));
     assert!(replayed(&simulation, listing(json!([{"id": 1, "name": "Rex"}])), 0).contains("1 fixed"));
 }
+
+#[test]
+fn a_crash_that_needs_any_thing_in_its_collection_is_replayed_with_one() {
+    let hooks = || {
+        let mut has_one = false;
+        move |request: &Received| match request.line().as_str() {
+            line if line.starts_with("POST ") => {
+                has_one |= line == "POST /site/hooks";
+                Reply::json(201, &json!({"id": 5_000_000 + request.number}))
+            }
+            line => match line.strip_prefix("DELETE /site/hooks/") {
+                Some(id) if has_one && id.contains('.') => Reply::text(500, "a deletion needs a condition"),
+                Some(id) if id.starts_with("500") => Reply::status(204),
+                _ => Reply::status(404),
+            },
+        }
+    };
+    let makers = ["a", "b", "c", "d", "site"].map(|owner| format!("POST /{owner}/hooks"));
+    let operations: Vec<_> = makers.iter().map(String::as_str).chain(["DELETE /site/hooks/{id}"]).collect();
+    let said = replayed(&tested(&operations, hooks(), 1500), hooks(), 1);
+    assert!(said.contains("after the run's earlier writes") && said.contains(" 0 fixed"), "{said}");
+}
+
+#[test]
+fn an_answer_that_load_causes_elsewhere_proves_no_fix_by_its_absence() {
+    const WORK: Duration = Duration::from_millis(300);
+    let mut busy_until = Duration::ZERO;
+    let busy = move |request: &Received| {
+        if request.method == "GET" {
+            return Reply::status(200).after(WORK / 10);
+        }
+        if request.at < busy_until || request.path == "/c" {
+            return Reply::text(503, "Service Unavailable").after(WORK / 10);
+        }
+        busy_until = request.at + WORK;
+        Reply::status(200).after(WORK)
+    };
+    let simulation = tested(&["POST /a", "POST /b", "POST /c", "GET /d"], busy, 200);
+    let said = replayed(&simulation, |_| Reply::status(200), 3);
+    let of_c = said.lines().find(|line| line.contains("POST /c")).unwrap();
+    assert!(of_c.starts_with("could not tell") && of_c.contains("in other operations"), "{said}");
+}

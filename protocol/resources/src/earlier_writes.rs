@@ -50,7 +50,8 @@ impl EarlierWrites {
         operation: OperationId,
     ) -> BTreeMap<CaseId, Arc<TestCase>> {
         let to_their_things = self.writes.iter().filter(|write| write.maker.is_some_and(|id| steps.contains(&id)));
-        let nouns = &resources.facts(operation).nouns;
+        let facts = resources.facts(operation);
+        let nouns = &facts.nouns;
         let is_kindred = |write: &&Write| {
             let facts = resources.facts(write.case.operation);
             matches!(facts.role, Role::Create | Role::Upsert)
@@ -59,7 +60,10 @@ impl EarlierWrites {
         let mut kindred: Vec<_> = self.writes.iter().filter(is_kindred).collect();
         kindred.sort_by_cached_key(|write| {
             let is_the_likeliest = resources.facts(write.case.operation).nouns.first() == nouns.first();
-            (!is_the_likeliest, !write.case.prerequisites().iter().any(|case| steps.contains(&case.id)))
+            let made = resources.made_by(write.case.operation);
+            let is_of_its_resource = made.is_some() && [facts.own, facts.collection].contains(&made);
+            let has_its_parents = write.case.prerequisites().iter().any(|case| steps.contains(&case.id));
+            (!is_of_its_resource, !is_the_likeliest, !has_its_parents)
         });
         let chosen = to_their_things.chain(kindred.into_iter().take(MOST_OF_A_KIND));
         let cases = chosen.flat_map(|write| write.case.prerequisites().into_iter().chain([Arc::clone(&write.case)]));

@@ -4,7 +4,7 @@
 use restest_case::{Identity, Interaction, Place, TestCase, UserCheck};
 use restest_checks::{Retest, check_named};
 use restest_generator::{Played, Trace};
-use restest_messages::Assertion;
+use restest_messages::{Assertion, Harm};
 use restest_openapi::{Api, Location};
 use restest_report::{OperationRow, Problem, Report, is_own_answer};
 use serde_json::Value;
@@ -118,9 +118,14 @@ impl Absence<'_> {
             self.report.settings.iter().all(|it| it.key != "report.shrink" || it.value != "false");
         // A lone request that never got anything else needs no second sight.
         let is_plain = !was_to_be_confirmed && self.trace.earlier.is_empty() && !has_worked && problem.count > 1;
+        let is_the_loads = |it: &Problem| it.harm() == Harm::Environment && it.signature == problem.signature;
         match (problem.reproduced, problem.replay_tries) {
             (Some(false), _) => Some(", as it did when the run tried again"),
             _ if problem.needs_other_state => Some(", but the problem needs state that no step sets up"),
+            // A server may stay busy with work of its own while a request is sent alone.
+            _ if self.report.problems.iter().any(|it| it.operation != problem.operation && is_the_loads(it)) => {
+                Some(", but the run's load caused the same answer in other operations")
+            }
             (_, Some(tries)) => {
                 (tries > MOST_TRIES).then_some(", but the problem needs more luck than a replay can have")
             }
