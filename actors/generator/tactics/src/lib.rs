@@ -2,6 +2,7 @@
 
 mod against;
 mod avoided;
+mod back_off;
 mod blockers;
 mod claims;
 mod compose;

@@ -11,6 +11,7 @@ use restest_openapi::OperationId;
 use restest_run::{Pcg, Run};
 
 use crate::against::Inquiries;
+use crate::back_off::BackOff;
 use crate::blockers;
 use crate::claims::{JobId, Write};
 use crate::compose::{Approach, Choices, Draft, Unbuildable};
@@ -63,6 +64,7 @@ pub struct Tactics {
     inquiries: Inquiries,
     timeouts: Timeouts,
     promises: Promises,
+    back_off: BackOff,
     /// Operations whose last refusal said how to do better, and those whose thing has just been made.
     repairs: VecDeque<OperationId>,
     pending: BTreeMap<CaseId, Pending>,
@@ -83,6 +85,7 @@ impl Tactics {
             inquiries: Inquiries::default(),
             timeouts: Timeouts::default(),
             promises: Promises::default(),
+            back_off: BackOff::default(),
             repairs: VecDeque::new(),
             pending: BTreeMap::new(),
             unbuildable: BTreeMap::new(),
@@ -335,7 +338,7 @@ impl Tactics {
         // Even an invented id can hit it, so that waits for the run's last tenth.
         let is_too_early = turn.now < self.run.budget.mul_f32(0.9)
             && self.knowledge.with(|knowledge| knowledge.helpers().deletes_the_irreplaceable(operation));
-        if is_too_early || self.agenda.is_awaited(operation) {
+        if is_too_early || self.back_off.skips(operation, turn.now, rng) || self.agenda.is_awaited(operation) {
             return Decision::Declined;
         }
         let has_room = self.has_room_for_a_sequence();
@@ -364,6 +367,7 @@ impl Tactics {
                 Ok((http, draft)) => {
                     let write = Write::of(&self.run.resources, &draft.case);
                     if self.make_way(operation, write.as_ref(), None) {
+                        self.back_off.note_used(operation);
                         return self.send(draft, http, write, None, turn);
                     }
                 }
@@ -372,6 +376,9 @@ impl Tactics {
                     self.unbuildable.insert(operation, reason);
                 }
             }
+        }
+        if self.is_steered() {
+            self.back_off.note_wasted(operation, turn.now);
         }
         Decision::Declined
     }
