@@ -51,7 +51,10 @@ pub fn classify(api: &Api, case: &TestCase) -> Vec<Classified> {
 fn as_read(case: &TestCase) -> Option<TestCase> {
     let mut read = case.clone();
     let body = read.body.as_mut().filter(|body| MediaKind::of(&body.media_type) == MediaKind::Json)?;
-    body.value = serde_json::from_slice::<Value>(&body.sent_as.take()?).ok()?.into();
+    let bytes = body.sent_as.take()?;
+    // A parser may skip a byte order mark.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    body.value = serde_json::from_slice::<Value>(bytes).ok()?.into();
     Some(read)
 }
 
@@ -214,4 +217,24 @@ fn classes_of(value: &Value, shapes: &[&Shape], is_typed: bool, is_invalid: impl
         _ => vec![(Empty, value.as_object().is_some_and(|fields| fields.is_empty()))],
     };
     tests.into_iter().filter_map(|(class, holds)| holds.then_some(class)).chain([Present]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use restest_case::{BodyValue, Origin};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_trigger_is_seen_behind_a_byte_order_mark() {
+        let document = "{openapi: 3.0.3, paths: {/orders: {post: {requestBody: {content: {application/json:
+            {schema: {type: object, properties: {count: {type: integer}}}}}}}}}}";
+        let api = restest_openapi::from_text(document).unwrap();
+        let mut body = BodyValue::new("application/json", json!({"count": 0}), Origin::RANDOM);
+        body.sent_as = Some("\u{feff}{\"count\":0}".into());
+        let case = TestCase { body: Some(body), ..TestCase::default() };
+        let zero = Trigger { place: "body.count".into(), class: TriggerClass::Zero, witness: None };
+        assert!(has_trigger(&api, &case, &zero, true));
+    }
 }

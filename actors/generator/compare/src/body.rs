@@ -170,7 +170,10 @@ impl<'a> Walk<'a> {
     fn objects(&mut self, at: &At, old: &Value, new: &Value) {
         let (Some(old_fields), Some(new_fields)) = (old.as_object(), new.as_object()) else { return };
         let id = identity(new, &at.nouns).or_else(|| identity(old, &at.nouns)).filter(|_| self.refusal.is_none());
-        let mut at = At { is_alike: self.refusal.is_some() || self.are_alike(old_fields, new_fields), ..at.clone() };
+        // A part of two things that are unlike may well have other fields.
+        let may_be_alike = at.is_alike || id.is_some() || at.pointer.ends_with("/*");
+        let is_alike = self.refusal.is_some() || (may_be_alike && self.are_alike(old_fields, new_fields));
+        let mut at = At { is_alike, ..at.clone() };
         if let Some(id) = &id {
             at.made_by = self.with.things.find(By::NewId, &at.nouns, id).map(|thing| Arc::clone(&thing.creation));
             at.subject = at.sort.clone();

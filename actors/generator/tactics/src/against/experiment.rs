@@ -172,8 +172,9 @@ impl<C: Courier> Experiment<'_, C> {
         // What was only promised may be done on one side and still wait on the other.
         let is_promised = round.earlier.iter().any(|step| step.status() == Some(202));
         let is_sound = difference.footing.is_firm || round.is_fresh(difference);
+        let is_a_refusal = |status: &serde_json::Value| matches!(status.as_u64(), Some(400..500));
         match difference.change {
-            Change::Status if is_promised => is_sound && !difference.values.iter().any(|it| *it == 404 || *it == 409),
+            Change::Status if is_promised => is_sound && !difference.values.iter().any(is_a_refusal),
             Change::Order if is_promised => difference.footing.is_firm,
             Change::Content if !is_promised && is_sound => true,
             Change::Content if self.is_bare() => {
